@@ -1,0 +1,52 @@
+# make            the library and its helper: needs a C compiler and the CUDA headers
+# make check      the tests that need no GPU
+# make check-gpu  the tests on a real card
+# make bench      the benchmark
+# make lint       formatting and static analysis
+
+BUILD ?= build
+CUDA_HOME ?= $(patsubst %/bin/nvcc,%,$(shell command -v nvcc))
+CUDA_INCLUDE ?= $(patsubst %/cuda.h,%,$(firstword $(wildcard \
+    $(CUDA_HOME)/include/cuda.h $(CUDA_HOME)/targets/*/include/cuda.h)))
+NVCC ?= $(wildcard $(CUDA_HOME)/bin/nvcc)
+CFLAGS ?= -O2 -g
+ARCH := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
+
+PROJECT_FLAGS = -std=c11 -D_GNU_SOURCE -Wall -Wextra -Iinclude -iquote shim -iquote $(BUILD) \
+    -idirafter $(CUDA_INCLUDE)
+COMPILE = $(CC) $(PROJECT_FLAGS) $(CPPFLAGS) $(CFLAGS)
+
+LIBRARY := $(BUILD)/libgpufast.so
+HELPER := $(BUILD)/gpufast-helper
+SHIM_SOURCES := $(filter-out shim/helper.c,$(wildcard shim/*.c)) shim/arch/$(ARCH).S
+SHIM_OBJECTS := $(SHIM_SOURCES:%=$(BUILD)/obj/%.o)
+
+.PHONY: all clean
+.DELETE_ON_ERROR:
+all: $(LIBRARY) $(HELPER)
+
+$(BUILD)/driver_exports.h: scripts/driver-exports.sh
+	@test -f "$(CUDA_INCLUDE)/cuda.h" || { echo "cuda.h not found: set CUDA_HOME to a CUDA 12" \
+	    "or later, or run scripts/setup.sh" >&2; exit 1; }
+	@mkdir -p $(@D)
+	$< $(CUDA_INCLUDE) $(CC) >$@
+
+$(BUILD)/obj/shim/%.o: shim/% | $(BUILD)/driver_exports.h
+	@mkdir -p $(@D)
+	$(COMPILE) $(SHIM_FLAGS) -fPIC -fvisibility=hidden -MMD -MP -c $< -o $@
+
+# Every process on a node may load this, and each mapping costs it time: hence noseparate-code.
+$(LIBRARY): $(SHIM_OBJECTS) shim/exports.map
+	$(CC) $(CFLAGS) $(SHIM_FLAGS) $(LDFLAGS) -shared -o $@ $(SHIM_OBJECTS) -Wl,-soname,$(@F) \
+	    -Wl,--version-script=shim/exports.map,-Bsymbolic,-O1,--as-needed \
+	    -Wl,-z,nodelete,-z,noexecstack,-z,noseparate-code -ldl -pthread
+
+$(HELPER): shim/helper.c
+	@mkdir -p $(@D)
+	$(COMPILE) $(LDFLAGS) $< -o $@
+
+clean:
+	rm -rf $(BUILD)
+
+include tests/tests.mk
+-include $(SHIM_OBJECTS:.o=.d)

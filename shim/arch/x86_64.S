@@ -1,0 +1,99 @@
+/* The stubs that C cannot express: they jump on with the caller's arguments and return address. */
+#include "gate.h"
+
+    .text
+
+/* NAME(a, b) jumps to ROUTER(a, b, return address). */
+.macro routed name, router
+    .globl \name
+    .type \name, @function
+\name:
+    .cfi_startproc
+    endbr64
+    push %rdi
+    .cfi_adjust_cfa_offset 8
+    push %rsi
+    .cfi_adjust_cfa_offset 8
+    mov 16(%rsp), %rdx
+    push %rdx
+    .cfi_adjust_cfa_offset 8
+    call \router
+    pop %rdx
+    .cfi_adjust_cfa_offset -8
+    pop %rsi
+    .cfi_adjust_cfa_offset -8
+    pop %rdi
+    .cfi_adjust_cfa_offset -8
+    jmp *%rax
+    .cfi_endproc
+    .size \name, . - \name
+.endm
+
+    routed dlsym, loader_route_dlsym
+    routed dlopen, loader_route_dlopen
+
+/* Entered with the entry's index in r11. No driver function is variadic, so rax is free. */
+    .type gate, @function
+gate:
+    .cfi_startproc
+    mov %r11, %r10
+    shl $GATE_ENTRY_SHIFT, %r10
+    lea gate_entries(%rip), %rax
+    mov (%rax,%r10), %rax
+    cmpl $0, gate_holds(%rip)
+    jne 1f
+    test %rax, %rax
+    jz 1f
+    jmp *%rax
+1:
+    sub $120, %rsp
+    .cfi_adjust_cfa_offset 120
+    .set slot, 0
+    .irp register, rdi, rsi, rdx, rcx, r8, r9, xmm0, xmm1, xmm2, xmm3, xmm4, xmm5, xmm6, xmm7
+    movq %\register, slot(%rsp)
+    .set slot, slot + 8
+    .endr
+    mov %r11d, %edi
+    mov 120(%rsp), %rsi
+    call gate_enter
+    .set slot, 0
+    .irp register, rdi, rsi, rdx, rcx, r8, r9, xmm0, xmm1, xmm2, xmm3, xmm4, xmm5, xmm6, xmm7
+    movq slot(%rsp), %\register
+    .set slot, slot + 8
+    .endr
+    add $120, %rsp
+    .cfi_adjust_cfa_offset -120
+    jmp *%rax
+    .cfi_endproc
+    .size gate, . - gate
+
+    .set next_index, 0
+.macro stub
+    endbr64
+    mov $next_index, %r11d
+    jmp gate
+    .balign GATE_STUB_SIZE
+    .set next_index, next_index + 1
+.endm
+
+.macro exported_stub name
+    .globl \name
+    .type \name, @function
+\name:
+    stub
+    .size \name, GATE_STUB_SIZE
+.endm
+
+    .balign GATE_STUB_SIZE
+    .globl gate_pool
+    .hidden gate_pool
+gate_pool:
+    .cfi_startproc
+    .rept GATE_POOL_SIZE
+    stub
+    .endr
+#define DRIVER_EXPORT(name) exported_stub name
+#include "driver_exports.h"
+    .cfi_endproc
+
+    .section .note.GNU-stack, "", @progbits

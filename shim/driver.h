@@ -1,0 +1,43 @@
+/* The real driver: found at run time, and called by the shim past every gate. */
+#ifndef GPUFAST_DRIVER_H
+#define GPUFAST_DRIVER_H
+
+#include "base.h"
+
+#include <cuda.h>
+
+#define DRIVER_SONAME "libcuda.so.1"
+
+/* What the shim itself calls. A driver that lacks any of these is left alone. */
+#define DRIVER_CALLS(X) \
+    X(cuInit) X(cuDriverGetVersion) X(cuDeviceGetCount) X(cuDeviceGetAttribute) \
+    X(cuDevicePrimaryCtxRetain) X(cuDevicePrimaryCtxRelease) X(cuDevicePrimaryCtxReset) \
+    X(cuDevicePrimaryCtxSetFlags) X(cuDevicePrimaryCtxGetState) X(cuCtxGetCurrent) \
+    X(cuCtxSetCurrent) X(cuCtxGetDevice) X(cuMemGetInfo) X(cuPointerGetAttribute) \
+    X(cuEventCreate) X(cuEventQuery) X(cuEventDestroy) X(cuStreamQuery)
+
+struct driver {
+#define DECLARE(name) __typeof__(name) *(name);
+    DRIVER_CALLS(DECLARE)
+#undef DECLARE
+    CUresult (*record_context_event)(CUcontext, CUevent); /* NULL before CUDA 12.5 */
+};
+
+/* Valid once driver_bind or driver_open has given true. */
+extern struct driver driver;
+
+bool driver_is_file(const char *path);
+
+/* Whether `address` lies in a usable driver. The first one met is pinned and bound. */
+bool driver_bind(const void *address);
+
+/* Binds the driver by its name. `flags` may hold RTLD_NOLOAD. */
+bool driver_open(int flags);
+
+bool driver_holds(const void *address);
+void *driver_symbol(const char *name);
+
+/* The value of a card's attribute, or `otherwise` where the driver gives none. */
+int driver_attribute(int card, CUdevice_attribute attribute, int otherwise);
+
+#endif

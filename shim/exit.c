@@ -1,0 +1,109 @@
+#include "exit.h"
+
+#include "contexts.h"
+#include "driver.h"
+#include "exit_policy.h"
+#include "gate.h"
+#include "handoff.h"
+#include "holdings.h"
+#include "host.h"
+#include "record.h"
+#include "sibling.h"
+
+#include <limits.h>
+
+enum {
+    ATTRIBUTE_MPS_ENABLED = 133, /* CU_DEVICE_ATTRIBUTE_MPS_ENABLED, which older headers lack */
+    IDLE_PATIENCE_NS = 1000000
+};
+
+/* Only asks: a wait could last for ever, and would print what kernels left in their buffers. */
+static bool current_is_idle(CUcontext context, bool loose_streams)
+{
+    if (!driver.record_context_event)
+        return !loose_streams && driver.cuStreamQuery(CU_STREAM_LEGACY) == CUDA_SUCCESS;
+    CUevent event = NULL;
+    if (driver.cuEventCreate(&event, CU_EVENT_DISABLE_TIMING) != CUDA_SUCCESS)
+        return false;
+    CUresult state = driver.record_context_event(context, event);
+    if (state == CUDA_SUCCESS) {
+        int64_t deadline = now_ns() + IDLE_PATIENCE_NS;
+        do
+            state = driver.cuEventQuery(event);
+        while (state == CUDA_ERROR_NOT_READY && now_ns() < deadline);
+    }
+    driver.cuEventDestroy(event);
+    return state == CUDA_SUCCESS;
+}
+
+static void inspect(CUcontext context, bool loose_streams, struct exit_facts *facts)
+{
+    size_t free_bytes = 0;
+    size_t total_bytes = 0;
+    CUdevice card = 0;
+    if (driver.cuCtxSetCurrent(context) != CUDA_SUCCESS ||
+        !current_is_idle(context, loose_streams) ||
+        driver.cuMemGetInfo(&free_bytes, &total_bytes) != CUDA_SUCCESS ||
+        driver.cuCtxGetDevice(&card) != CUDA_SUCCESS) {
+        facts->busy = true;
+        return;
+    }
+    if (total_bytes - free_bytes > facts->card_bytes)
+        facts->card_bytes = total_bytes - free_bytes;
+    if (driver_attribute(card, CU_DEVICE_ATTRIBUTE_COMPUTE_MODE, -1) != CU_COMPUTEMODE_DEFAULT)
+        facts->exclusive = true;
+}
+
+static void inspect_contexts(card_set active, bool loose_streams, struct exit_facts *facts)
+{
+    CUcontext before = NULL;
+    driver.cuCtxGetCurrent(&before);
+    for (int card = 0; card < MAX_CARDS; card++) {
+        CUcontext context = NULL;
+        if (!(active & card_bit(card)) ||
+            driver.cuDevicePrimaryCtxRetain(&context, card) != CUDA_SUCCESS)
+            continue;
+        inspect(context, loose_streams, facts);
+        driver.cuDevicePrimaryCtxRelease(card);
+    }
+    CUcontext own[MAX_OWN_CONTEXTS];
+    for (size_t i = 0, count = contexts_own(own); i < count; i++)
+        inspect(own[i], loose_streams, facts);
+    driver.cuCtxSetCurrent(before);
+}
+
+static bool under_mps(void)
+{
+    int enabled = driver_attribute(0, (CUdevice_attribute)ATTRIBUTE_MPS_ENABLED, -1);
+    return enabled < 0 ? host_has_mps_daemon() : enabled;
+}
+
+void exit_end_contexts(void)
+{
+    char helper[PATH_MAX];
+    struct holdings holdings = holdings_now();
+    struct exit_facts facts = {
+        .mode = settings()->exit,
+        .bypass = gate_bypass(),
+        .tool = host_tool_attached(),
+        .mps = under_mps(),
+        .shared = holdings.shared,
+        .orphans_unsafe = host_orphans_unsafe(),
+        .slurm_step = host_in_slurm_step(),
+        .no_helper = !sibling_program("gpufast-helper", helper, sizeof helper),
+        .host_visible = holdings.host_visible,
+        .pinned_bytes = holdings.pinned_bytes,
+    };
+    card_set active = contexts_active_cards();
+    facts.active_cards = __builtin_popcountll(active);
+    /* A tool would show these calls as the program's, so they are made only if they can matter. */
+    if (exit_choose(&facts).action != LEAVE_TO_DRIVER)
+        inspect_contexts(active, holdings.loose_streams, &facts);
+
+    struct exit_choice choice = exit_choose(&facts);
+    if (choice.action == RESET_CARDS)
+        contexts_reset(active);
+    else if (choice.action != LEAVE_TO_DRIVER && !handoff(helper, choice.action == HAND_OFF_ALL))
+        choice = (struct exit_choice){LEAVE_TO_DRIVER, "the helper could not be started"};
+    record_outcome(MECHANISM_EXIT, choice.action != LEAVE_TO_DRIVER, choice.reason);
+}

@@ -1,0 +1,8 @@
+/* The end of the process: gathers the facts, and acts on the policy's choice. */
+#ifndef GPUFAST_EXIT_H
+#define GPUFAST_EXIT_H
+
+/* Needs a driver that is still alive, and no context under way. */
+void exit_end_contexts(void);
+
+#endif

@@ -1,0 +1,191 @@
+#include "gate.h"
+
+#include "cards.h"
+#include "driver.h"
+#include "hooks.h"
+#include "objects.h"
+#include "process.h"
+#include "selection.h"
+#include "settings.h"
+
+#include <errno.h>
+#include <stdatomic.h>
+
+enum {
+    EXPORT_COUNT = 0
+#define DRIVER_EXPORT(name) +1 /* NOLINT(bugprone-macro-parentheses): a term of a sum */
+#include "driver_exports.h"
+#undef DRIVER_EXPORT
+};
+
+/* In a row, not as an array of pointers: those would cost every process 700 relocations. */
+static const char EXPORT_NAMES[] =
+#define DRIVER_EXPORT(name) #name "\0"
+#include "driver_exports.h"
+#undef DRIVER_EXPORT
+    ;
+
+struct gate_entry {
+    void *_Atomic direct; /* where the stub may jump by itself, or NULL; the assembly reads it */
+    void *_Atomic real;   /* set last: the fields below are valid once it is */
+    _Atomic any_function hook;
+    _Atomic enum wait_rule wait;
+    _Atomic bool only_watches;
+};
+_Static_assert(sizeof(struct gate_entry) == 1 << GATE_ENTRY_SHIFT, "the stubs index by a shift");
+
+struct gate_entry gate_entries[GATE_POOL_SIZE + EXPORT_COUNT];
+_Atomic int gate_holds;
+extern char gate_pool[GATE_POOL_SIZE][GATE_STUB_SIZE];
+
+static _Atomic unsigned pool_used;
+static const char *_Atomic bypass;
+static THREAD_LOCAL void *target;
+
+void gate_note_bypass(const char *reason)
+{
+    bypass = reason;
+}
+
+const char *gate_bypass(void)
+{
+    return bypass;
+}
+
+any_function gate_target(void)
+{
+    return (any_function)target;
+}
+
+static void fill(struct gate_entry *entry, void *real, struct treatment treatment)
+{
+    entry->hook = treatment.hook;
+    entry->wait = treatment.wait;
+    entry->only_watches = treatment.only_watches;
+    entry->real = real;
+}
+
+/* Keyed by the real pointer, so each version and per-thread-stream variant has its own entry.
+ * Two threads may both add one, which only costs a stub. */
+static void *pool_stub(void *real, struct treatment treatment)
+{
+    unsigned used = pool_used;
+    for (unsigned i = 0; i < used && i < GATE_POOL_SIZE; i++)
+        if (gate_entries[i].real == real && gate_entries[i].hook == treatment.hook)
+            return gate_pool[i];
+    unsigned index = used < GATE_POOL_SIZE ? pool_used++ : used;
+    if (index >= GATE_POOL_SIZE) {
+        gate_note_bypass("the program looked up more driver functions than there are gates");
+        cards_wait_all("an ungated function");
+        return real;
+    }
+    fill(&gate_entries[index], real, treatment);
+    return gate_pool[index];
+}
+
+void *gate_wrap(const char *name, void *real)
+{
+    /* What it returns is private to NVIDIA, and the runtime checks where it lives. */
+    if (strcmp(name, "cuGetExportTable") == 0)
+        return real;
+    return pool_stub(real, hooks_treatment(name, real));
+}
+
+void *gate_wrap_hook(void *real, any_function hook)
+{
+    return pool_stub(real, (struct treatment){.hook = hook, .wait = WAIT_NONE});
+}
+
+static const char *export_name(unsigned index)
+{
+    const char *name = EXPORT_NAMES;
+    for (unsigned i = GATE_POOL_SIZE; i < index; i++)
+        name += strlen(name) + 1;
+    return name;
+}
+
+static void bind_export(struct gate_entry *entry, const char *name, void *real)
+{
+    if (!real)
+        return;
+    if (!driver_bind(real))
+        object_open(object_at(real).path, RTLD_LAZY | RTLD_NOLOAD); /* pins another interposer */
+    fill(entry, real,
+         settings()->enabled ? hooks_treatment(name, real) : (struct treatment){.wait = WAIT_NONE});
+}
+
+/* The first call binds every export, so that later ones need not take the loader's lock. */
+static void bind_all_exports(void)
+{
+    bool loaded = driver_open(RTLD_NOLOAD);
+    const char *name = EXPORT_NAMES;
+    for (unsigned i = 0; i < EXPORT_COUNT; i++, name += strlen(name) + 1) {
+        void *real = symbol_in(RTLD_NEXT, name);
+        bind_export(&gate_entries[GATE_POOL_SIZE + i], name,
+                    real || !loaded ? real : driver_symbol(name));
+    }
+}
+
+static CUresult no_driver(void)
+{
+    return CUDA_ERROR_NOT_INITIALIZED;
+}
+
+/* NULL once the entry is bound; else where this one call goes. */
+static any_function resolve_export(unsigned index, const void *caller)
+{
+    static atomic_flag tried_all = ATOMIC_FLAG_INIT;
+    struct gate_entry *entry = &gate_entries[index];
+    if (!atomic_flag_test_and_set(&tried_all))
+        bind_all_exports();
+    if (entry->real)
+        return NULL;
+    const char *name = export_name(index);
+    void *real = symbol_in(RTLD_NEXT, name);
+    if (!real) {
+        real = symbol_near(caller, name);
+        if (real && !driver_bind(real))
+            return (any_function)real; /* a private namesake, good for this caller alone */
+    }
+    if (!real && driver_open(RTLD_NOLOAD))
+        real = driver_symbol(name);
+    bind_export(entry, name, real);
+    return real ? NULL : (any_function)no_driver;
+}
+
+static void wait_for_contexts(enum wait_rule rule)
+{
+    CUdevice card = 0;
+    /* A runtime that is selecting a card looks at no other, and asks for the current context only
+     * on its way to the Retain that the shim refuses. */
+    if (selection_under_way())
+        rule = rule == WAIT_ALL || rule == WAIT_OWN_CARD ? WAIT_OWN_CARD : WAIT_NONE;
+    if (rule == WAIT_ALL)
+        cards_wait_all("a driver call");
+    else if (rule != WAIT_NONE && driver.cuCtxGetDevice(&card) == CUDA_SUCCESS)
+        cards_wait(card);
+    else if (rule != WAIT_NONE && !selection_under_way())
+        cards_wait_all("a call with no current context");
+}
+
+any_function gate_enter(unsigned index, const void *caller)
+{
+    int saved_errno = errno;
+    struct gate_entry *entry = &gate_entries[index];
+    any_function next = entry->real ? NULL : resolve_export(index, caller);
+    if (!next) {
+        /* cuInit is not exported, so a program linked with -lcuda shows its start only now. */
+        bool settled = index < GATE_POOL_SIZE || process_notice_driver();
+        any_function hook = entry->hook;
+        if (entry->only_watches)
+            hook();
+        if (cards_any_pending())
+            wait_for_contexts(entry->wait);
+        if (settled && !entry->direct && !hook)
+            entry->direct = entry->real;
+        target = entry->real;
+        next = hook && !entry->only_watches ? hook : gate_target();
+    }
+    errno = saved_errno;
+    return next;
+}

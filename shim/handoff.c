@@ -1,0 +1,55 @@
+#include "handoff.h"
+
+#include "spawn.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+struct plan {
+    int lifeline;
+    bool everything;
+};
+
+/* nvidia-uvm is opened twice. The descriptor for the cards refuses this mapping as invalid; the
+ * one that holds the address space refuses any. Their numbers need not tell them apart. */
+static bool holds_address_space(int descriptor)
+{
+    long mapping = syscall(SYS_mmap, NULL, 4096, PROT_NONE, MAP_PRIVATE, descriptor, 0);
+    if (mapping != -1)
+        syscall(SYS_munmap, mapping, 4096);
+    return mapping == -1 && errno != EINVAL;
+}
+
+static bool helper_keeps(int descriptor, const char *target, const void *data)
+{
+    const struct plan *plan = data;
+    if (descriptor == plan->lifeline)
+        return true;
+    /* The simulated driver, which cannot make device files, names memory files after them. */
+    if (starts_with(target, "/memfd:"))
+        target += strlen("/memfd:");
+    return starts_with(target, "/dev/nvidia") &&
+           (plan->everything || !starts_with(target, "/dev/nvidia-uvm") ||
+            !holds_address_space(descriptor));
+}
+
+bool handoff(char *helper, bool everything)
+{
+    /* The write end stays open here. It closes along with the program's driver descriptors. */
+    int lifeline[2];
+    if (pipe2(lifeline, O_CLOEXEC) != 0)
+        return false;
+    char number[16];
+    snprintf(number, sizeof number, "%d", lifeline[0]);
+    struct plan plan = {lifeline[0], everything};
+    bool started = spawn_orphan(&(struct orphan){
+        (char *const[]){helper, number, NULL}, (char *const[]){NULL}, helper_keeps, &plan});
+    close(lifeline[0]);
+    if (!started)
+        close(lifeline[1]);
+    return started;
+}

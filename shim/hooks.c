@@ -1,0 +1,118 @@
+#include "hooks.h"
+
+#include "driver.h"
+#include "gate.h"
+#include "process.h"
+#include "record.h"
+
+/* The allow-list. On a real card these neither block nor give another answer while a Retain is
+ * under way, or they concern the current card alone. Every other call waits for all cards. */
+static const struct {
+    char name[32];
+    enum wait_rule wait;
+} WAIT_RULES[] = {
+    {"cuInit", WAIT_NONE},
+    {"cuDriverGetVersion", WAIT_NONE},
+    {"cuGetProcAddress", WAIT_NONE},
+    {"cuGetErrorName", WAIT_NONE},
+    {"cuGetErrorString", WAIT_NONE},
+    {"cuModuleGetLoadingMode", WAIT_NONE},
+    {"cuDeviceGet", WAIT_NONE},
+    {"cuDeviceGetCount", WAIT_NONE},
+    {"cuDeviceGetName", WAIT_NONE},
+    {"cuDeviceGetUuid", WAIT_NONE},
+    {"cuDeviceGetAttribute", WAIT_NONE},
+    {"cuDeviceGetPCIBusId", WAIT_NONE},
+    {"cuDeviceTotalMem", WAIT_NONE},
+    {"cuCtxSetCurrent", WAIT_NONE},
+    {"cuCtxGetDevice", WAIT_NONE},
+    {"cuDevicePrimaryCtxRetain", WAIT_NONE}, /* its hook waits for the card that it names */
+    /* Whoever learns the context goes on to use it, the runtime through its private tables. */
+    {"cuCtxGetCurrent", WAIT_CURRENT},
+    {"cuCtxGetFlags", WAIT_OWN_CARD},
+    {"cuMemAlloc", WAIT_OWN_CARD},
+    {"cuMemGetInfo", WAIT_OWN_CARD},
+};
+
+static CUresult init(unsigned flags)
+{
+    int64_t began = now_ns();
+    CUresult result = REAL(init)(flags);
+    if (result == CUDA_SUCCESS) {
+        record_driver_start(began);
+        process_notice_driver();
+    }
+    return result;
+}
+
+static CUresult wrap_found(CUresult result, const char *name, void **function)
+{
+    if (result == CUDA_SUCCESS && function && *function)
+        *function = gate_wrap(name, *function);
+    return result;
+}
+
+static CUresult get_proc_address(const char *name, void **function, int version, cuuint64_t flags)
+{
+    return wrap_found(REAL(get_proc_address)(name, function, version, flags), name, function);
+}
+
+static CUresult get_proc_address_v2(const char *name, void **function, int version,
+                                    cuuint64_t flags, CUdriverProcAddressQueryResult *status)
+{
+    return wrap_found(REAL(get_proc_address_v2)(name, function, version, flags, status), name,
+                      function);
+}
+
+static struct hook ENTRY_HOOKS[] = {
+    HOOK("cuInit", init),
+    HOOK("cuGetProcAddress", get_proc_address),
+    HOOK("cuGetProcAddress_v2", get_proc_address_v2),
+    {0},
+};
+
+static struct hook *const LISTS[] = {ENTRY_HOOKS, CONTEXT_HOOKS, HOLDINGS_HOOKS};
+
+void hooks_locate(void)
+{
+    for (size_t i = 0; i < COUNT_OF(LISTS); i++)
+        for (struct hook *hook = LISTS[i]; hook->symbol; hook++)
+            hook->real = driver_symbol(hook->symbol);
+}
+
+/* Versions and stream variants follow an underscore, and driver names have no other. */
+static bool same_function(const char *one, const char *other)
+{
+    while (*one == *other && *one && *one != '_') {
+        one++;
+        other++;
+    }
+    return (!*one || *one == '_') && (!*other || *other == '_');
+}
+
+static void note_unknown_version(void)
+{
+    gate_note_bypass("the program made a driver call that the shim cannot follow");
+}
+
+static enum wait_rule wait_rule_for(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(WAIT_RULES); i++)
+        if (same_function(name, WAIT_RULES[i].name))
+            return WAIT_RULES[i].wait;
+    return WAIT_ALL;
+}
+
+struct treatment hooks_treatment(const char *name, const void *real)
+{
+    struct treatment treatment = {.wait = wait_rule_for(name)};
+    for (size_t i = 0; i < COUNT_OF(LISTS); i++)
+        for (const struct hook *hook = LISTS[i]; hook->symbol; hook++) {
+            if (!same_function(name, hook->symbol))
+                continue;
+            if (hook->only_watches || hook->real == real)
+                return (struct treatment){hook->body, wait_rule_for(name), hook->only_watches};
+            treatment = (struct treatment){note_unknown_version, WAIT_ALL, true};
+        }
+    return treatment;
+}

@@ -1,0 +1,111 @@
+#include "loader.h"
+
+#include "cards.h"
+#include "driver.h"
+#include "gate.h"
+#include "runtime.h"
+#include "settings.h"
+
+#include <errno.h>
+
+static _Atomic unsigned generation;
+
+static dlsym_function next_dlsym(void)
+{
+    static void *_Atomic next;
+    return (dlsym_function)symbol_after_shim(&next, "dlsym");
+}
+
+static bool is_driver_name(const char *name)
+{
+    return name[0] == 'c' && name[1] == 'u' && name[2] >= 'A' && name[2] <= 'Z';
+}
+
+/* Whether the shim's export is the only definition that `caller` could find. */
+static bool only_shim_defines(const char *name, const void *caller)
+{
+    return object_is_shim(symbol_in(RTLD_DEFAULT, name)) && !symbol_in(RTLD_NEXT, name) &&
+           !symbol_near(caller, name);
+}
+
+/* Fails as the look-up would have without the shim's exports, dlerror included. */
+static void *look_up_absent(void *handle, const char *name)
+{
+    (void)handle;
+    void *volatile nothing = libc_dlsym()(RTLD_NEXT, name); /* volatile: no tail call */
+    return nothing;
+}
+
+static void *look_up_and_wrap(void *handle, const char *name)
+{
+    void *symbol = next_dlsym()(handle, name);
+    if (object_is_shim(symbol))
+        return only_shim_defines(name, NULL) ? look_up_absent(handle, name) : symbol;
+    if (!symbol || !settings()->enabled)
+        return symbol;
+    int saved_errno = errno;
+    if (!is_driver_name(name))
+        symbol = runtime_wrap(name, symbol);
+    else if (driver_bind(symbol))
+        symbol = gate_wrap(name, symbol);
+    else if (driver_bind(symbol_in(handle, name)))
+        gate_note_bypass("another library interposes on the driver");
+    errno = saved_errno;
+    return symbol;
+}
+
+dlsym_function loader_route_dlsym(void *handle, const char *name, const void *caller)
+{
+    if (!is_driver_name(name) && !runtime_is_hooked(name))
+        return next_dlsym();
+    if (handle != RTLD_DEFAULT && handle != RTLD_NEXT)
+        return look_up_and_wrap;
+
+    /* These searches reach the shim's exports, which are gated already. */
+    int saved_errno = errno;
+    const char *path = object_at(caller).path;
+    bool meets_shim = handle == RTLD_DEFAULT || (path && !*path);
+    bool absent = meets_shim && only_shim_defines(name, caller);
+    errno = saved_errno;
+    return absent ? look_up_absent : next_dlsym();
+}
+
+/* Making a context needs the loader's lock. A constructor or destructor holds that lock, and may
+ * call CUDA and so wait for the context. Therefore the contexts come first. */
+static void before_loader_runs_code(const void *caller)
+{
+    if (cards_any_pending() && !driver_holds(caller))
+        cards_wait_all("the loader");
+}
+
+dlopen_function loader_route_dlopen(const char *name, int flags, const void *caller)
+{
+    static void *_Atomic next;
+    if (name && !(flags & RTLD_NOLOAD) && !driver_is_file(name)) {
+        if (flags & RTLD_DEEPBIND)
+            gate_note_bypass("a library was opened with RTLD_DEEPBIND");
+        before_loader_runs_code(caller);
+    }
+    return (dlopen_function)symbol_after_shim(&next, "dlopen");
+}
+
+EXPORT int dlclose(void *handle)
+{
+    static void *_Atomic next;
+    before_loader_runs_code(__builtin_return_address(0));
+    int result = ((int (*)(void *))symbol_after_shim(&next, "dlclose"))(handle);
+    generation++;
+    return result;
+}
+
+unsigned loader_generation(void)
+{
+    return generation;
+}
+
+/* Without this, any preload stops a program that was built with gcc's AddressSanitizer. */
+EXPORT const char *asan_default_options(void) __asm__("__asan_default_options");
+const char *asan_default_options(void)
+{
+    return "verify_asan_link_order=0";
+}

@@ -1,0 +1,14 @@
+/* Lines on stderr. Each is formatted on the stack and written at once, past the program's stdio. */
+#ifndef GPUFAST_LOG_H
+#define GPUFAST_LOG_H
+
+#include "settings.h"
+
+/* Writes at this GPUFAST_LOG level or a higher one, so LOG_OFF writes always. */
+void log_at(enum log_level level, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+#define log_warning(...) log_at(LOG_OFF, __VA_ARGS__)
+#define log_summary(...) log_at(LOG_SUMMARY, __VA_ARGS__)
+#define log_debug(...) log_at(LOG_DEBUG, __VA_ARGS__)
+
+#endif

@@ -1,0 +1,118 @@
+#include "process.h"
+
+#include "cards.h"
+#include "driver.h"
+#include "exit.h"
+#include "gate.h"
+#include "log.h"
+#include "objects.h"
+#include "record.h"
+#include "redirect.h"
+#include "summary.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static _Atomic bool noticed;
+static _Atomic pid_t owner;
+
+bool process_uses_driver(void)
+{
+    return owner != 0;
+}
+
+/* The driver must not be copied in mid-Retain, with locks that the child could never take. */
+static void before_fork(void)
+{
+    cards_wait_all("fork");
+    cards_lock();
+    record_lock();
+}
+
+static void after_fork_in_parent(void)
+{
+    record_unlock();
+    cards_unlock();
+}
+
+static void after_fork_in_child(void)
+{
+    owner = 0;
+    cards_forget_threads();
+    after_fork_in_parent();
+}
+
+static void at_exit(void)
+{
+    /* The pid also tells a child that was made past the fork handlers. */
+    if (owner != getpid())
+        return;
+    int saved_errno = errno;
+    cards_finish();
+    exit_end_contexts();
+    record_outcome(MECHANISM_DEFER, false,
+                   settings()->defer == DEFER_OFF
+                       ? "GPUFAST_DEFER=off"
+                       : "no cudaSetDevice that would make a context was seen");
+    struct record record = record_copy();
+    summary_print(&record);
+    errno = saved_errno;
+}
+
+static void start_named_cards(int card_count)
+{
+    card_set named = settings()->card_list;
+    for (int card = 0; card < MAX_CARDS; card++) {
+        if (card >= card_count) {
+            if (named & card_bit(card))
+                log_warning("GPUFAST_CARDS names card %d, but the program sees %d", card,
+                            card_count);
+        } else if (settings()->cards == CARDS_ALL || (named & card_bit(card))) {
+            const char *obstacle = cards_obstacle(card);
+            bool started = !obstacle && cards_start(card, NULL);
+            record_outcome(MECHANISM_CARDS, started,
+                           started ? "contexts were started with the driver" : obstacle);
+        }
+    }
+}
+
+static void warn_of_bad_settings(void)
+{
+    for (const struct setting *setting = SETTINGS; setting->name; setting++)
+        if (settings()->rejected & (1U << (setting - SETTINGS)))
+            log_warning("%s takes %s; using the default", setting->name, setting->accepts);
+}
+
+bool process_notice_driver(void)
+{
+    int count = 0;
+    if (noticed || !settings()->enabled)
+        return true;
+    if (!driver_open(RTLD_NOLOAD) || driver.cuDeviceGetCount(&count) != CUDA_SUCCESS)
+        return false;
+    if (atomic_exchange(&noticed, true))
+        return true;
+
+    warn_of_bad_settings();
+    if (!object_is_shim(symbol_in(RTLD_DEFAULT, "dlsym")))
+        gate_note_bypass("another library's dlsym comes before the shim's");
+    /* Registered after the driver's own exit handlers, so this one runs before them. */
+    if (pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child) != 0 ||
+        atexit(at_exit) != 0)
+        return true;
+    owner = getpid();
+    start_named_cards(count);
+    return true;
+}
+
+/* Libraries' constructors come first, so no hook may count on this having run. */
+__attribute__((constructor)) static void at_load(void)
+{
+    int saved_errno = errno;
+    struct program program = program_in_memory();
+    redirect_static_runtime(&program);
+    errno = saved_errno;
+}

@@ -1,0 +1,13 @@
+/* The life of the process: load, driver start, fork and exit. */
+#ifndef GPUFAST_PROCESS_H
+#define GPUFAST_PROCESS_H
+
+#include "base.h"
+
+/* Sets the shim to work if the driver has started. Gives false while it may still do so. */
+bool process_notice_driver(void);
+
+/* Whether this very process, and not a parent, started the driver with the shim on. */
+bool process_uses_driver(void);
+
+#endif

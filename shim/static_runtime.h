@@ -1,0 +1,24 @@
+/* Finds a statically linked CUDA runtime in a program's file. */
+#ifndef GPUFAST_STATIC_RUNTIME_H
+#define GPUFAST_STATIC_RUNTIME_H
+
+#include "elf_file.h"
+#include "selection.h"
+
+/* The size of the jump that replaces a function's first instructions, and the most they take. */
+enum { JUMP_SIZE = 14, MAX_PROLOGUE = 24 };
+
+struct static_runtime {
+    bool present;
+    const char *obstacle; /* why its entries cannot be redirected, or NULL */
+    uint64_t addresses[RUNTIME_FUNCTIONS];
+    size_t prologues[RUNTIME_HOOKED];
+};
+
+struct static_runtime static_runtime_find(const struct elf_file *file);
+
+/* The length of the whole x86-64 instructions that a jump would cover, or 0 if one of them might
+ * not work at another address. `code` has MAX_PROLOGUE bytes. */
+size_t prologue_length(const unsigned char *code);
+
+#endif

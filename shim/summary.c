@@ -1,0 +1,41 @@
+#include "summary.h"
+
+#include "log.h"
+
+#include <errno.h>
+
+void summary_print(const struct record *record)
+{
+    if (record->driver_start_ns)
+        log_summary("%s: the driver started in %.1f ms", program_invocation_short_name,
+                    to_ms(record->driver_start_ns));
+    int64_t longest_ns = 0;
+    for (int card = 0; card < MAX_CARDS; card++) {
+        const struct card_record *made = &record->cards[card];
+        if (made->error)
+            log_summary("card %d: the context failed with driver error %d", card, made->error);
+        else if (made->creation_ns)
+            log_summary("card %d: context made in %.1f ms, %s", card, to_ms(made->creation_ns),
+                        made->background ? "in the background" : "while the program waited");
+        if (made->background && made->creation_ns > longest_ns)
+            longest_ns = made->creation_ns;
+    }
+    for (int i = 0; i < MECHANISM_COUNT; i++) {
+        const struct outcome *outcome = &record->outcomes[i];
+        if (outcome->reason)
+            log_summary("%s: %s: %s", MECHANISM_NAMES[i], outcome->applied ? "applied" : "skipped",
+                        outcome->reason);
+    }
+    /* The cards' times overlap, so only the longest is certain to have been in the way. */
+    double saved_ms = to_ms(longest_ns - record->waited_ns);
+    double waited_ms = to_ms(record->waited_ns);
+    if (saved_ms >= 1)
+        log_summary("start: saved at least %.0f ms; the program waited %.1f ms for contexts",
+                    saved_ms, waited_ms);
+    else if (record->outcomes[MECHANISM_DEFER].applied)
+        log_summary("start: nothing saved: the program had no host work to overlap, and waited "
+                    "%.1f ms for contexts",
+                    waited_ms);
+    else
+        log_summary("start: nothing saved; the program waited %.1f ms for contexts", waited_ms);
+}

@@ -1,0 +1,4 @@
+include tests/fixtures/fixtures.mk
+include tests/gpu/gpu.mk
+
+fixtures: all $(FIXTURES)
