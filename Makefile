@@ -33,11 +33,15 @@ $(BUILD)/driver_exports.h: scripts/driver-exports.sh
 
 $(BUILD)/obj/shim/%.o: shim/% | $(BUILD)/driver_exports.h
 	@mkdir -p $(@D)
-	$(COMPILE) $(SHIM_FLAGS) -fPIC -fvisibility=hidden -MMD -MP -c $< -o $@
+	$(COMPILE) $(SANITIZE) -fPIC -fvisibility=hidden -MMD -MP -c $< -o $@
+
+# A sanitizer's runtime calls dlsym before it is ready for instrumented code.
+$(BUILD)/obj/shim/loader.c.o $(BUILD)/obj/shim/objects.c.o $(BUILD)/obj/shim/runtime.c.o: \
+    override SANITIZE =
 
 # Every process on a node may load this, and each mapping costs it time: hence noseparate-code.
 $(LIBRARY): $(SHIM_OBJECTS) shim/exports.map
-	$(CC) $(CFLAGS) $(SHIM_FLAGS) $(LDFLAGS) -shared -o $@ $(SHIM_OBJECTS) -Wl,-soname,$(@F) \
+	$(CC) $(CFLAGS) $(SANITIZE) $(LDFLAGS) -shared -o $@ $(SHIM_OBJECTS) -Wl,-soname,$(@F) \
 	    -Wl,--version-script=shim/exports.map,-Bsymbolic,-O1,--as-needed \
 	    -Wl,-z,nodelete,-z,noexecstack,-z,noseparate-code -ldl -pthread
 

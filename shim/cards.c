@@ -102,8 +102,8 @@ static void make_context(int index, bool background)
 static void *card_thread(void *argument)
 {
     struct card *card = argument;
-    /* Retain needs the loader's lock. While a constructor holds it, this thread stops here, with
-     * the card still queued, and whoever needs the context makes it. */
+    /* A thread's first driver call needs the loader's lock. While a constructor holds it, this
+     * thread stops here, with the card still queued, and whoever needs the context makes it. */
     Dl_info unused;
     dladdr(argument, &unused);
 
@@ -146,7 +146,7 @@ bool cards_keep_flags(int index, unsigned flags)
     return kept;
 }
 
-static void wait_for(card_set wanted, const char *who)
+void cards_wait(card_set wanted, const char *who)
 {
     if (!cards_any_pending() || !(pending & wanted))
         return;
@@ -168,14 +168,9 @@ static void wait_for(card_set wanted, const char *who)
     errno = saved_errno;
 }
 
-void cards_wait(int card)
-{
-    wait_for(card_bit(card), "a call on one card");
-}
-
 void cards_wait_all(const char *who)
 {
-    wait_for(pending, who);
+    cards_wait(pending, who);
 }
 
 void cards_finish(void)
@@ -201,7 +196,7 @@ void cards_before_retain(int index)
     if (card_bit(index) && cards[index].state == CARD_NEW)
         cards[index].state = CARD_SETTLED;
     cards_unlock();
-    cards_wait(index);
+    cards_wait(card_bit(index), "cuDevicePrimaryCtxRetain");
 }
 
 void cards_after_retain(int index, CUcontext context, const void *caller)

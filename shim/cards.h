@@ -25,7 +25,8 @@ bool cards_start(int card, const void *heir);
 /* Keeps flags to set once the context exists. Gives false if the card is not pending. */
 bool cards_keep_flags(int card, unsigned flags);
 
-void cards_wait(int card);
+/* `who` is for the log. */
+void cards_wait(card_set wanted, const char *who);
 void cards_wait_all(const char *who);
 
 /* For exit: drops what has not begun, and sees every thread end. */

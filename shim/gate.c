@@ -153,19 +153,27 @@ static any_function resolve_export(unsigned index, const void *caller)
     return real ? NULL : (any_function)no_driver;
 }
 
-static void wait_for_contexts(enum wait_rule rule)
+static const char *name_for_log(const void *real)
+{
+    Dl_info symbol = {0};
+    if (settings()->log == LOG_DEBUG)
+        dladdr(real, &symbol);
+    return symbol.dli_sname ? symbol.dli_sname : "a driver call";
+}
+
+static void wait_for_contexts(enum wait_rule rule, const void *real)
 {
     CUdevice card = 0;
     /* A runtime that is selecting a card looks at no other, and asks for the current context only
      * on its way to the Retain that the shim refuses. */
     if (selection_under_way())
         rule = rule == WAIT_ALL || rule == WAIT_OWN_CARD ? WAIT_OWN_CARD : WAIT_NONE;
-    if (rule == WAIT_ALL)
-        cards_wait_all("a driver call");
-    else if (rule != WAIT_NONE && driver.cuCtxGetDevice(&card) == CUDA_SUCCESS)
-        cards_wait(card);
-    else if (rule != WAIT_NONE && !selection_under_way())
-        cards_wait_all("a call with no current context");
+    if (rule == WAIT_NONE)
+        return;
+    if (rule != WAIT_ALL && driver.cuCtxGetDevice(&card) == CUDA_SUCCESS)
+        cards_wait(card_bit(card), name_for_log(real));
+    else if (!selection_under_way())
+        cards_wait_all(name_for_log(real));
 }
 
 any_function gate_enter(unsigned index, const void *caller)
@@ -180,7 +188,7 @@ any_function gate_enter(unsigned index, const void *caller)
         if (entry->only_watches)
             hook();
         if (cards_any_pending())
-            wait_for_contexts(entry->wait);
+            wait_for_contexts(entry->wait, entry->real);
         if (settled && !entry->direct && !hook)
             entry->direct = entry->real;
         target = entry->real;

@@ -39,15 +39,17 @@ static bool helper_keeps(int descriptor, const char *target, const void *data)
 
 bool handoff(char *helper, bool everything)
 {
-    /* The write end stays open here. It closes along with the program's driver descriptors. */
+    /* The write end stays open here. Its closing wakes the helper. */
     int lifeline[2];
     if (pipe2(lifeline, O_CLOEXEC) != 0)
         return false;
     char number[16];
+    char pid[16];
     snprintf(number, sizeof number, "%d", lifeline[0]);
+    snprintf(pid, sizeof pid, "%d", (int)getpid());
     struct plan plan = {lifeline[0], everything};
     bool started = spawn_orphan(&(struct orphan){
-        (char *const[]){helper, number, NULL}, (char *const[]){NULL}, helper_keeps, &plan});
+        (char *const[]){helper, number, pid, NULL}, (char *const[]){NULL}, helper_keeps, &plan});
     close(lifeline[0]);
     if (!started)
         close(lifeline[1]);

@@ -1,23 +1,45 @@
-/* gpufast-helper: holds the descriptors that it was given until a pipe's other end closes. */
+/* gpufast-helper LIFELINE PID: holds the descriptors that it was given until the program is gone. */
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
+
+enum { PATIENCE_MS = 10000 };
+
+/* Reaped, or a zombie whose other threads have all ended. */
+static bool is_gone(int status_file)
+{
+    char status[4096];
+    ssize_t length = pread(status_file, status, sizeof status - 1, 0);
+    if (length <= 0)
+        return true;
+    status[length] = '\0';
+    return strstr(status, "\nState:\tZ") && strstr(status, "\nThreads:\t1\n");
+}
 
 int main(int argc, char **argv)
 {
-    char *end = NULL;
-    int lifeline = argc == 2 ? (int)strtol(argv[1], &end, 10) : -1;
-    if (lifeline < 0 || *end) {
+    if (argc != 3) {
         fputs("gpufast-helper is started by libgpufast.so, not by hand\n", stderr);
         return 2;
     }
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%s/status", argv[2]);
+    int status_file = open(path, O_RDONLY);
+
     char byte = 0;
-    while (read(lifeline, &byte, 1) < 0 && errno == EINTR)
+    while (read((int)strtol(argv[1], NULL, 10), &byte, 1) < 0 && errno == EINTR)
         continue;
+    /* The pipe closes early in the program's death. Its mappings of the driver go later, and if
+     * this process had left by then, they would be the last close after all. */
+    for (int ms = 0; ms < PATIENCE_MS && !is_gone(status_file); ms++)
+        usleep(1000);
     return 0;
 }

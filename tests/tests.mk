@@ -1,4 +1,24 @@
 include tests/fixtures/fixtures.mk
 include tests/gpu/gpu.mk
 
-fixtures: all $(FIXTURES)
+# The parts that the tests call directly.
+TESTED := $(addprefix $(BUILD)/obj/shim/,$(addsuffix .c.o,settings exit_policy elf_file static_runtime))
+TEST_OBJECTS := $(patsubst %,$(BUILD)/obj/%.o,$(wildcard tests/*.c))
+SANITIZERS := address thread
+
+$(BUILD)/obj/tests/%.o: tests/%
+	@mkdir -p $(@D)
+	$(COMPILE) $$(pkg-config --cflags check) -MMD -MP -c $< -o $@
+
+$(BUILD)/run-tests: $(TEST_OBJECTS) $(TESTED)
+	$(CC) $(LDFLAGS) $^ -o $@ $$(pkg-config --libs check)
+
+.PHONY: check test-programs $(SANITIZERS) lint
+$(SANITIZERS):
+	@$(MAKE) --no-print-directory BUILD=$(BUILD)/$@ SANITIZE=-fsanitize=$@ core-fixtures
+
+test-programs: all $(FIXTURES) $(SANITIZERS) $(BUILD)/run-tests
+check: test-programs
+	$(BUILD)/run-tests $(BUILD)
+
+-include $(TEST_OBJECTS:.o=.d)

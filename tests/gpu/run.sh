@@ -58,11 +58,11 @@ test_mechanisms() {
     logs "shared with another" "$newest" set:0 share
     logs "are pinned" "$newest" set:0 pin:512
     logs "of a card are in use" "$newest" set:0 hold:8000
-    logs "each card was reset" GPUFAST_EXIT=reset "$newest" set:0 pin:1 unpin launch
-    logs "would free pinned" GPUFAST_EXIT=reset "$newest" set:0 pin:1
+    logs "each card was reset" GPUFAST_EXIT=reset "$build/examples/minimal"
+    logs "would free pinned" GPUFAST_EXIT=reset "$newest" set:0 managed-variable
     logs "a helper took the cards" ./linked
-    strip -o stripped "$newest" && logs "is stripped" ./stripped set:0 launch
-    logs "saved at least" GPUFAST_CARDS=all ./stripped count sleep:400 set:0 launch
+    strip -o stripped "$build/examples/legacy" && logs "is stripped" ./stripped
+    logs "in the background" GPUFAST_CARDS=all ./stripped
     same GPUFAST_CARDS=all "$newest" select-all getflags launch
     same GPUFAST_CARDS=all ./linked
     same "$build/examples/api"

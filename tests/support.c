@@ -1,0 +1,71 @@
+#include "support.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+char *read_file(const char *path, size_t *size)
+{
+    char *text = NULL;
+    size_t length = 0;
+    FILE *copy = open_memstream(&text, &length);
+    FILE *file = fopen(path, "r");
+    for (int byte = 0; file && (byte = getc(file)) != EOF;)
+        putc(byte, copy);
+    if (file)
+        fclose(file);
+    fclose(copy);
+    if (size)
+        *size = length;
+    return text;
+}
+
+int occurrences(const char *text, const char *part)
+{
+    int count = 0;
+    for (; (text = strstr(text, part)); text++)
+        count++;
+    return count;
+}
+
+struct result run(const char *format, ...)
+{
+    char *line = NULL;
+    va_list arguments;
+    va_start(arguments, format);
+    ck_assert_int_ge(vasprintf(&line, format, arguments), 0);
+    va_end(arguments);
+    setenv("LINE", line, 1);
+    int status = system(": >calls; SIM_LOG=$PWD/calls bash -c \"$LINE\" </dev/null >out 2>err");
+    struct result result = {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status),
+                            read_file("out", NULL), read_file("err", NULL),
+                            read_file("calls", NULL)};
+    const char *violation = strstr(result.calls, "VIOLATION");
+    ck_assert_msg(!violation, "%s: %.60s", line, violation);
+    free(line);
+    return result;
+}
+
+struct result same(const char *variables, const char *command)
+{
+    struct result stock = run("%s %s", variables, command);
+    struct result shimmed = run("%s " SHIM "%s", variables, command);
+    ck_assert_msg(stock.status != 2 && stock.status != 127, "%s: %s", command, stock.err);
+    ck_assert_msg(stock.status == shimmed.status && strcmp(stock.out, shimmed.out) == 0,
+                  "%s %s\nstock (%d):\n%.1200s\nwith the shim (%d):\n%.1200s%.800s", variables,
+                  command, stock.status, stock.out, shimmed.status, shimmed.out, shimmed.err);
+    return shimmed;
+}
+
+void note_skip(const char *test, const char *why)
+{
+    printf("SKIP: %s: %s\n", test, why);
+    fflush(stdout);
+}
+
+bool orphans_are_reaped(void)
+{
+    return run("grep -Eqx 'sleep|tail|cat' /proc/1/comm").status != 0;
+}
