@@ -1,4 +1,5 @@
-# make            the library and its helper: needs a C compiler and the CUDA headers
+# make            everything that is installed: needs a C compiler, the CUDA headers and Jansson
+# make shim       the library and its helper alone, without Jansson
 # make check      the tests that need no GPU
 # make check-gpu  the tests on a real card
 # make bench      the benchmark
@@ -21,9 +22,18 @@ HELPER := $(BUILD)/gpufast-helper
 SHIM_SOURCES := $(filter-out shim/helper.c,$(wildcard shim/*.c)) shim/arch/$(ARCH).S
 SHIM_OBJECTS := $(SHIM_SOURCES:%=$(BUILD)/obj/%.o)
 
-.PHONY: all clean
+COMMAND := $(BUILD)/gpufast
+CLI_OBJECTS := $(patsubst %,$(BUILD)/obj/%.o,$(wildcard cli/*.c))
+# The parts of the shim that the command has too.
+COMMON_OBJECTS := $(patsubst %,$(BUILD)/obj/shim/%.c.o,settings elf_file static_runtime host)
+CLI_FLAGS = -iquote cli $(JANSSON_CFLAGS) -DBIN_TO_LIB='"../lib"'
+JANSSON_CFLAGS ?= $(shell pkg-config --cflags jansson 2>/dev/null)
+JANSSON_LIBS ?= $(shell pkg-config --libs jansson 2>/dev/null || echo -ljansson)
+
+.PHONY: all shim clean
 .DELETE_ON_ERROR:
-all: $(LIBRARY) $(HELPER)
+all: shim $(COMMAND)
+shim: $(LIBRARY) $(HELPER)
 
 $(BUILD)/driver_exports.h: scripts/driver-exports.sh
 	@test -f "$(CUDA_INCLUDE)/cuda.h" || { echo "cuda.h not found: set CUDA_HOME to a CUDA 12" \
@@ -49,8 +59,15 @@ $(HELPER): shim/helper.c
 	@mkdir -p $(@D)
 	$(COMPILE) $(LDFLAGS) $< -o $@
 
+$(BUILD)/obj/cli/%.o: cli/% | $(BUILD)/driver_exports.h
+	@mkdir -p $(@D)
+	$(COMPILE) $(CLI_FLAGS) -MMD -MP -c $< -o $@
+
+$(COMMAND): $(CLI_OBJECTS) $(COMMON_OBJECTS)
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ -o $@ $(JANSSON_LIBS) -lm -ldl -pthread
+
 clean:
 	rm -rf $(BUILD)
 
 include tests/tests.mk
--include $(SHIM_OBJECTS:.o=.d)
+-include $(SHIM_OBJECTS:.o=.d) $(CLI_OBJECTS:.o=.d)

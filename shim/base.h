@@ -45,4 +45,11 @@ static inline const char *file_name(const char *path)
     return slash ? slash + 1 : path;
 }
 
+/* What a descriptor's link in /proc names. The simulated driver, which cannot make device files,
+ * names memory files after them. */
+static inline const char *device_path(const char *target)
+{
+    return starts_with(target, "/memfd:") ? target + strlen("/memfd:") : target;
+}
+
 #endif

@@ -10,7 +10,7 @@
 
 /* What the shim itself calls. A driver that lacks any of these is left alone. */
 #define DRIVER_CALLS(X) \
-    X(cuInit) X(cuDriverGetVersion) X(cuDeviceGetCount) X(cuDeviceGetAttribute) \
+    X(cuInit) X(cuDriverGetVersion) X(cuDeviceGetCount) X(cuDeviceGetAttribute) X(cuDeviceGetName) \
     X(cuDevicePrimaryCtxRetain) X(cuDevicePrimaryCtxRelease) X(cuDevicePrimaryCtxReset) \
     X(cuDevicePrimaryCtxSetFlags) X(cuDevicePrimaryCtxGetState) X(cuCtxGetCurrent) \
     X(cuCtxSetCurrent) X(cuCtxGetDevice) X(cuMemGetInfo) X(cuPointerGetAttribute) \

@@ -84,6 +84,15 @@ bool elf_has_section(const struct elf_file *file, const char *name)
     return false;
 }
 
+bool elf_has_interpreter(const struct elf_file *file)
+{
+    Elf64_Phdr segment;
+    for (unsigned i = 0; read_segment(file, i, &segment); i++)
+        if (segment.p_type == PT_INTERP)
+            return true;
+    return false;
+}
+
 const unsigned char *elf_code(const struct elf_file *file, uint64_t address, uint64_t size)
 {
     Elf64_Phdr segment;
@@ -104,6 +113,21 @@ static bool find_table(const struct elf_file *file, uint32_t type, Elf64_Shdr *t
     for (unsigned i = 0; read_section(file, i, table); i++)
         if (table->sh_type == type)
             return read_section(file, table->sh_link, strings);
+    return false;
+}
+
+bool elf_needs(const struct elf_file *file, const char *prefix)
+{
+    Elf64_Shdr table;
+    Elf64_Shdr strings;
+    Elf64_Dyn entry;
+    if (!find_table(file, SHT_DYNAMIC, &table, &strings))
+        return false;
+    for (uint64_t i = 0;
+         read_row(file, table.sh_offset, i, &entry, sizeof entry) && entry.d_tag != DT_NULL; i++)
+        if (entry.d_tag == DT_NEEDED &&
+            starts_with(string_at(file, &strings, entry.d_un.d_val), prefix))
+            return true;
     return false;
 }
 

@@ -22,6 +22,11 @@ const void *elf_bytes(const struct elf_file *file, uint64_t offset, uint64_t siz
 
 bool elf_has_section(const struct elf_file *file, const char *name);
 
+bool elf_has_interpreter(const struct elf_file *file);
+
+/* Whether the file needs a library whose name starts with `prefix`. */
+bool elf_needs(const struct elf_file *file, const char *prefix);
+
 /* The `size` bytes of code that load at `address`, or NULL. */
 const unsigned char *elf_code(const struct elf_file *file, uint64_t address, uint64_t size);
 

@@ -29,9 +29,7 @@ static bool helper_keeps(int descriptor, const char *target, const void *data)
     const struct plan *plan = data;
     if (descriptor == plan->lifeline)
         return true;
-    /* The simulated driver, which cannot make device files, names memory files after them. */
-    if (starts_with(target, "/memfd:"))
-        target += strlen("/memfd:");
+    target = device_path(target);
     return starts_with(target, "/dev/nvidia") &&
            (plan->everything || !starts_with(target, "/dev/nvidia-uvm") ||
             !holds_address_space(descriptor));

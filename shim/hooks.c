@@ -39,7 +39,7 @@ static CUresult init(unsigned flags)
     int64_t began = now_ns();
     CUresult result = REAL(init)(flags);
     if (result == CUDA_SUCCESS) {
-        record_driver_start(began);
+        record_driver_start(began, now_ns() - began);
         process_notice_driver();
     }
     return result;

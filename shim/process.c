@@ -8,6 +8,7 @@
 #include "objects.h"
 #include "record.h"
 #include "redirect.h"
+#include "report.h"
 #include "summary.h"
 
 #include <errno.h>
@@ -51,6 +52,7 @@ static void at_exit(void)
     if (owner != getpid())
         return;
     int saved_errno = errno;
+    int64_t began = now_ns();
     cards_finish();
     exit_end_contexts();
     record_outcome(MECHANISM_DEFER, false,
@@ -59,6 +61,7 @@ static void at_exit(void)
                        : "no cudaSetDevice that would make a context was seen");
     struct record record = record_copy();
     summary_print(&record);
+    report_write(&record, began);
     errno = saved_errno;
 }
 
@@ -96,6 +99,7 @@ bool process_notice_driver(void)
     if (atomic_exchange(&noticed, true))
         return true;
 
+    record_driver_start(now_ns(), 0);
     warn_of_bad_settings();
     if (!object_is_shim(symbol_in(RTLD_DEFAULT, "dlsym")))
         gate_note_bypass("another library's dlsym comes before the shim's");
@@ -112,6 +116,7 @@ bool process_notice_driver(void)
 __attribute__((constructor)) static void at_load(void)
 {
     int saved_errno = errno;
+    record_load();
     struct program program = program_in_memory();
     redirect_static_runtime(&program);
     errno = saved_errno;

@@ -28,11 +28,23 @@ void record_outcome(enum mechanism mechanism, bool applied, const char *reason)
     record_unlock();
 }
 
-void record_driver_start(int64_t began)
+void record_load(void)
 {
     record_lock();
-    if (!record.driver_start_ns)
-        record.driver_start_ns = now_ns() - began;
+    if (!record.loaded_at)
+        record.loaded_at = now_ns();
+    record_unlock();
+}
+
+void record_driver_start(int64_t began, int64_t duration_ns)
+{
+    record_lock();
+    if (!record.loaded_at)
+        record.loaded_at = began;
+    if (!record.first_call_at) {
+        record.first_call_at = began;
+        record.driver_start_ns = duration_ns;
+    }
     record_unlock();
 }
 

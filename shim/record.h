@@ -24,6 +24,8 @@ struct card_record {
 };
 
 struct record {
+    int64_t loaded_at;
+    int64_t first_call_at;
     int64_t driver_start_ns; /* 0: the shim did not see cuInit */
     int64_t waited_ns;       /* time in which some thread of the program waited for a context */
     struct card_record cards[MAX_CARDS];
@@ -34,7 +36,9 @@ extern const char *const MECHANISM_NAMES[MECHANISM_COUNT];
 
 /* The first reason to skip stands, until the mechanism is applied once. */
 void record_outcome(enum mechanism mechanism, bool applied, const char *reason);
-void record_driver_start(int64_t began);
+void record_load(void);
+/* The program's first CUDA call, which began then and has taken so long to start the driver. */
+void record_driver_start(int64_t began, int64_t duration_ns);
 void record_card(int card, struct card_record made);
 void record_wait_begins(void);
 void record_wait_ends(void);

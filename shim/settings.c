@@ -1,10 +1,12 @@
 #include "settings.h"
 
 #include <ctype.h>
-#include <limits.h>
+#include <errno.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
+#include <unistd.h>
 
 /* The position of `value` in a list of words that spaces divide, or -1. */
 static int word_index(const char *value, const char *words)
@@ -47,6 +49,31 @@ static card_set take_card_range(const char **text)
     for (long card = first; card <= last && last < MAX_CARDS; card++)
         cards |= card_bit((int)card);
     return cards;
+}
+
+/* Not strtod, which would follow the program's locale. */
+bool duration_parse(const char *text, int64_t *milliseconds)
+{
+    static const double UNIT_MS[] = {1, 1e3, 1e3, 1e3, 6e4, 6e4, 6e4, 36e5, 36e5};
+    double number = 0;
+    double scale = 1;
+    int digits = 0;
+    text += strspn(text, " ");
+    for (bool fraction = false; isdigit((unsigned char)*text) || (*text == '.' && !fraction); text++) {
+        if (*text == '.') {
+            fraction = true;
+            continue;
+        }
+        number = number * 10 + (*text - '0');
+        scale *= fraction ? 10 : 1;
+        digits++;
+    }
+    text += strspn(text, " ");
+    int unit = *text ? word_index(text, "ms s sec seconds m min minutes h hours") : 1;
+    if (!digits || unit < 0 || !(number / scale * UNIT_MS[unit] <= 366 * 24 * 36e5))
+        return false;
+    *milliseconds = (int64_t)(number / scale * UNIT_MS[unit] + 0.999);
+    return true;
 }
 
 static bool parse_enabled(const char *value, struct settings *out)
@@ -93,14 +120,33 @@ static bool parse_log(const char *value, struct settings *out)
     return index >= 0;
 }
 
+static bool parse_report(const char *value, struct settings *out)
+{
+    char here[PATH_MAX] = "";
+    bool in_home = starts_with(value, "~/");
+    const char *base = *value == '/' ? "" : in_home ? getenv("HOME") : getcwd(here, sizeof here);
+    return base && (size_t)snprintf(out->report, sizeof out->report, "%s%s%s", base,
+                                    *base && !in_home ? "/" : "",
+                                    value + in_home) < sizeof out->report;
+}
+
 const struct setting SETTINGS[] = {
-    {"GPUFAST", "on", "on or off", parse_enabled},
-    {"GPUFAST_DEFER", "on", "on, shared or off", parse_defer},
-    {"GPUFAST_CARDS", "used", "used, all, or cards below 64 such as 0,2 or 0-3", parse_cards},
-    {"GPUFAST_EXIT", "auto", "auto, handoff, reset or driver", parse_exit},
-    {"GPUFAST_LOG", "off", "off, summary or debug", parse_log},
+    {"GPUFAST", "shim", "on", "on or off", "the master switch", parse_enabled},
+    {"GPUFAST_DEFER", "defer", "on", "on, shared or off", "cudaSetDevice returns at once", parse_defer},
+    {"GPUFAST_CARDS", "cards", "used", "used, all, or cards below 64 such as 0,2 or 0-3", "contexts to start with the driver", parse_cards},
+    {"GPUFAST_EXIT", "exit", "auto", "auto, handoff, reset or driver", "how contexts end", parse_exit},
+    {"GPUFAST_LOG", "log", "off", "off, summary or debug", "what to tell on stderr", parse_log},
+    {"GPUFAST_REPORT", "report", "", "a folder", "where each GPU process leaves a JSON line", parse_report},
     {0},
 };
+
+const struct setting *setting_named(const char *name)
+{
+    for (const struct setting *setting = SETTINGS; setting->name; setting++)
+        if (strcmp(setting->name, name) == 0)
+            return setting;
+    return NULL;
+}
 
 bool setting_apply(const struct setting *setting, const char *text, struct settings *out)
 {
@@ -140,6 +186,9 @@ static struct settings current;
 static void read_current(void)
 {
     settings_read(&current);
+    /* With the module loaded, the command itself is preloaded too, and must stay a plain client. */
+    if (strcmp(program_invocation_short_name, "gpufast") == 0)
+        current.enabled = false;
 }
 
 const struct settings *settings(void)

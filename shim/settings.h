@@ -4,6 +4,8 @@
 
 #include "base.h"
 
+#include <limits.h>
+
 enum defer_mode { DEFER_OFF, DEFER_ON, DEFER_SHARED };
 enum cards_mode { CARDS_USED, CARDS_ALL, CARDS_LIST };
 enum exit_mode { EXIT_AUTO, EXIT_HANDOFF, EXIT_RESET, EXIT_DRIVER };
@@ -16,18 +18,26 @@ struct settings {
     card_set card_list;
     enum exit_mode exit;
     enum log_level log;
+    char report[PATH_MAX]; /* absolute, or "" */
     uint32_t rejected; /* bit i: SETTINGS[i] had a bad value */
 };
 
 struct setting {
     const char *name;
+    const char *flag; /* the command's option for it */
     const char *fallback;
     const char *accepts;
+    const char *meaning;
     bool (*parse)(const char *value, struct settings *out);
 };
 
 /* Ends with a row that has no name. */
 extern const struct setting SETTINGS[];
+
+const struct setting *setting_named(const char *name);
+
+#define DURATION_FORMS "a time up to a year, such as 30, 0.5, 500ms, 90s, 10m or 2h"
+bool duration_parse(const char *text, int64_t *milliseconds);
 
 /* Applies one value as the user typed it. A bad one changes nothing and gives false. */
 bool setting_apply(const struct setting *setting, const char *text, struct settings *out);

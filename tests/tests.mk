@@ -2,16 +2,16 @@ include tests/fixtures/fixtures.mk
 include tests/gpu/gpu.mk
 
 # The parts that the tests call directly.
-TESTED := $(addprefix $(BUILD)/obj/shim/,$(addsuffix .c.o,settings exit_policy elf_file static_runtime))
+TESTED := $(COMMON_OBJECTS) $(patsubst %,$(BUILD)/obj/%.c.o,shim/exit_policy cli/cli cli/stats cli/digest)
 TEST_OBJECTS := $(patsubst %,$(BUILD)/obj/%.o,$(wildcard tests/*.c))
 SANITIZERS := address thread
 
 $(BUILD)/obj/tests/%.o: tests/%
 	@mkdir -p $(@D)
-	$(COMPILE) $$(pkg-config --cflags check) -MMD -MP -c $< -o $@
+	$(COMPILE) $(CLI_FLAGS) $$(pkg-config --cflags check) -MMD -MP -c $< -o $@
 
 $(BUILD)/run-tests: $(TEST_OBJECTS) $(TESTED)
-	$(CC) $(LDFLAGS) $^ -o $@ $$(pkg-config --libs check)
+	$(CC) $(LDFLAGS) $^ -o $@ $$(pkg-config --libs check) $(JANSSON_LIBS)
 
 .PHONY: check test-programs $(SANITIZERS) lint
 $(SANITIZERS):

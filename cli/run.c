@@ -1,0 +1,23 @@
+/* gpufast run */
+#include "inspect.h"
+#include "options.h"
+#include "preload.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+static const struct usage USAGE = {
+    .synopsis = "run [options] -- COMMAND...",
+    .description = "Becomes COMMAND, with the shim added to LD_PRELOAD.",
+    .takes_settings = true,
+};
+
+int command_run(int argc, char **argv)
+{
+    options_next(&USAGE, argc, argv);
+    char **command = options_command(argc, argv);
+    warn_if_unreachable(command[0]);
+    execvpe(command[0], command, environment_for(false, NULL));
+    fail(errno == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN, "%s: %s", command[0],
+         strerror(errno));
+}

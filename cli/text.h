@@ -1,0 +1,22 @@
+/* Users' text, made safe for where it goes. */
+#ifndef GPUFAST_TEXT_H
+#define GPUFAST_TEXT_H
+
+#include <jansson.h>
+
+/* Bytes that are not UTF-8 become "?". NULL gives null. */
+json_t *json_text(const char *text);
+
+const char *shell_word(const char *word);
+const char *shell_line(char *const *words);
+
+/* NAME=VALUE words, with only each value quoted. */
+const char *shell_assignments(char *const *assignments);
+
+/* Fit for a table's cell too. */
+const char *markdown_text(const char *text);
+
+/* Such as "1.5 ms" or "2.31 s". */
+const char *duration_text(double seconds);
+
+#endif
