@@ -35,7 +35,7 @@ static void check_assignment(const char *word)
     while (isalnum((unsigned char)word[length]) || word[length] == '_')
         length++;
     if (!length || isdigit((unsigned char)*word) || word[length] != '=')
-        fail(STATUS_USAGE, "--variant takes NAME=VALUE words, not '%s'", word);
+        quit(STATUS_USAGE, "--variant takes NAME=VALUE words, not '%s'", word);
     option_check_setting(text_of("%.*s", length, word), word + length + 1);
 }
 
@@ -43,9 +43,9 @@ static void add_variant(struct experiment *experiment, const char *text)
 {
     wordexp_t words;
     if (experiment->arm_count == MAX_ARMS)
-        fail(STATUS_USAGE, "there can be at most %d variants", MAX_ARMS - 2);
+        quit(STATUS_USAGE, "there can be at most %d variants", MAX_ARMS - 2);
     if (wordexp(text, &words, WRDE_NOCMD) != 0 || !words.we_wordc)
-        fail(STATUS_USAGE, "--variant takes NAME=VALUE words, quoted as in a shell, not '%s'", text);
+        quit(STATUS_USAGE, "--variant takes NAME=VALUE words, quoted as in a shell, not '%s'", text);
     struct arm *arm = &experiment->arms[experiment->arm_count++];
     *arm = (struct arm){
         .name = text, .setup = experiment->arms[0].setup, .cleanup = experiment->arms[0].cleanup};
@@ -64,7 +64,7 @@ static void take_arm_option(struct experiment *experiment, int key, const char *
 {
     int last = experiment->arm_count - 1;
     if (key == 'n' && last == 1)
-        fail(STATUS_USAGE, "--name comes after the --variant that it names");
+        quit(STATUS_USAGE, "--name comes after the --variant that it names");
     for (int i = last == 1 ? 0 : last; i <= last; i++) {
         struct arm *arm = &experiment->arms[i];
         *(key == 'n' ? &arm->name : key == 's' ? &arm->setup : &arm->cleanup) = value;
@@ -74,9 +74,9 @@ static void take_arm_option(struct experiment *experiment, int key, const char *
 static int final_status(const struct experiment *experiment)
 {
     if (launch_interrupted())
-        fail(128 + launch_interrupted(), "interrupted");
+        quit(128 + launch_interrupted(), "interrupted");
     if (experiment->failure)
-        fail(STATUS_FAULT, "%s", experiment->failure);
+        quit(STATUS_FAULT, "%s", experiment->failure);
     for (int i = 1; i < experiment->arm_count; i++)
         if (results_differ(experiment->results, i))
             return STATUS_FAULT;

@@ -12,7 +12,7 @@ static void tell(const char *prefix, const char *format, va_list arguments)
     fputc('\n', stderr);
 }
 
-void fail(int status, const char *format, ...)
+void quit(int status, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -32,7 +32,7 @@ void warning(const char *format, ...)
 void *must(void *memory)
 {
     if (!memory)
-        fail(STATUS_FAULT, "out of memory");
+        quit(STATUS_FAULT, "out of memory");
     return memory;
 }
 

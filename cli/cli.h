@@ -12,7 +12,7 @@ int command_doctor(int argc, char **argv);
 
 #define PRINTF_LIKE(position) __attribute__((format(printf, position, (position) + 1)))
 
-_Noreturn void fail(int status, const char *format, ...) PRINTF_LIKE(2);
+_Noreturn void quit(int status, const char *format, ...) PRINTF_LIKE(2);
 void warning(const char *format, ...) PRINTF_LIKE(1);
 
 /* The command is short-lived: what these give lasts until it ends, and no memory ends it. */

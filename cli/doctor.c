@@ -82,7 +82,7 @@ int command_doctor(int argc, char **argv)
         if (options_next(&USAGE, argc, argv) != -1)
             as_json = true;
         else if (optind < argc && program)
-            fail(STATUS_USAGE, "doctor takes one program, without its arguments");
+            quit(STATUS_USAGE, "doctor takes one program, without its arguments");
         else if (optind < argc)
             program = argv[optind++];
     }

@@ -38,7 +38,7 @@ void launch_prepare(void)
     signal(SIGCHLD, SIG_DFL);
     signals = signalfd(-1, &set, SFD_NONBLOCK | SFD_CLOEXEC);
     if (signals < 0 || prctl(PR_SET_CHILD_SUBREAPER, 1) != 0)
-        fail(STATUS_FAULT, "cannot watch over processes: %s", strerror(errno));
+        quit(STATUS_FAULT, "cannot watch over processes: %s", strerror(errno));
 }
 
 /* Gives true if a stop has been asked for since the last call. */
@@ -153,7 +153,7 @@ struct timing launch(const struct launch *request)
     int errors[2] = {-1, -1};
     int scratch = request->output ? -1 : memfd_create("output", MFD_CLOEXEC);
     if (request->output ? pipe2(output, O_CLOEXEC) || pipe2(errors, O_CLOEXEC) : scratch < 0)
-        fail(STATUS_FAULT, "cannot take a command's output: %s", strerror(errno));
+        quit(STATUS_FAULT, "cannot take a command's output: %s", strerror(errno));
 
     struct timing timing = {.began = now_ns()};
     int error = request->output ? start(request, output[1], errors[1], &timing.group)

@@ -41,5 +41,5 @@ int main(int argc, char **argv)
     for (size_t i = 0; i < COUNT_OF(COMMANDS); i++)
         if (strcmp(word, COMMANDS[i].name) == 0)
             return COMMANDS[i].run(argc - 1, argv + 1);
-    fail(STATUS_USAGE, "no such subcommand: %s; see gpufast --help", word);
+    quit(STATUS_USAGE, "no such subcommand: %s; see gpufast --help", word);
 }

@@ -66,7 +66,7 @@ const struct node *node_probe(void)
         mmap(NULL, sizeof *node, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     pid_t child = node == MAP_FAILED ? -1 : fork();
     if (child < 0)
-        fail(STATUS_FAULT, "cannot start a process to ask the driver");
+        quit(STATUS_FAULT, "cannot start a process to ask the driver");
     if (child == 0) {
         alarm(PATIENCE_S);
         probe(node);

@@ -31,9 +31,9 @@ void option_check_setting(const char *name, const char *value)
     const struct setting *setting = setting_named(name);
     struct settings unused = {0};
     if (!setting && starts_with(name, "GPUFAST"))
-        fail(STATUS_USAGE, "no such setting: %s", name);
+        quit(STATUS_USAGE, "no such setting: %s", name);
     if (setting && !setting_apply(setting, value, &unused))
-        fail(STATUS_USAGE, "--%s (%s) takes %s, not '%.80s'", setting->flag, name, setting->accepts,
+        quit(STATUS_USAGE, "--%s (%s) takes %s, not '%.80s'", setting->flag, name, setting->accepts,
              value);
 }
 
@@ -57,7 +57,7 @@ int options_next(const struct usage *usage, int argc, char **argv)
         if (key == 'h')
             print_help(usage);
         if (key == '?' || key == ':')
-            fail(STATUS_USAGE, "%s %s; see gpufast %s --help", word,
+            quit(STATUS_USAGE, "%s %s; see gpufast %s --help", word,
                  key == ':' ? "needs a value" : "is not an option", argv[0]);
         if (key < FIRST_SETTING)
             return key;
@@ -69,7 +69,7 @@ int options_next(const struct usage *usage, int argc, char **argv)
 char **options_command(int argc, char **argv)
 {
     if (optind >= argc)
-        fail(STATUS_USAGE, "no command given; see gpufast %s --help", argv[0]);
+        quit(STATUS_USAGE, "no command given; see gpufast %s --help", argv[0]);
     return argv + optind;
 }
 
@@ -78,7 +78,7 @@ int option_count(const char *name, const char *text, int least, int most)
     char *end = NULL;
     long count = strtol(text, &end, 10);
     if (end == text || end[strspn(end, " ")] || count < least || count > most)
-        fail(STATUS_USAGE, "--%s takes a whole number from %d to %d, not '%s'", name, least, most,
+        quit(STATUS_USAGE, "--%s takes a whole number from %d to %d, not '%s'", name, least, most,
              text);
     return (int)count;
 }
@@ -87,6 +87,6 @@ double option_seconds(const char *name, const char *text)
 {
     int64_t duration_ms = 0;
     if (!duration_parse(text, &duration_ms))
-        fail(STATUS_USAGE, "--%s takes " DURATION_FORMS ", not '%s'", name, text);
+        quit(STATUS_USAGE, "--%s takes " DURATION_FORMS ", not '%s'", name, text);
     return (double)duration_ms / 1000;
 }

@@ -12,9 +12,9 @@ const char *output_checked(const char *path)
     struct stat status;
     bool exists = stat(path, &status) == 0;
     if (exists && S_ISDIR(status.st_mode))
-        fail(STATUS_USAGE, "cannot write %s: it is a folder", path);
+        quit(STATUS_USAGE, "cannot write %s: it is a folder", path);
     if (strcmp(path, "-") != 0 && access(exists ? path : dirname(text_of("%s", path)), W_OK) != 0)
-        fail(STATUS_USAGE, "cannot write %s: %s", path, strerror(errno));
+        quit(STATUS_USAGE, "cannot write %s: %s", path, strerror(errno));
     return path;
 }
 
@@ -22,12 +22,12 @@ FILE *output_open(const char *path)
 {
     FILE *file = strcmp(path, "-") == 0 ? stdout : fopen(path, "we");
     if (!file)
-        fail(STATUS_FAULT, "cannot write %s: %s", path, strerror(errno));
+        quit(STATUS_FAULT, "cannot write %s: %s", path, strerror(errno));
     return file;
 }
 
 void output_close(FILE *file, const char *path)
 {
     if (ferror(file) || (file == stdout ? fflush(file) : fclose(file)) != 0)
-        fail(STATUS_FAULT, "cannot write %s: %s", path, strerror(errno));
+        quit(STATUS_FAULT, "cannot write %s: %s", path, strerror(errno));
 }

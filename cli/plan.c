@@ -27,7 +27,7 @@ static void add_pattern(struct patterns *patterns, const char *text)
     if (error) {
         char message[128];
         regerror(error, pattern, message, sizeof message);
-        fail(STATUS_USAGE, "--ignore '%s': %s", text, message);
+        quit(STATUS_USAGE, "--ignore '%s': %s", text, message);
     }
 }
 
@@ -35,9 +35,9 @@ static const char *checked_input(const char *path)
 {
     struct stat status;
     if (stat(path, &status) != 0 || access(path, R_OK) != 0)
-        fail(STATUS_USAGE, "--input %s: %s", path, strerror(errno));
+        quit(STATUS_USAGE, "--input %s: %s", path, strerror(errno));
     if (!S_ISREG(status.st_mode) && !S_ISCHR(status.st_mode))
-        fail(STATUS_USAGE, "--input %s: every run reads it anew, so it must be a file", path);
+        quit(STATUS_USAGE, "--input %s: every run reads it anew, so it must be a file", path);
     return path;
 }
 
@@ -60,5 +60,5 @@ void plan_take_option(struct plan *plan, int key, const char *value)
     else if (plan->compared.count < MAX_COMPARED_FILES)
         list_add(&plan->compared, value);
     else
-        fail(STATUS_USAGE, "--compare takes at most %d files", MAX_COMPARED_FILES);
+        quit(STATUS_USAGE, "--compare takes at most %d files", MAX_COMPARED_FILES);
 }

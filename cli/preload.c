@@ -9,7 +9,7 @@ const char *own_path(void)
 {
     char *path = realpath("/proc/self/exe", NULL);
     if (!path)
-        fail(STATUS_FAULT, "cannot find my own file: /proc is not mounted");
+        quit(STATUS_FAULT, "cannot find my own file: /proc is not mounted");
     return path;
 }
 
@@ -51,10 +51,10 @@ static const char *preloads_for(bool stock, const char *inherited)
 {
     const char *value = stock ? "" : library_path();
     if (!value)
-        fail(STATUS_FAULT, LIBRARY " is neither beside %s nor in " BIN_TO_LIB " from there",
+        quit(STATUS_FAULT, LIBRARY " is neither beside %s nor in " BIN_TO_LIB " from there",
              own_path());
     if (strpbrk(value, ": "))
-        fail(STATUS_FAULT, "LD_PRELOAD cannot name a path with a space or a colon: %s", value);
+        quit(STATUS_FAULT, "LD_PRELOAD cannot name a path with a space or a colon: %s", value);
     struct list others = other_preloads(inherited);
     for (size_t i = 0; i < others.count; i++)
         value = text_of("%s%s%s", value, *value ? ":" : "", others.items[i]);

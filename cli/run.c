@@ -18,6 +18,6 @@ int command_run(int argc, char **argv)
     char **command = options_command(argc, argv);
     warn_if_unreachable(command[0]);
     execvpe(command[0], command, environment_for(false, NULL));
-    fail(errno == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN, "%s: %s", command[0],
+    quit(errno == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN, "%s: %s", command[0],
          strerror(errno));
 }

@@ -59,6 +59,14 @@ struct result same(const char *variables, const char *command)
     return shimmed;
 }
 
+void assert_json(const char *path, const char *condition)
+{
+    setenv("CONDITION", condition, 1);
+    struct result result = run("jq \"$CONDITION\" %s", path);
+    ck_assert_msg(strcmp(result.out, "true\n") == 0, "%s\n%s%.2500s", condition, result.err,
+                  read_file(path, NULL));
+}
+
 void note_skip(const char *test, const char *why)
 {
     printf("SKIP: %s: %s\n", test, why);

@@ -32,6 +32,9 @@ int occurrences(const char *text, const char *part);
 #define assert_lacks(text, part) \
     ck_assert_msg(!strstr(text, part), "\"%s\" is in: %.1500s", part, text)
 
+/* `condition` is a jq filter. */
+void assert_json(const char *path, const char *condition);
+
 /* A test adds itself to the suite that its file names. */
 void add_test(const char *file, const TTest *const *test, int rows);
 #define TABLE_TEST(name, rows) \

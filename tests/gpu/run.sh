@@ -106,10 +106,10 @@ test_successor() {
 
 tests=("$@")
 [ $# != 0 ] || mapfile -t tests < <(compgen -A function test_ | cut -c6-)
-for name in "${tests[@]}"; do
+for group in "${tests[@]}"; do
     SECONDS=0
-    "test_$name"
-    echo "$name: done in $SECONDS s"
+    "test_$group"
+    echo "$group: done in $SECONDS s"
 done
 echo "$passed passed, $failed failed, $skipped skipped"
 [ $failed = 0 ]
