@@ -19,13 +19,14 @@ COMPILE = $(CC) $(PROJECT_FLAGS) $(CPPFLAGS) $(CFLAGS)
 
 LIBRARY := $(BUILD)/libgpufast.so
 HELPER := $(BUILD)/gpufast-helper
-SHIM_SOURCES := $(filter-out shim/helper.c,$(wildcard shim/*.c)) shim/arch/$(ARCH).S
+SHIM_SOURCES := $(wildcard shim/*.c) shim/arch/$(ARCH).S
 SHIM_OBJECTS := $(SHIM_SOURCES:%=$(BUILD)/obj/%.o)
 
 COMMAND := $(BUILD)/gpufast
 CLI_OBJECTS := $(patsubst %,$(BUILD)/obj/%.o,$(wildcard cli/*.c))
 # The parts of the shim that the command has too.
 COMMON_OBJECTS := $(patsubst %,$(BUILD)/obj/shim/%.c.o,settings elf_file static_runtime host)
+KEEPER_OBJECTS := $(patsubst %,$(BUILD)/obj/shim/%.c.o,helper/keeper keeper_state job)
 CLI_FLAGS = -iquote cli $(JANSSON_CFLAGS) -DBIN_TO_LIB='"../lib"'
 JANSSON_CFLAGS ?= $(shell pkg-config --cflags jansson 2>/dev/null)
 JANSSON_LIBS ?= $(shell pkg-config --libs jansson 2>/dev/null || echo -ljansson)
@@ -55,19 +56,18 @@ $(LIBRARY): $(SHIM_OBJECTS) shim/exports.map
 	    -Wl,--version-script=shim/exports.map,-Bsymbolic,-O1,--as-needed \
 	    -Wl,-z,nodelete,-z,noexecstack,-z,noseparate-code -ldl -pthread
 
-$(HELPER): shim/helper.c
-	@mkdir -p $(@D)
-	$(COMPILE) $(LDFLAGS) $< -o $@
+$(HELPER): $(BUILD)/obj/shim/helper/main.c.o $(KEEPER_OBJECTS)
+	$(CC) $(CFLAGS) $(SANITIZE) $(LDFLAGS) $^ -o $@ -Wl,--as-needed -ldl
 
 $(BUILD)/obj/cli/%.o: cli/% | $(BUILD)/driver_exports.h
 	@mkdir -p $(@D)
 	$(COMPILE) $(CLI_FLAGS) -MMD -MP -c $< -o $@
 
-$(COMMAND): $(CLI_OBJECTS) $(COMMON_OBJECTS)
+$(COMMAND): $(CLI_OBJECTS) $(COMMON_OBJECTS) $(KEEPER_OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ -o $@ $(JANSSON_LIBS) -lm -ldl -pthread
 
 clean:
 	rm -rf $(BUILD)
 
 include tests/tests.mk
--include $(SHIM_OBJECTS:.o=.d) $(CLI_OBJECTS:.o=.d)
+-include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)

@@ -8,6 +8,8 @@ enum { STATUS_FAULT = 1, STATUS_USAGE = 2, STATUS_CANNOT_RUN = 126, STATUS_NOT_F
 
 int command_run(int argc, char **argv);
 int command_ab(int argc, char **argv);
+int command_keep(int argc, char **argv);
+int command_tune(int argc, char **argv);
 int command_doctor(int argc, char **argv);
 
 #define PRINTF_LIKE(position) __attribute__((format(printf, position, (position) + 1)))

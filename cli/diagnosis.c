@@ -77,7 +77,7 @@ static size_t distance(const char *typed, const char *known)
 
 static void check_spelling(const struct exam *exam, const char *name)
 {
-    if (setting_named(name) || (strncasecmp(name, "GPUFAST", strlen("GPUFAST")) != 0 &&
+    if (setting_named(name) || strcmp(name, LAUNCHER_VARIABLE) == 0 || (strncasecmp(name, "GPUFAST", strlen("GPUFAST")) != 0 &&
                                 strncasecmp(name, "GPU_FAST", strlen("GPU_FAST")) != 0))
         return;
     const struct setting *nearest = SETTINGS;
@@ -106,6 +106,21 @@ static json_t *check_settings(const struct exam *exam)
     return all;
 }
 
+static bool is_named(const char *globs, const struct inspection *program)
+{
+    return globs_match(globs, file_name(program->path)) ||
+           (program->interpreter && globs_match(globs, file_name(program->interpreter)));
+}
+
+static const char *obstacle_to_early_start(const struct exam *exam, const struct inspection *program)
+{
+    if (!exam->settings.early)
+        return "not asked for; gpufast tune tells whether GPUFAST_EARLY=on is safe and helps";
+    if (!inspection_shows_cuda(program) && !*exam->settings.only)
+        return "it shows no CUDA code; name it in GPUFAST_ONLY, or use gpufast run";
+    return NULL;
+}
+
 static const char *obstacle_to_all(const struct exam *exam, const struct inspection *program)
 {
     if (program->no_preload)
@@ -113,6 +128,10 @@ static const char *obstacle_to_all(const struct exam *exam, const struct inspect
                        program->no_preload);
     if (!exam->settings.enabled)
         return "the shim is switched off; see the settings";
+    if (is_named(exam->settings.skip, program))
+        return "GPUFAST_SKIP names it";
+    if (*exam->settings.only && !is_named(exam->settings.only, program))
+        return "GPUFAST_ONLY does not name it";
     for (int i = 0; i < exam->node->card_count; i++)
         if (exam->node->cards[i].compute_mode == CU_COMPUTEMODE_DEFAULT)
             return NULL;
@@ -167,7 +186,9 @@ static json_t *check_program(const struct exam *exam, const char *name)
     }
     const char *general = obstacle_to_all(exam, &program);
     json_t *mechanisms = json_pack(
-        "{so so so}", "defer",
+        "{so so so so}", "early",
+        mechanism(general, obstacle_to_early_start(exam, &program), "the driver and contexts start before main"),
+        "defer",
         mechanism(general, obstacle_to_deferral(exam, &program),
                   program.runtime == RUNTIME_NONE
                       ? "if it loads a shared runtime of CUDA 12 or later, as Python does"

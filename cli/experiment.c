@@ -9,6 +9,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 /* What an arm does in one turn, between its set-up and its clean-up. */
 typedef void turn_body(struct experiment *experiment, struct arm *arm);
@@ -158,7 +159,9 @@ static void burst_and_observe(struct experiment *experiment, struct arm *arm)
 /* Whether the arm has a server that its first run warms or starts, and its turn's end stops. */
 static bool needs_priming(const struct arm *arm)
 {
-    return arm->setup;
+    int64_t keep_ms = 0;
+    const char *keep = value_in(arm->environment, "GPUFAST_KEEP");
+    return arm->setup || (keep && duration_parse(keep, &keep_ms) && keep_ms);
 }
 
 static void take_turn(struct experiment *experiment, struct arm *arm, turn_body *body)
@@ -186,6 +189,7 @@ bool experiment_run(struct experiment *experiment)
     const struct plan *plan = &experiment->plan;
     int extras = plan->burst + plan->observations > 0;
     int steps = 0;
+    putenv(launcher_mark(getpid()));
     for (int i = 0; i < experiment->arm_count; i++) {
         struct arm *arm = &experiment->arms[i];
         arm->environment = environment_for(arm->stock, arm->assignments.items);

@@ -1,5 +1,6 @@
 /* --export-json and --export-markdown; docs/ab.md lists the fields. */
 #include "present.h"
+#include "settings.h"
 #include "text.h"
 
 #include <gpufast.h>
@@ -14,7 +15,7 @@ static struct list settings_of(const struct arm *arm)
         bool own = false;
         for (size_t i = 0; i < arm->assignments.count; i++)
             own = own || arm->assignments.items[i] == *entry;
-        if (own || starts_with(*entry, "GPUFAST") || starts_with(*entry, "CUDA_"))
+        if (own || starts_with(*entry, "CUDA_") || (starts_with(*entry, "GPUFAST") && !starts_with(*entry, LAUNCHER_VARIABLE)))
             list_add(&settings, *entry);
     }
     return settings;

@@ -17,6 +17,11 @@ struct inspection {
 
 struct inspection inspect_program(const char *name);
 
+static inline bool inspection_shows_cuda(const struct inspection *program)
+{
+    return program->runtime != RUNTIME_NONE || program->links_driver;
+}
+
 /* Warns if the shim cannot get into the program. */
 void warn_if_unreachable(const char *name);
 

@@ -10,6 +10,8 @@ static const struct {
 } COMMANDS[] = {
     {"run", command_run, "run a command with the shim"},
     {"ab", command_ab, "time a command with and without the shim, and compare its results"},
+    {"tune", command_tune, "find the settings that help a command, with the price of each"},
+    {"keep", command_keep, "hold the driver started, so that programs need not start it"},
     {"doctor", command_doctor, "show the node, the settings, and what applies to a program"},
 };
 

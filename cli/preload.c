@@ -1,5 +1,7 @@
 #include "preload.h"
 
+#include "settings.h"
+
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -29,6 +31,11 @@ struct list other_preloads(const char *value)
         if (*entry && !starts_with(file_name(entry), LIBRARY))
             list_add(&others, entry);
     return others;
+}
+
+char *launcher_mark(int parent)
+{
+    return text_of(LAUNCHER_VARIABLE "=%d", parent);
 }
 
 static bool assigns(const char *entry, const char *name)

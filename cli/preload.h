@@ -17,6 +17,9 @@ struct list other_preloads(const char *value);
  * its variables. */
 char **environment_for(bool stock, char *const *assignments);
 
+/* The assignment that gives a child of `parent` the early start, whatever its file shows. */
+char *launcher_mark(int parent);
+
 /* The value that `name` has in a list of assignments, the last one counting, or NULL. */
 const char *value_in(char *const *assignments, const char *name);
 

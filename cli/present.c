@@ -65,7 +65,7 @@ static bool print_mechanisms(const struct arm *arm)
     {
         const char *reason = json_string_value(json_object_get(outcome, "reason"));
         if (json_is_true(json_object_get(outcome, "applied")))
-            moved = moved || strcmp(name, "defer") == 0;
+            moved = moved || strcmp(name, "defer") == 0 || strcmp(name, "cards") == 0;
         else if (reason && strcmp(reason, REPORT_NOT_CALLED_FOR) != 0)
             printf("    %s skipped: %s\n", name, reason);
     }

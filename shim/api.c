@@ -8,6 +8,7 @@
 #include "cards.h"
 #include "contexts.h"
 #include "driver.h"
+#include "early.h"
 #include "process.h"
 #include "record.h"
 
@@ -20,7 +21,7 @@ static CUresult start_driver(int *card_count)
 {
     if (!driver_open(0))
         return CUDA_ERROR_NO_DEVICE;
-    CUresult result = driver.cuInit(0);
+    CUresult result = early_admits(true) ? driver.cuInit(0) : CUDA_ERROR_NOT_INITIALIZED;
     if (result != CUDA_SUCCESS)
         return result;
     process_notice_driver();

@@ -105,7 +105,10 @@ static void *card_thread(void *argument)
     /* A thread's first driver call needs the loader's lock. While a constructor holds it, this
      * thread stops here, with the card still queued, and whoever needs the context makes it. */
     Dl_info unused;
+    CUcontext none = NULL;
     dladdr(argument, &unused);
+    driver.cuInit(0);
+    driver.cuCtxGetCurrent(&none);
 
     cards_lock();
     if (card->state == CARD_QUEUED) {
@@ -124,12 +127,11 @@ bool cards_start(int index, const void *heir)
     cards_lock();
     if (card->state == CARD_NEW && !closed && thread_start(&card->thread, card_thread, card)) {
         card->state = CARD_QUEUED;
+        card->heir = heir;
         pending |= card_bit(index);
         gate_holds++;
     }
     bool started = pending & card_bit(index);
-    if (started && !card->heir)
-        card->heir = heir;
     cards_unlock();
     return started;
 }

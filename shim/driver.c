@@ -1,6 +1,7 @@
 #include "driver.h"
 
 #include "hooks.h"
+#include "host.h"
 #include "objects.h"
 
 #include <pthread.h>
@@ -82,4 +83,11 @@ int driver_attribute(int card, CUdevice_attribute attribute, int otherwise)
 {
     int value = 0;
     return driver.cuDeviceGetAttribute(&value, attribute, card) == CUDA_SUCCESS ? value : otherwise;
+}
+
+bool driver_under_mps(void)
+{
+    enum { MPS_ENABLED = 133 }; /* CU_DEVICE_ATTRIBUTE_MPS_ENABLED, which older headers lack */
+    int enabled = driver_attribute(0, (CUdevice_attribute)MPS_ENABLED, -1);
+    return enabled < 0 ? host_has_mps_daemon() : enabled;
 }

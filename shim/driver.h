@@ -40,4 +40,6 @@ void *driver_symbol(const char *name);
 /* The value of a card's attribute, or `otherwise` where the driver gives none. */
 int driver_attribute(int card, CUdevice_attribute attribute, int otherwise);
 
+bool driver_under_mps(void);
+
 #endif

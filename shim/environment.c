@@ -1,7 +1,9 @@
 /* The driver reads the environment while it makes a context, and the C library changes it in
  * place. So while a context is under way, a change is made on a copy, which then takes over. */
 #include "cards.h"
+#include "early.h"
 #include "objects.h"
+#include "usage.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -11,15 +13,26 @@
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
+static bool driver_may_be_reading(void)
+{
+    return early_is_pending() || cards_any_pending();
+}
+
+static void wait_for_driver(void)
+{
+    early_wait();
+    cards_wait_all("a change of the environment");
+}
+
 /* Whether the change needs a copy. The driver's own variables instead keep their place in time:
  * they change after the context is made, as they would have. */
 static bool needs_copy(const char *name)
 {
-    if (!cards_any_pending() || !name || !*name || *name == '=')
+    if (!driver_may_be_reading() || !name || !*name || *name == '=')
         return false;
     if (starts_with(name, "CUDA") || starts_with(name, "NV") || starts_with(name, "__"))
-        cards_wait_all("a change of the environment");
-    return cards_any_pending();
+        wait_for_driver();
+    return driver_may_be_reading();
 }
 
 /* Puts `entry`, or nothing, in the place of the variable. The old array is never freed, since the
@@ -52,6 +65,8 @@ static int replace(const char *name, char *entry)
 EXPORT int setenv(const char *name, const char *value, int overwrite)
 {
     static void *_Atomic next;
+    if (overwrite || !getenv(name))
+        usage_note_variable(name, value);
     if (!needs_copy(name) || strchr(name, '='))
         return ((__typeof__(setenv) *)symbol_after_shim(&next, "setenv"))(name, value, overwrite);
     if (!overwrite && getenv(name))
@@ -63,6 +78,7 @@ EXPORT int setenv(const char *name, const char *value, int overwrite)
 EXPORT int unsetenv(const char *name)
 {
     static void *_Atomic next;
+    usage_note_variable(name, NULL);
     if (!needs_copy(name) || strchr(name, '='))
         return ((__typeof__(unsetenv) *)symbol_after_shim(&next, "unsetenv"))(name);
     return replace(name, NULL);
@@ -71,14 +87,16 @@ EXPORT int unsetenv(const char *name)
 EXPORT int putenv(char *string)
 {
     static void *_Atomic next;
+    const char *equals = strchr(string, '=');
+    usage_note_variable(string, equals ? equals + 1 : NULL);
     if (!needs_copy(string))
         return ((__typeof__(putenv) *)symbol_after_shim(&next, "putenv"))(string);
-    return replace(string, strchr(string, '=') ? string : NULL);
+    return replace(string, equals ? string : NULL);
 }
 
 EXPORT int clearenv(void)
 {
     static void *_Atomic next;
-    cards_wait_all("a change of the environment");
+    wait_for_driver();
     return ((__typeof__(clearenv) *)symbol_after_shim(&next, "clearenv"))();
 }

@@ -12,10 +12,7 @@
 
 #include <limits.h>
 
-enum {
-    ATTRIBUTE_MPS_ENABLED = 133, /* CU_DEVICE_ATTRIBUTE_MPS_ENABLED, which older headers lack */
-    IDLE_PATIENCE_NS = 1000000
-};
+enum { IDLE_PATIENCE_NS = 1000000 };
 
 /* Only asks: a wait could last for ever, and would print what kernels left in their buffers. */
 static bool current_is_idle(CUcontext context, bool loose_streams)
@@ -72,12 +69,6 @@ static void inspect_contexts(card_set active, bool loose_streams, struct exit_fa
     driver.cuCtxSetCurrent(before);
 }
 
-static bool under_mps(void)
-{
-    int enabled = driver_attribute(0, (CUdevice_attribute)ATTRIBUTE_MPS_ENABLED, -1);
-    return enabled < 0 ? host_has_mps_daemon() : enabled;
-}
-
 void exit_end_contexts(void)
 {
     char helper[PATH_MAX];
@@ -86,7 +77,7 @@ void exit_end_contexts(void)
         .mode = settings()->exit,
         .bypass = gate_bypass(),
         .tool = host_tool_attached(),
-        .mps = under_mps(),
+        .mps = driver_under_mps(),
         .shared = holdings.shared,
         .orphans_unsafe = host_orphans_unsafe(),
         .slurm_step = host_in_slurm_step(),

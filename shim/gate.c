@@ -2,7 +2,7 @@
 
 #include "cards.h"
 #include "driver.h"
-#include "hooks.h"
+#include "early.h"
 #include "objects.h"
 #include "process.h"
 #include "selection.h"
@@ -28,9 +28,8 @@ static const char EXPORT_NAMES[] =
 struct gate_entry {
     void *_Atomic direct; /* where the stub may jump by itself, or NULL; the assembly reads it */
     void *_Atomic real;   /* set last: the fields below are valid once it is */
-    _Atomic any_function hook;
+    const struct hook *_Atomic hook;
     _Atomic enum wait_rule wait;
-    _Atomic bool only_watches;
 };
 _Static_assert(sizeof(struct gate_entry) == 1 << GATE_ENTRY_SHIFT, "the stubs index by a shift");
 
@@ -40,7 +39,7 @@ extern char gate_pool[GATE_POOL_SIZE][GATE_STUB_SIZE];
 
 static _Atomic unsigned pool_used;
 static const char *_Atomic bypass;
-static THREAD_LOCAL void *target;
+static THREAD_LOCAL const struct gate_entry *entered;
 
 void gate_note_bypass(const char *reason)
 {
@@ -52,16 +51,20 @@ const char *gate_bypass(void)
     return bypass;
 }
 
+const struct hook *gate_hook(void)
+{
+    return entered->hook;
+}
+
 any_function gate_target(void)
 {
-    return (any_function)target;
+    return (any_function)entered->real;
 }
 
 static void fill(struct gate_entry *entry, void *real, struct treatment treatment)
 {
     entry->hook = treatment.hook;
     entry->wait = treatment.wait;
-    entry->only_watches = treatment.only_watches;
     entry->real = real;
 }
 
@@ -91,9 +94,9 @@ void *gate_wrap(const char *name, void *real)
     return pool_stub(real, hooks_treatment(name, real));
 }
 
-void *gate_wrap_hook(void *real, any_function hook)
+void *gate_wrap_hook(void *real, const struct hook *hook)
 {
-    return pool_stub(real, (struct treatment){.hook = hook, .wait = WAIT_NONE});
+    return pool_stub(real, (struct treatment){.hook = hook, .wait = WAIT_NEVER});
 }
 
 static const char *export_name(unsigned index)
@@ -166,34 +169,41 @@ static void wait_for_contexts(enum wait_rule rule, const void *real)
     CUdevice card = 0;
     /* A runtime that is selecting a card looks at no other, and asks for the current context only
      * on its way to the Retain that the shim refuses. */
-    if (selection_under_way())
-        rule = rule == WAIT_ALL || rule == WAIT_OWN_CARD ? WAIT_OWN_CARD : WAIT_NONE;
-    if (rule == WAIT_NONE)
+    if (rule == WAIT_NONE || rule == WAIT_NEVER || (rule == WAIT_CURRENT && selection_under_way()))
         return;
+    if (selection_under_way())
+        rule = WAIT_OWN_CARD;
     if (rule != WAIT_ALL && driver.cuCtxGetDevice(&card) == CUDA_SUCCESS)
         cards_wait(card_bit(card), name_for_log(real));
     else if (!selection_under_way())
         cards_wait_all(name_for_log(real));
 }
 
-any_function gate_enter(unsigned index, const void *caller)
+static any_function pass(struct gate_entry *entry, bool exported, const uintptr_t *arguments)
+{
+    /* cuInit is not exported, so a program linked with -lcuda shows its start only now. */
+    if (entry->wait != WAIT_NEVER && !early_admits(exported))
+        return (any_function)no_driver;
+    bool settled = !exported || early_was_begun() || process_notice_driver();
+    if (cards_any_pending())
+        wait_for_contexts(entry->wait, entry->real);
+
+    const struct hook *hook = entry->hook;
+    if (settled && !hook && !entry->direct)
+        entry->direct = entry->real;
+    entered = entry;
+    if (hook && hook->watcher)
+        hook->watcher(arguments);
+    return hook && hook->body ? hook->body : (any_function)entry->real;
+}
+
+any_function gate_enter(unsigned index, const void *caller, const uintptr_t *arguments)
 {
     int saved_errno = errno;
     struct gate_entry *entry = &gate_entries[index];
     any_function next = entry->real ? NULL : resolve_export(index, caller);
-    if (!next) {
-        /* cuInit is not exported, so a program linked with -lcuda shows its start only now. */
-        bool settled = index < GATE_POOL_SIZE || process_notice_driver();
-        any_function hook = entry->hook;
-        if (entry->only_watches)
-            hook();
-        if (cards_any_pending())
-            wait_for_contexts(entry->wait, entry->real);
-        if (settled && !entry->direct && !hook)
-            entry->direct = entry->real;
-        target = entry->real;
-        next = hook && !entry->only_watches ? hook : gate_target();
-    }
+    if (!next)
+        next = pass(entry, index >= GATE_POOL_SIZE, arguments);
     errno = saved_errno;
     return next;
 }

@@ -113,13 +113,15 @@ static CUresult get_global(CUdeviceptr *memory, size_t *size, void *module, cons
     return result;
 }
 
-static void note_shared(void)
+static void note_shared(const uintptr_t *arguments)
 {
+    (void)arguments;
     shared = true;
 }
 
-static void note_host_memory(void)
+static void note_host_memory(const uintptr_t *arguments)
 {
+    (void)arguments;
     untracked_host_memory = true;
 }
 

@@ -1,9 +1,11 @@
 #include "hooks.h"
 
 #include "driver.h"
+#include "early.h"
 #include "gate.h"
 #include "process.h"
 #include "record.h"
+#include "settings.h"
 
 /* The allow-list. On a real card these neither block nor give another answer while a Retain is
  * under way, or they concern the current card alone. Every other call waits for all cards. */
@@ -11,11 +13,11 @@ static const struct {
     char name[32];
     enum wait_rule wait;
 } WAIT_RULES[] = {
-    {"cuInit", WAIT_NONE},
-    {"cuDriverGetVersion", WAIT_NONE},
-    {"cuGetProcAddress", WAIT_NONE},
-    {"cuGetErrorName", WAIT_NONE},
-    {"cuGetErrorString", WAIT_NONE},
+    {"cuInit", WAIT_NEVER}, /* its hook deals with an early start */
+    {"cuDriverGetVersion", WAIT_NEVER},
+    {"cuGetProcAddress", WAIT_NEVER},
+    {"cuGetErrorName", WAIT_NEVER},
+    {"cuGetErrorString", WAIT_NEVER},
     {"cuModuleGetLoadingMode", WAIT_NONE},
     {"cuDeviceGet", WAIT_NONE},
     {"cuDeviceGetCount", WAIT_NONE},
@@ -36,8 +38,9 @@ static const struct {
 
 static CUresult init(unsigned flags)
 {
+    __typeof__(init) *real = REAL(init);
     int64_t began = now_ns();
-    CUresult result = REAL(init)(flags);
+    CUresult result = early_admits(true) ? real(flags) : CUDA_ERROR_NOT_INITIALIZED;
     if (result == CUDA_SUCCESS) {
         record_driver_start(began, now_ns() - began);
         process_notice_driver();
@@ -71,13 +74,39 @@ static struct hook ENTRY_HOOKS[] = {
     {0},
 };
 
-static struct hook *const LISTS[] = {ENTRY_HOOKS, CONTEXT_HOOKS, HOLDINGS_HOOKS};
+static bool reporting(void)
+{
+    return *settings()->report;
+}
+
+/* The shim's safety rests on the lists that are always wanted. The others cost nothing unless a
+ * setting asks for them. A function gets the first hook that fits. */
+static const struct {
+    struct hook *hooks;
+    bool (*wanted)(void);
+} LISTS[] = {
+    {ENTRY_HOOKS, NULL},
+    {CONTEXT_HOOKS, NULL},
+    {HOLDINGS_HOOKS, NULL},
+    {USAGE_HOOKS, reporting},
+};
+
+static struct hook *list_in_use(size_t index)
+{
+    static struct hook none;
+    return !LISTS[index].wanted || LISTS[index].wanted() ? LISTS[index].hooks : &none;
+}
 
 void hooks_locate(void)
 {
     for (size_t i = 0; i < COUNT_OF(LISTS); i++)
-        for (struct hook *hook = LISTS[i]; hook->symbol; hook++)
+        for (struct hook *hook = list_in_use(i); hook->symbol; hook++)
             hook->real = driver_symbol(hook->symbol);
+}
+
+CUstream hook_stream(CUstream stream)
+{
+    return stream ? stream : gate_hook()->per_thread ? CU_STREAM_PER_THREAD : CU_STREAM_LEGACY;
 }
 
 /* Versions and stream variants follow an underscore, and driver names have no other. */
@@ -90,8 +119,9 @@ static bool same_function(const char *one, const char *other)
     return (!*one || *one == '_') && (!*other || *other == '_');
 }
 
-static void note_unknown_version(void)
+static void note_unknown_version(const uintptr_t *arguments)
 {
+    (void)arguments;
     gate_note_bypass("the program made a driver call that the shim cannot follow");
 }
 
@@ -105,14 +135,16 @@ static enum wait_rule wait_rule_for(const char *name)
 
 struct treatment hooks_treatment(const char *name, const void *real)
 {
+    static const struct hook UNKNOWN_VERSION = WATCH("", note_unknown_version);
     struct treatment treatment = {.wait = wait_rule_for(name)};
     for (size_t i = 0; i < COUNT_OF(LISTS); i++)
-        for (const struct hook *hook = LISTS[i]; hook->symbol; hook++) {
+        for (const struct hook *hook = list_in_use(i); hook->symbol; hook++) {
             if (!same_function(name, hook->symbol))
                 continue;
-            if (hook->only_watches || hook->real == real)
-                return (struct treatment){hook->body, wait_rule_for(name), hook->only_watches};
-            treatment = (struct treatment){note_unknown_version, WAIT_ALL, true};
+            if (hook->any_version || hook->real == real)
+                return (struct treatment){hook, wait_rule_for(name)};
+            if (!LISTS[i].wanted)
+                treatment = (struct treatment){&UNKNOWN_VERSION, WAIT_ALL};
         }
     return treatment;
 }

@@ -4,37 +4,44 @@
 
 #include "base.h"
 
+#include <cuda.h>
+
 enum wait_rule {
     WAIT_ALL,
     WAIT_OWN_CARD,
     WAIT_CURRENT, /* like WAIT_OWN_CARD, except inside cudaSetDevice */
-    WAIT_NONE
+    WAIT_NONE,
+    WAIT_NEVER /* works before cuInit, so it does not even wait for an early start */
 };
 
-struct treatment {
-    any_function hook;
-    enum wait_rule wait;
-    bool only_watches; /* the hook takes no arguments, and the real function runs after it */
-};
-
-/* Lists of these end with an empty row. */
+/* Lists of these end with an empty row. A row has a body or a watcher. */
 struct hook {
     const char *symbol;
-    any_function body;
-    bool only_watches;
+    any_function body; /* runs instead of the symbol, whose signature it has */
+    void (*watcher)(const uintptr_t *arguments); /* runs before it; see gate_argument */
+    bool any_version;
+    bool per_thread;   /* for this symbol, stream 0 is the thread's own */
+    unsigned argument; /* the one that the watcher is about */
     void *_Atomic real;
 };
 
-/* Runs instead of one exported symbol, whose signature it has. */
-#define HOOK(symbol, body) {symbol, (any_function)(body), false, NULL}
-/* Runs before every version of a function. */
-#define WATCH(name, body) {name, body, true, NULL}
+#define HOOK(symbol, function) {symbol, .body = (any_function)(function)}
+#define WATCH(name, function) {name, .watcher = (function), .any_version = true}
+
+struct treatment {
+    const struct hook *hook;
+    enum wait_rule wait;
+};
+
+/* In a hook: the stream that `stream` stands for, never 0. */
+CUstream hook_stream(CUstream stream);
 
 /* In a hook: the real function, which has the hook's own type. */
 #define REAL(hook) ((__typeof__(hook) *)gate_target())
 
 extern struct hook CONTEXT_HOOKS[];
 extern struct hook HOLDINGS_HOOKS[];
+extern struct hook USAGE_HOOKS[];
 
 /* Finds each hook's symbol in the driver. */
 void hooks_locate(void);

@@ -2,6 +2,7 @@
 
 #include "cards.h"
 #include "driver.h"
+#include "early.h"
 #include "gate.h"
 #include "runtime.h"
 #include "settings.h"
@@ -70,11 +71,15 @@ dlsym_function loader_route_dlsym(void *handle, const char *name, const void *ca
     return absent ? look_up_absent : next_dlsym();
 }
 
-/* Making a context needs the loader's lock. A constructor or destructor holds that lock, and may
- * call CUDA and so wait for the context. Therefore the contexts come first. */
-static void before_loader_runs_code(const void *caller)
+/* A constructor or destructor holds the loader's lock, and may call CUDA and so wait for one of the
+ * shim's threads. So whatever may need that lock on such a thread comes first. cuInit does need it.
+ * Retain was not seen to, and an early start, whose point is to overlap imports, relies on that. */
+static void before_loader_runs_code(const void *caller, bool bypasses_gate)
 {
-    if (cards_any_pending() && !driver_holds(caller))
+    if (!(early_is_pending() || cards_any_pending()) || driver_holds(caller))
+        return;
+    early_wait();
+    if (bypasses_gate || !early_was_begun())
         cards_wait_all("the loader");
 }
 
@@ -84,7 +89,7 @@ dlopen_function loader_route_dlopen(const char *name, int flags, const void *cal
     if (name && !(flags & RTLD_NOLOAD) && !driver_is_file(name)) {
         if (flags & RTLD_DEEPBIND)
             gate_note_bypass("a library was opened with RTLD_DEEPBIND");
-        before_loader_runs_code(caller);
+        before_loader_runs_code(caller, flags & RTLD_DEEPBIND);
     }
     return (dlopen_function)symbol_after_shim(&next, "dlopen");
 }
@@ -92,7 +97,7 @@ dlopen_function loader_route_dlopen(const char *name, int flags, const void *cal
 EXPORT int dlclose(void *handle)
 {
     static void *_Atomic next;
-    before_loader_runs_code(__builtin_return_address(0));
+    before_loader_runs_code(__builtin_return_address(0), false);
     int result = ((int (*)(void *))symbol_after_shim(&next, "dlclose"))(handle);
     generation++;
     return result;

@@ -2,14 +2,17 @@
 
 #include "cards.h"
 #include "driver.h"
+#include "early.h"
 #include "exit.h"
 #include "gate.h"
+#include "keeping.h"
 #include "log.h"
 #include "objects.h"
 #include "record.h"
 #include "redirect.h"
 #include "report.h"
 #include "summary.h"
+#include "usage.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -18,6 +21,7 @@
 #include <unistd.h>
 
 static _Atomic bool noticed;
+static _Atomic bool watching_forks;
 static _Atomic pid_t owner;
 
 bool process_uses_driver(void)
@@ -28,6 +32,8 @@ bool process_uses_driver(void)
 /* The driver must not be copied in mid-Retain, with locks that the child could never take. */
 static void before_fork(void)
 {
+    usage_note_fork();
+    early_before_fork();
     cards_wait_all("fork");
     cards_lock();
     record_lock();
@@ -42,8 +48,22 @@ static void after_fork_in_parent(void)
 static void after_fork_in_child(void)
 {
     owner = 0;
-    cards_forget_threads();
+    /* A child of a process that has not started the driver may yet be a GPU program itself. */
+    if (noticed)
+        cards_forget_threads();
+    early_after_fork_in_child();
     after_fork_in_parent();
+}
+
+static void register_fork_handlers(void)
+{
+    watching_forks = pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child) == 0;
+}
+
+void process_watch_forks(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, register_fork_handlers);
 }
 
 static void at_exit(void)
@@ -54,6 +74,8 @@ static void at_exit(void)
     int saved_errno = errno;
     int64_t began = now_ns();
     cards_finish();
+    record_driver_start(began, 0); /* after an early start, there may have been no call */
+    keeping_end();
     exit_end_contexts();
     record_outcome(MECHANISM_DEFER, false,
                    settings()->defer == DEFER_OFF
@@ -68,6 +90,8 @@ static void at_exit(void)
 static void start_named_cards(int card_count)
 {
     card_set named = settings()->card_list;
+    if (settings()->cards == CARDS_USED && early_was_begun())
+        named = card_bit(0);
     for (int card = 0; card < MAX_CARDS; card++) {
         if (card >= card_count) {
             if (named & card_bit(card))
@@ -89,6 +113,24 @@ static void warn_of_bad_settings(void)
             log_warning("%s takes %s; using the default", setting->name, setting->accepts);
 }
 
+void process_adopt_driver(bool start_cards)
+{
+    int count = 0;
+    if (atomic_exchange(&noticed, true))
+        return;
+    warn_of_bad_settings();
+    if (!object_is_shim(symbol_in(RTLD_DEFAULT, "dlsym")))
+        gate_note_bypass("another library's dlsym comes before the shim's");
+    process_watch_forks();
+    /* Registered after the driver's own exit handlers, so this one runs before them. */
+    if (!watching_forks || atexit(at_exit) != 0)
+        return;
+    owner = getpid();
+    keeping_begin();
+    if (start_cards && driver.cuDeviceGetCount(&count) == CUDA_SUCCESS)
+        start_named_cards(count);
+}
+
 bool process_notice_driver(void)
 {
     int count = 0;
@@ -96,19 +138,8 @@ bool process_notice_driver(void)
         return true;
     if (!driver_open(RTLD_NOLOAD) || driver.cuDeviceGetCount(&count) != CUDA_SUCCESS)
         return false;
-    if (atomic_exchange(&noticed, true))
-        return true;
-
     record_driver_start(now_ns(), 0);
-    warn_of_bad_settings();
-    if (!object_is_shim(symbol_in(RTLD_DEFAULT, "dlsym")))
-        gate_note_bypass("another library's dlsym comes before the shim's");
-    /* Registered after the driver's own exit handlers, so this one runs before them. */
-    if (pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child) != 0 ||
-        atexit(at_exit) != 0)
-        return true;
-    owner = getpid();
-    start_named_cards(count);
+    process_adopt_driver(true);
     return true;
 }
 
@@ -119,5 +150,8 @@ __attribute__((constructor)) static void at_load(void)
     record_load();
     struct program program = program_in_memory();
     redirect_static_runtime(&program);
+    if (getenv("GPUFAST_REPORT"))
+        process_watch_forks(); /* the report tells of forks before the first CUDA call */
+    early_start(&program);
     errno = saved_errno;
 }

@@ -2,6 +2,7 @@
 
 static void read_dynamic(struct program *program, const Elf64_Dyn *entry)
 {
+    program->dynamic = entry;
     for (; entry->d_tag != DT_NULL; entry++) {
         /* The loader adds the base in place, except where the section is read-only. */
         uintptr_t address = entry->d_un.d_ptr;
@@ -37,4 +38,12 @@ bool program_mentions(const struct program *program, const char *name)
 {
     return program->strings &&
            memmem(program->strings, program->strings_size, name, strlen(name) + 1);
+}
+
+bool program_needs(const struct program *program, const char *prefix)
+{
+    for (const Elf64_Dyn *entry = program->dynamic; entry && entry->d_tag != DT_NULL; entry++)
+        if (entry->d_tag == DT_NEEDED && starts_with(program->strings + entry->d_un.d_val, prefix))
+            return true;
+    return false;
 }

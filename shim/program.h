@@ -10,6 +10,7 @@ struct program {
     uintptr_t base;
     const Elf64_Phdr *segments;
     size_t segment_count;
+    const Elf64_Dyn *dynamic;
     const char *strings; /* the names of its dynamic symbols and of the libraries that it needs */
     size_t strings_size;
 };
@@ -19,5 +20,8 @@ struct program program_in_memory(void);
 
 /* Whether one of the program's dynamic names ends with `name`. */
 bool program_mentions(const struct program *program, const char *name);
+
+/* Whether it is linked with a library whose name starts with `prefix`. */
+bool program_needs(const struct program *program, const char *prefix);
 
 #endif

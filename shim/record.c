@@ -2,10 +2,11 @@
 
 #include <pthread.h>
 
-const char *const MECHANISM_NAMES[MECHANISM_COUNT] = {"redirect", "defer", "cards", "exit"};
+const char *const MECHANISM_NAMES[MECHANISM_COUNT] = {"redirect", "defer", "cards", "exit", "early", "keep"};
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct record record;
+static _Atomic bool saw_first_call;
 static int waiters;
 static int64_t waiting_since;
 
@@ -44,8 +45,16 @@ void record_driver_start(int64_t began, int64_t duration_ns)
     if (!record.first_call_at) {
         record.first_call_at = began;
         record.driver_start_ns = duration_ns;
+        record.waited_first_ns = record.waited_ns;
+        record.waited_ns = 0;
+        saw_first_call = true;
     }
     record_unlock();
+}
+
+bool record_saw_first_call(void)
+{
+    return saw_first_call;
 }
 
 void record_card(int card, struct card_record made)

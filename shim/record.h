@@ -9,6 +9,8 @@ enum mechanism {
     MECHANISM_DEFER,
     MECHANISM_CARDS,
     MECHANISM_EXIT,
+    MECHANISM_EARLY,
+    MECHANISM_KEEP,
     MECHANISM_COUNT
 };
 
@@ -28,6 +30,7 @@ struct record {
     int64_t first_call_at;
     int64_t driver_start_ns; /* 0: the shim did not see cuInit */
     int64_t waited_ns;       /* time in which some thread of the program waited for a context */
+    int64_t waited_first_ns; /* the same before its first CUDA call, after an early start */
     struct card_record cards[MAX_CARDS];
     struct outcome outcomes[MECHANISM_COUNT];
 };
@@ -39,6 +42,7 @@ void record_outcome(enum mechanism mechanism, bool applied, const char *reason);
 void record_load(void);
 /* The program's first CUDA call, which began then and has taken so long to start the driver. */
 void record_driver_start(int64_t began, int64_t duration_ns);
+bool record_saw_first_call(void);
 void record_card(int card, struct card_record made);
 void record_wait_begins(void);
 void record_wait_ends(void);

@@ -3,6 +3,7 @@
 #include "driver.h"
 #include "job.h"
 #include "log.h"
+#include "usage.h"
 #include "utf8.h"
 
 #include <errno.h>
@@ -14,6 +15,11 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+static const char *truth(bool value)
+{
+    return value ? "true" : "false";
+}
 
 static void put_text(FILE *out, const char *key, const char *text)
 {
@@ -60,10 +66,25 @@ static void put_cards(FILE *out, const struct record *record)
         fprintf(out, "%s{\"card\":%d,", comma, card);
         put_text(out, "name", name);
         fprintf(out, "\"context_us\":%" PRId64 ",\"background\":%s,\"error\":%d}",
-                made->creation_ns / 1000, made->background ? "true" : "false", made->error);
+                made->creation_ns / 1000, truth(made->background), made->error);
         comma = ",";
     }
     fputs("],", out);
+}
+
+static void put_usage(FILE *out)
+{
+    struct usage_facts usage = usage_now();
+    CUmoduleLoadingMode loading = CU_MODULE_EAGER_LOADING; /* all that drivers before 11.7 know */
+    CUresult (*get_loading)(CUmoduleLoadingMode *) =
+        (CUresult(*)(CUmoduleLoadingMode *))driver_symbol("cuModuleGetLoadingMode");
+    if (get_loading)
+        get_loading(&loading);
+    fprintf(out,
+            "\"usage\":{\"streams\":%d,\"graphs\":%s,\"forks_first\":%s,"
+            "\"changes_variables_first\":%s,\"eager_loading\":%s},",
+            usage.streams, truth(usage.graphs), truth(usage.forks_first),
+            truth(usage.changes_variables_first), truth(loading == CU_MODULE_EAGER_LOADING));
 }
 
 static void put_mechanisms(FILE *out, const struct record *record)
@@ -73,7 +94,7 @@ static void put_mechanisms(FILE *out, const struct record *record)
         const struct outcome *outcome = &record->outcomes[i];
         fprintf(out, "%s\"%s\":{", i ? "," : "", MECHANISM_NAMES[i]);
         put_text(out, "reason", outcome->reason ? outcome->reason : REPORT_NOT_CALLED_FOR);
-        fprintf(out, "\"applied\":%s}", outcome->applied ? "true" : "false");
+        fprintf(out, "\"applied\":%s}", truth(outcome->applied));
     }
     fputs("}", out);
 }
@@ -94,6 +115,7 @@ static void put_line(FILE *out, const char *host, const struct record *record, i
         fprintf(out, "\"rank\":%d,", job_rank());
     put_phases(out, record, exit_began);
     put_cards(out, record);
+    put_usage(out);
     put_mechanisms(out, record);
     fputs("}\n", out);
 }

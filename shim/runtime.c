@@ -118,7 +118,6 @@ void *runtime_wrap(const char *name, void *real)
     /* An interposer that looks up the runtime must get the runtime, not be called again. */
     if (definition_for(real, name) != real)
         return real;
-    return gate_wrap_hook(real, strcmp(name, NAMES[RUNTIME_SET_DEVICE]) == 0
-                                    ? (any_function)looked_up_set_device
-                                    : (any_function)looked_up_set_flags);
+    static const struct hook HOOKS[] = {HOOK("", looked_up_set_device), HOOK("", looked_up_set_flags)};
+    return gate_wrap_hook(real, &HOOKS[strcmp(name, NAMES[RUNTIME_SET_DEVICE]) != 0]);
 }

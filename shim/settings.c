@@ -2,10 +2,12 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <fnmatch.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
+#include <sys/auxv.h>
 #include <unistd.h>
 
 /* The position of `value` in a list of words that spaces divide, or -1. */
@@ -113,6 +115,29 @@ static bool parse_exit(const char *value, struct settings *out)
     return index >= 0;
 }
 
+static bool parse_early(const char *value, struct settings *out)
+{
+    int index = switch_index(value);
+    out->early = index == 1;
+    return index >= 0;
+}
+
+static bool parse_keep(const char *value, struct settings *out)
+{
+    out->keep_ms = 0;
+    return switch_index(value) == 0 || duration_parse(value, &out->keep_ms);
+}
+
+static bool parse_only(const char *value, struct settings *out)
+{
+    return (size_t)snprintf(out->only, sizeof out->only, "%s", value) < sizeof out->only;
+}
+
+static bool parse_skip(const char *value, struct settings *out)
+{
+    return (size_t)snprintf(out->skip, sizeof out->skip, "%s", value) < sizeof out->skip;
+}
+
 static bool parse_log(const char *value, struct settings *out)
 {
     int index = switch_or_word_index(value, "off summary debug");
@@ -130,11 +155,17 @@ static bool parse_report(const char *value, struct settings *out)
                                     value + in_home) < sizeof out->report;
 }
 
+#define GLOB_FORMS "globs with commas between, such as lmp*,python3, up to 1023 bytes"
+
 const struct setting SETTINGS[] = {
     {"GPUFAST", "shim", "on", "on or off", "the master switch", parse_enabled},
     {"GPUFAST_DEFER", "defer", "on", "on, shared or off", "cudaSetDevice returns at once", parse_defer},
     {"GPUFAST_CARDS", "cards", "used", "used, all, or cards below 64 such as 0,2 or 0-3", "contexts to start with the driver", parse_cards},
     {"GPUFAST_EXIT", "exit", "auto", "auto, handoff, reset or driver", "how contexts end", parse_exit},
+    {"GPUFAST_EARLY", "early", "off", "on or off", "start the driver and contexts before main", parse_early},
+    {"GPUFAST_KEEP", "keep", "0", DURATION_FORMS, "leave a keeper that ends after so long idle", parse_keep},
+    {"GPUFAST_ONLY", "only", "", GLOB_FORMS, "act in these programs alone", parse_only},
+    {"GPUFAST_SKIP", "skip", "", GLOB_FORMS, "never act in these programs", parse_skip},
     {"GPUFAST_LOG", "log", "off", "off, summary or debug", "what to tell on stderr", parse_log},
     {"GPUFAST_REPORT", "report", "", "a folder", "where each GPU process leaves a JSON line", parse_report},
     {0},
@@ -181,13 +212,37 @@ void settings_read(struct settings *out)
     }
 }
 
+bool globs_match(const char *globs, const char *name)
+{
+    while (*(globs += strspn(globs, ", \t"))) {
+        size_t length = strcspn(globs, ",");
+        char glob[MAX_GLOBS];
+        snprintf(glob, sizeof glob, "%.*s", (int)length, globs);
+        for (size_t end = strlen(glob); end && isspace((unsigned char)glob[end - 1]); end--)
+            glob[end - 1] = '\0';
+        if (fnmatch(file_name(glob), name, 0) == 0)
+            return true;
+        globs += length;
+    }
+    return false;
+}
+
+bool globs_match_process(const char *globs)
+{
+    /* The file that was executed: the script, where the program is its interpreter. */
+    const char *executed = (const char *)getauxval(AT_EXECFN);
+    return globs_match(globs, program_invocation_short_name) ||
+           (executed && globs_match(globs, file_name(executed)));
+}
+
 static struct settings current;
 
 static void read_current(void)
 {
     settings_read(&current);
     /* With the module loaded, the command itself is preloaded too, and must stay a plain client. */
-    if (strcmp(program_invocation_short_name, "gpufast") == 0)
+    if (strcmp(program_invocation_short_name, "gpufast") == 0 || globs_match_process(current.skip) ||
+        (*current.only && !globs_match_process(current.only)))
         current.enabled = false;
 }
 

@@ -11,12 +11,21 @@ enum cards_mode { CARDS_USED, CARDS_ALL, CARDS_LIST };
 enum exit_mode { EXIT_AUTO, EXIT_HANDOFF, EXIT_RESET, EXIT_DRIVER };
 enum log_level { LOG_OFF, LOG_SUMMARY, LOG_DEBUG };
 
+enum { MAX_GLOBS = 1024 };
+
+/* Not a setting: the command puts here the pid of the parent of the program that it was given. */
+#define LAUNCHER_VARIABLE "GPUFAST_LAUNCHER"
+
 struct settings {
     bool enabled;
     enum defer_mode defer;
     enum cards_mode cards;
     card_set card_list;
     enum exit_mode exit;
+    bool early;
+    int64_t keep_ms;
+    char only[MAX_GLOBS];
+    char skip[MAX_GLOBS];
     enum log_level log;
     char report[PATH_MAX]; /* absolute, or "" */
     uint32_t rejected; /* bit i: SETTINGS[i] had a bad value */
@@ -44,7 +53,11 @@ bool setting_apply(const struct setting *setting, const char *text, struct setti
 
 void settings_read(struct settings *out);
 
-/* This process's settings, read at the first call. */
+/* `globs` is a comma list. A process goes by its program's name and, for a script, by that too. */
+bool globs_match(const char *globs, const char *name);
+bool globs_match_process(const char *globs);
+
+/* This process's settings, read at the first call. They are off where it is not to be touched. */
 const struct settings *settings(void);
 
 #endif

@@ -7,7 +7,7 @@
 void summary_print(const struct record *record)
 {
     if (record->driver_start_ns)
-        log_summary("%s: the driver started in %.1f ms", program_invocation_short_name,
+        log_summary("%s: waited %.1f ms for the driver to start", program_invocation_short_name,
                     to_ms(record->driver_start_ns));
     int64_t longest_ns = 0;
     for (int card = 0; card < MAX_CARDS; card++) {
@@ -27,8 +27,8 @@ void summary_print(const struct record *record)
                         outcome->reason);
     }
     /* The cards' times overlap, so only the longest is certain to have been in the way. */
-    double saved_ms = to_ms(longest_ns - record->waited_ns);
-    double waited_ms = to_ms(record->waited_ns);
+    double waited_ms = to_ms(record->waited_first_ns + record->waited_ns);
+    double saved_ms = to_ms(longest_ns) - waited_ms;
     if (saved_ms >= 1)
         log_summary("start: saved at least %.0f ms; the program waited %.1f ms for contexts",
                     saved_ms, waited_ms);

@@ -14,6 +14,7 @@ static void enter_empty_folder(void)
 {
     char name[] = "XXXXXX";
     ck_assert(chdir(scratch) == 0 && mkdtemp(name) && chdir(name) == 0);
+    setenv("LSB_JOBID", get_current_dir_name(), 1); /* so that each test has its own keeper */
     setenv("TMPDIR", get_current_dir_name(), 1);
 }
 
@@ -62,6 +63,7 @@ int main(int argc, char **argv)
         return 2;
     clear_variables();
     setenv("SOURCE", get_current_dir_name(), 1);
+    setenv("SIM_RETAIN_NEEDS_LOADER", "1", 1); /* harsher than the real driver */
     setenv("BUILD", build, 1);
     set_variable("SHIM", "%s/libgpufast.so", build, "");
     set_variable("LD_LIBRARY_PATH", "%s/sim", build, "");

@@ -20,5 +20,3 @@ $(SANITIZERS):
 test-programs: all $(FIXTURES) $(SANITIZERS) $(BUILD)/run-tests
 check: test-programs
 	$(BUILD)/run-tests $(BUILD)
-
--include $(TEST_OBJECTS:.o=.d)

@@ -55,6 +55,7 @@ gate:
     .endr
     mov %r11d, %edi
     mov 120(%rsp), %rsi
+    mov %rsp, %rdx
     call gate_enter
     .set slot, 0
     .irp register, rdi, rsi, rdx, rcx, r8, r9, xmm0, xmm1, xmm2, xmm3, xmm4, xmm5, xmm6, xmm7

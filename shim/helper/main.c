@@ -1,4 +1,8 @@
-/* gpufast-helper LIFELINE PID: holds the descriptors that it was given until the program is gone. */
+/* What the library leaves behind at exit:
+ *   gpufast-helper LIFELINE PID   holds the descriptors that it was given until the program is gone
+ *   gpufast-helper keep IDLE_MS   is a keeper */
+#include "keeper.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -26,6 +30,10 @@ int main(int argc, char **argv)
     if (argc != 3) {
         fputs("gpufast-helper is started by libgpufast.so, not by hand\n", stderr);
         return 2;
+    }
+    if (strcmp(argv[1], "keep") == 0) {
+        setsid();
+        return keeper_run(strtoll(argv[2], NULL, 10));
     }
     sigset_t none;
     sigemptyset(&none);

@@ -1,0 +1,164 @@
+/* gpufast tune */
+#include "advice.h"
+#include "candidates.h"
+#include "inspect.h"
+#include "output_file.h"
+#include "preload.h"
+#include "present.h"
+#include "settings.h"
+#include "terminal.h"
+#include "text.h"
+
+#include <getopt.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static const struct choice CHOICES[] = {
+    {'Y', "try", "LIST", "only these of early,cards,keeper,exit,reset,queues,modules"},
+    {'o', "output", "FILE", "write the winning settings as lines that a shell can source"},
+    {0},
+};
+
+static const struct usage USAGE = {
+    .synopsis = "tune [options] -- COMMAND...",
+    .description = "Watches one run of COMMAND, and tries each setting that this allows, 6 times\n"
+                   "against the best so far. It keeps those that gain, with the same results.",
+    .choices = {PLAN_CHOICES, CHOICES},
+    .takes_settings = true,
+};
+
+struct tuning {
+    struct plan plan;
+    const char *wanted; /* a list of globs */
+    struct situation situation;
+    struct list winners;
+};
+
+static const char *checked_names(const char *list)
+{
+    char *rest = text_of("%s", list);
+    for (const char *name = NULL; (name = strsep(&rest, ","));) {
+        bool known = globs_match(name, "modules");
+        for (const struct proposer *proposer = PROPOSERS; proposer->name; proposer++)
+            known = known || globs_match(name, proposer->name);
+        if (!known)
+            quit(STATUS_USAGE, "--try: no such step: '%s'; see gpufast tune --help", name);
+    }
+    return list;
+}
+
+static void try_candidate(struct tuning *tuning, const struct proposer *proposer)
+{
+    struct list variables = {0};
+    list_extend(&variables, environ);
+    list_extend(&variables, tuning->winners.items);
+    tuning->situation.variables = variables.items;
+    struct candidate candidate = proposer->propose(&tuning->situation);
+    if (candidate.obstacle) {
+        printf("  %-8snot tried: %s\n", proposer->name, candidate.obstacle);
+        return;
+    }
+    fflush(stdout);
+    struct trial trial = trial_run(&tuning->plan, &tuning->winners, candidate.assignments);
+    printf("  %-8s%s\n", proposer->name, shell_assignments(candidate.assignments.items));
+    if (trial.fault || trial.wall.low <= 1) {
+        printf("%10s%s: %s\n", "", styled(YELLOW, "dropped"),
+               trial.fault ? trial.fault : speedup_text(trial.wall));
+        return;
+    }
+    printf("%10s%s: saves %s, %s\n%10sprice: %s\n", "", styled(GREEN, "kept"),
+           duration_text(trial.seconds_saved), speedup_text(trial.wall), "", candidate.price);
+    list_extend(&tuning->winners, candidate.assignments.items);
+}
+
+static void print_advice(const struct tuning *tuning)
+{
+    const char *pieces[] = {advice_on_compilation(&tuning->plan, tuning->winners),
+                            advice_on_loading(&tuning->plan, tuning->winners, &tuning->situation.seen)};
+    for (size_t i = 0; i < COUNT_OF(pieces); i++)
+        if (pieces[i])
+            printf("  %-8s%s\n", "modules", pieces[i]);
+    if (!pieces[0] && !pieces[1])
+        printf("  %-8sno time is lost to PTX compilation or eager loading\n", "modules");
+}
+
+/* The winners, after the settings that the user gave and that they were measured with. */
+static struct list all_settings(const struct tuning *tuning)
+{
+    struct list all = {0};
+    for (const struct setting *setting = SETTINGS; setting->name; setting++) {
+        const char *value = getenv(setting->name);
+        if (value && *value)
+            list_add(&all, text_of("%s=%s", setting->name, value));
+    }
+    list_extend(&all, tuning->winners.items);
+    return all;
+}
+
+static void write_settings(const char *path, struct list settings)
+{
+    FILE *file = output_open(path);
+    fputs("# From gpufast tune. Source this, and use gpufast run or load the module.\n", file);
+    for (size_t i = 0; i < settings.count; i++)
+        fprintf(file, "export %s\n", shell_assignments((char *[]){settings.items[i], NULL}));
+    output_close(file, path);
+}
+
+static void confirm(const struct tuning *tuning)
+{
+    fflush(stdout);
+    struct trial trial = trial_run(&tuning->plan, NULL, tuning->winners);
+    const struct experiment *experiment = trial.experiment;
+    printf("\n%s\n", styled(BOLD, "Against stock"));
+    if (!experiment->arms[1].failure)
+        present_results(experiment);
+    if (trial.fault)
+        quit(STATUS_FAULT, "do not use the shim for this command: %s", trial.fault);
+    printf("  %s to %s: %s\n", duration_text(arm_spread(&experiment->arms[0], WALL).median),
+           duration_text(arm_spread(&experiment->arms[1], WALL).median), speedup_text(trial.wall));
+    if (!results_all_comparable(experiment->results))
+        warning("some results could not be compared, so a setting may have changed them");
+}
+
+int command_tune(int argc, char **argv)
+{
+    struct tuning tuning = {.plan = {.runs = 6, .warmup = 1}, .wanted = "*"};
+    const char *output = NULL;
+    for (int key = 0; (key = options_next(&USAGE, argc, argv)) != -1;) {
+        if (key == 'Y')
+            tuning.wanted = checked_names(optarg);
+        else if (key == 'o')
+            output = output_checked(optarg);
+        else
+            plan_take_option(&tuning.plan, key, optarg);
+    }
+    char **command = tuning.plan.command = options_command(argc, argv);
+    warn_if_unreachable(command[0]);
+    struct inspection program = inspect_program(command[0]);
+    experiment_check_node(node_probe());
+
+    /* Watched without an early start, which would hide what comes before the first call. */
+    struct list plain = {0};
+    list_extend(&plain, (char *[]){"GPUFAST_EARLY=off", "GPUFAST_CARDS=used", NULL});
+    tuning.situation = (struct situation){observation_of(trial_observe(&tuning.plan, plain)),
+                                          inspection_shows_cuda(&program), NULL};
+    if (!tuning.situation.seen.processes)
+        quit(STATUS_FAULT, "nothing to tune: no process of this command used CUDA with the shim on "
+                           "and ended by exit(); see gpufast doctor");
+    printf("%s\n", styled(BOLD, "Observed"));
+    observation_print(&tuning.situation.seen);
+    printf("\n%s\n", styled(BOLD, "Settings"));
+    for (const struct proposer *proposer = PROPOSERS; proposer->name; proposer++)
+        if (globs_match(tuning.wanted, proposer->name))
+            try_candidate(&tuning, proposer);
+    if (globs_match(tuning.wanted, "modules"))
+        print_advice(&tuning);
+    confirm(&tuning);
+
+    struct list settings = all_settings(&tuning);
+    printf("\n%s\n  %s%sgpufast run -- %s\n", styled(BOLD, "Run it as"),
+           shell_assignments(settings.items), settings.count ? " " : "", shell_line(command));
+    if (output)
+        write_settings(output, settings);
+    return 0;
+}
