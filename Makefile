@@ -19,7 +19,7 @@ COMPILE = $(CC) $(PROJECT_FLAGS) $(CPPFLAGS) $(CFLAGS)
 
 LIBRARY := $(BUILD)/libgpufast.so
 HELPER := $(BUILD)/gpufast-helper
-SHIM_SOURCES := $(wildcard shim/*.c) shim/arch/$(ARCH).S
+SHIM_SOURCES := $(wildcard shim/*.c shim/wait/*.c) shim/arch/$(ARCH).S
 SHIM_OBJECTS := $(SHIM_SOURCES:%=$(BUILD)/obj/%.o)
 
 COMMAND := $(BUILD)/gpufast
@@ -53,7 +53,7 @@ $(BUILD)/obj/shim/loader.c.o $(BUILD)/obj/shim/objects.c.o $(BUILD)/obj/shim/run
 # Every process on a node may load this, and each mapping costs it time: hence noseparate-code.
 $(LIBRARY): $(SHIM_OBJECTS) shim/exports.map
 	$(CC) $(CFLAGS) $(SANITIZE) $(LDFLAGS) -shared -o $@ $(SHIM_OBJECTS) -Wl,-soname,$(@F) \
-	    -Wl,--version-script=shim/exports.map,-Bsymbolic,-O1,--as-needed \
+	    -Wl,--version-script=shim/exports.map,-Bsymbolic-functions,-O1,--as-needed \
 	    -Wl,-z,nodelete,-z,noexecstack,-z,noseparate-code -ldl -pthread
 
 $(HELPER): $(BUILD)/obj/shim/helper/main.c.o $(KEEPER_OBJECTS)

@@ -23,8 +23,9 @@ static const struct choice CHOICES[] = {
 
 static const struct usage USAGE = {
     .synopsis = "ab [options] -- COMMAND...",
-    .description = "Times COMMAND without and with the shim, 10 times each in a balanced order, and\n"
-                   "compares its results. The status is 1 if they differ or the command fails.",
+    .description =
+        "Times COMMAND without and with the shim, 10 times each in a balanced order, and\n"
+        "compares its results. The status is 1 if they differ or the command fails.",
     .choices = {PLAN_CHOICES, CHOICES},
     .takes_settings = true,
 };
@@ -45,7 +46,8 @@ static void add_variant(struct experiment *experiment, const char *text)
     if (experiment->arm_count == MAX_ARMS)
         quit(STATUS_USAGE, "there can be at most %d variants", MAX_ARMS - 2);
     if (wordexp(text, &words, WRDE_NOCMD) != 0 || !words.we_wordc)
-        quit(STATUS_USAGE, "--variant takes NAME=VALUE words, quoted as in a shell, not '%s'", text);
+        quit(STATUS_USAGE, "--variant takes NAME=VALUE words, quoted as in a shell, not '%s'",
+             text);
     struct arm *arm = &experiment->arms[experiment->arm_count++];
     *arm = (struct arm){
         .name = text, .setup = experiment->arms[0].setup, .cleanup = experiment->arms[0].cleanup};

@@ -52,10 +52,12 @@ static const char *cure_for_cache(void)
     if (disabled && strtol(disabled, NULL, 10) != 0)
         return "The cache is off: unset CUDA_CACHE_DISABLE";
     if (!can_write_in(folder))
-        return text_of("The cache %s cannot be written: set CUDA_CACHE_PATH to a folder that can", folder);
+        return text_of("The cache %s cannot be written: set CUDA_CACHE_PATH to a folder that can",
+                       folder);
     if (cache_bytes > (limit ? strtoll(limit, NULL, 10) : 1LL << 30))
-        return text_of("The cache is too small for its %lld bytes: set CUDA_CACHE_MAXSIZE=" LARGEST_CACHE,
-                       cache_bytes);
+        return text_of(
+            "The cache is too small for its %lld bytes: set CUDA_CACHE_MAXSIZE=" LARGEST_CACHE,
+            cache_bytes);
     return text_of("The cache %s is slow or full: set CUDA_CACHE_PATH to a local folder", folder);
 }
 

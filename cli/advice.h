@@ -1,4 +1,5 @@
-/* Time that goes on loading modules. The cures are the user's CUDA variables, so tune only tells. */
+/* Time that goes on loading modules. The cures are the user's CUDA variables, so tune only tells.
+ */
 #ifndef GPUFAST_ADVICE_H
 #define GPUFAST_ADVICE_H
 

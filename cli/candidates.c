@@ -118,8 +118,13 @@ static struct candidate queues(const struct situation *situation)
                          needed, needed == 1 ? "" : "s"));
 }
 
-/* The early start comes first, since it can hide all that the keeper and fewer queues would save. */
+/* The early start is first, since it can hide all that the keeper and fewer queues would save. */
 const struct proposer PROPOSERS[] = {
-    {"early", early},    {"cards", cards}, {"keeper", keeper}, {"exit", exit_mode},
-    {"reset", reset}, {"queues", queues}, {0},
+    {"early", early},
+    {"cards", cards},
+    {"keeper", keeper},
+    {"exit", exit_mode},
+    {"reset", reset},
+    {"queues", queues},
+    {0},
 };

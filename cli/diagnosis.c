@@ -44,12 +44,14 @@ static void check_node(const struct exam *exam)
         find(exam, "note", "no GPU is visible here, so the shim has nothing to do");
     else if (node->start_error)
         find(exam, "fault",
-             text_of("the driver does not start (cuInit gives %d); try nvidia-smi", node->start_error));
+             text_of("the driver does not start (cuInit gives %d); try nvidia-smi",
+                     node->start_error));
     for (int i = 0; i < node->card_count; i++)
         if (node->cards[i].persistence == 0)
             find(exam, "warning",
                  text_of("card %d has persistence mode off, which slows every start; an "
-                         "administrator can run nvidia-persistenced", i));
+                         "administrator can run nvidia-persistenced",
+                         i));
     if (!exam->library)
         find(exam, "fault", text_of("libgpufast.so was not found near %s", own_path()));
     else if (!exam->has_helper)
@@ -77,8 +79,9 @@ static size_t distance(const char *typed, const char *known)
 
 static void check_spelling(const struct exam *exam, const char *name)
 {
-    if (setting_named(name) || strcmp(name, LAUNCHER_VARIABLE) == 0 || (strncasecmp(name, "GPUFAST", strlen("GPUFAST")) != 0 &&
-                                strncasecmp(name, "GPU_FAST", strlen("GPU_FAST")) != 0))
+    if (setting_named(name) || strcmp(name, LAUNCHER_VARIABLE) == 0 ||
+        (strncasecmp(name, "GPUFAST", strlen("GPUFAST")) != 0 &&
+         strncasecmp(name, "GPU_FAST", strlen("GPU_FAST")) != 0))
         return;
     const struct setting *nearest = SETTINGS;
     for (const struct setting *setting = SETTINGS; setting->name; setting++)
@@ -98,8 +101,9 @@ static json_t *check_settings(const struct exam *exam)
             find(exam, "fault",
                  text_of("%s takes %s, not '%.80s'", setting->name, setting->accepts, value));
         json_object_set_new(all, setting->name,
-                            json_pack("{so sb}", "value", json_text(in_force ? value : setting->fallback),
-                                      "default", !in_force));
+                            json_pack("{so sb}", "value",
+                                      json_text(in_force ? value : setting->fallback), "default",
+                                      !in_force));
     }
     for (char **entry = environ; *entry; entry++)
         check_spelling(exam, text_of("%.*s", (int)strcspn(*entry, "="), *entry));
@@ -112,7 +116,8 @@ static bool is_named(const char *globs, const struct inspection *program)
            (program->interpreter && globs_match(globs, file_name(program->interpreter)));
 }
 
-static const char *obstacle_to_early_start(const struct exam *exam, const struct inspection *program)
+static const char *obstacle_to_early_start(const struct exam *exam,
+                                           const struct inspection *program)
 {
     if (!exam->settings.early)
         return "not asked for; gpufast tune tells whether GPUFAST_EARLY=on is safe and helps";
@@ -187,7 +192,8 @@ static json_t *check_program(const struct exam *exam, const char *name)
     const char *general = obstacle_to_all(exam, &program);
     json_t *mechanisms = json_pack(
         "{so so so so}", "early",
-        mechanism(general, obstacle_to_early_start(exam, &program), "the driver and contexts start before main"),
+        mechanism(general, obstacle_to_early_start(exam, &program),
+                  "the driver and contexts start before main"),
         "defer",
         mechanism(general, obstacle_to_deferral(exam, &program),
                   program.runtime == RUNTIME_NONE

@@ -115,7 +115,8 @@ const char *digest_difference(const struct digest *one, const char *one_name,
             line++;
         }
     if (at == DIGEST_BLOCK)
-        return text_of("past the first 64 KiB\n    %s: %" PRIu64 " bytes\n    %s: %" PRIu64 " bytes",
+        return text_of("past the first 64 KiB\n    %s: %" PRIu64 " bytes\n    %s: %" PRIu64
+                       " bytes",
                        one_name, one->size, other_name, other->size);
     if (at - start > SHOWN / 2)
         start = at - SHOWN / 2;

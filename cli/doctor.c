@@ -42,7 +42,9 @@ static void print_node(const struct node *node, const json_t *diagnosis)
         int persistence = node->cards[i].persistence;
         printf("  card %-11d%s, compute mode %s, persistence mode %s\n", i, node->cards[i].name,
                text_at(json_array_get(cards, (size_t)i), "compute_mode"),
-               persistence < 0 ? "unknown" : persistence ? "on" : "off");
+               persistence < 0 ? "unknown"
+               : persistence   ? "on"
+                               : "off");
     }
     print_list("GPU processes", json_object_get(diagnosis, "gpu_processes"));
     printf("\n%s\n  %-16s%s (%s)\n", styled(BOLD, "Shim"), "library", text_at(diagnosis, "library"),
@@ -103,7 +105,8 @@ int command_doctor(int argc, char **argv)
         if (fault)
             status = STATUS_FAULT;
         if (!as_json)
-            printf("%s%s: %s\n", i ? "" : "\n", styled(fault ? RED : YELLOW, text_at(finding, "level")),
+            printf("%s%s: %s\n", i ? "" : "\n",
+                   styled(fault ? RED : YELLOW, text_at(finding, "level")),
                    text_at(finding, "message"));
     }
     return status;

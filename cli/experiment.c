@@ -92,12 +92,10 @@ static void timed_run(struct experiment *experiment, struct arm *arm)
     if (!run_alone(experiment, arm, arm->environment, &timing))
         return;
     /* The kernel may round a tiny CPU time to 0, and a ratio needs more. */
-    double values[MEASURE_COUNT] = {[WALL] = wall_seconds(&timing),
-                                    [USER] = timing.user,
-                                    [SYSTEM] = timing.system,
-                                    [CPU] = fmax(timing.user + timing.system, 1e-6),
-                                    [PEAK_BYTES] = timing.peak_bytes,
-                                    [STATUS] = timing.status};
+    double values[MEASURE_COUNT] = {
+        [WALL] = wall_seconds(&timing),   [USER] = timing.user,
+        [SYSTEM] = timing.system,         [CPU] = fmax(timing.user + timing.system, 1e-6),
+        [PEAK_BYTES] = timing.peak_bytes, [STATUS] = timing.status};
     for (int measure = 0; measure < MEASURE_COUNT; measure++)
         arm->samples[measure][arm->runs] = values[measure];
     arm->runs++;

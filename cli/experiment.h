@@ -12,8 +12,8 @@ struct plan {
     char **command;
     int runs;
     int warmup;
-    int burst;          /* runs back to back in each arm */
-    int observations;   /* extra runs in each arm that give the phases */
+    int burst;        /* runs back to back in each arm */
+    int observations; /* extra runs in each arm that give the phases */
     double timeout;
     const char *input;
     const char *prepare;

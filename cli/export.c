@@ -15,7 +15,8 @@ static struct list settings_of(const struct arm *arm)
         bool own = false;
         for (size_t i = 0; i < arm->assignments.count; i++)
             own = own || arm->assignments.items[i] == *entry;
-        if (own || starts_with(*entry, "CUDA_") || (starts_with(*entry, "GPUFAST") && !starts_with(*entry, LAUNCHER_VARIABLE)))
+        if (own || starts_with(*entry, "CUDA_") ||
+            (starts_with(*entry, "GPUFAST") && !starts_with(*entry, LAUNCHER_VARIABLE)))
             list_add(&settings, *entry);
     }
     return settings;
@@ -23,7 +24,7 @@ static struct list settings_of(const struct arm *arm)
 
 static const char *results_word(const struct experiment *experiment, int arm)
 {
-    return results_differ(experiment->results, arm)       ? "different"
+    return results_differ(experiment->results, arm)      ? "different"
            : results_all_comparable(experiment->results) ? "same"
                                                          : "not comparable";
 }
@@ -70,9 +71,10 @@ static json_t *arm_json(const struct experiment *experiment, int index)
                                     : json_null();
     json_object_update(
         result,
-        json_pack("{so sb so so so so sO? ss}", "arm", json_text(arm->name), "shim", !arm->stock,
+        json_pack("{so sb so so so so so sO? ss}", "arm", json_text(arm->name), "shim", !arm->stock,
                   "settings", settings, "speedup", speedup_json(experiment->arms, arm, WALL),
-                  "back_to_back", burst, "phases", phases, "mechanisms",
+                  "cpu_speedup", speedup_json(experiment->arms, arm, CPU), "back_to_back", burst,
+                  "phases", phases, "mechanisms",
                   arm->stock ? NULL : json_object_get(reports_last(arm->reports), "mechanisms"),
                   "comparison", results_word(experiment, index)));
     return result;

@@ -23,8 +23,9 @@ static const struct choice CHOICES[] = {
 
 static const struct usage USAGE = {
     .synopsis = "keep [options]",
-    .description = "Holds the driver started, with no context, which saves each CUDA program most of\n"
-                   "its driver start. There is one for each user, job and CUDA_VISIBLE_DEVICES.",
+    .description =
+        "Holds the driver started, with no context, which saves each CUDA program most of\n"
+        "its driver start. There is one for each user, job and CUDA_VISIBLE_DEVICES.",
     .choices = {CHOICES},
 };
 

@@ -94,9 +94,10 @@ json_t *node_json(const struct node *node)
     for (int i = 0; i < node->card_count; i++) {
         const struct node_card *card = &node->cards[i];
         json_array_append_new(
-            cards, json_pack("{si so ss so}", "card", i, "name", json_text(card->name),
-                             "compute_mode", mode_name(card->compute_mode), "persistence_mode",
-                             card->persistence < 0 ? json_null() : json_boolean(card->persistence)));
+            cards,
+            json_pack("{si so ss so}", "card", i, "name", json_text(card->name), "compute_mode",
+                      mode_name(card->compute_mode), "persistence_mode",
+                      card->persistence < 0 ? json_null() : json_boolean(card->persistence)));
     }
     return json_pack("{ss? ss? so}", "driver", *node->driver_version ? node->driver_version : NULL,
                      "cuda", node->has_driver ? cuda_version(node) : NULL, "cards", cards);
@@ -106,9 +107,10 @@ const char *node_summary(const struct node *node)
 {
     if (!node->has_driver)
         return "no NVIDIA driver";
-    const char *cards = node->card_count > 1 ? text_of("%d x %s", node->card_count, node->cards[0].name)
-                        : node->card_count   ? node->cards[0].name
-                                             : "no card";
+    const char *cards = node->card_count > 1
+                            ? text_of("%d x %s", node->card_count, node->cards[0].name)
+                        : node->card_count ? node->cards[0].name
+                                           : "no card";
     return text_of("%s, driver %s (CUDA %s)", cards,
                    *node->driver_version ? node->driver_version : "of unknown version",
                    cuda_version(node));

@@ -9,7 +9,7 @@
 struct node_card {
     char name[128];
     int compute_mode;
-    int persistence; /* -1: unknown */
+    int persistence;    /* -1: unknown */
     unsigned processes; /* any user's, with a context */
 };
 

@@ -21,7 +21,8 @@ static card_set cards_in(const json_t *report)
     card_set cards = 0;
     const json_t *list = json_object_get(report, "cards");
     for (size_t i = 0; i < json_array_size(list); i++)
-        cards |= card_bit((int)json_integer_value(json_object_get(json_array_get(list, i), "card")));
+        cards |=
+            card_bit((int)json_integer_value(json_object_get(json_array_get(list, i), "card")));
     return cards;
 }
 

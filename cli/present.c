@@ -20,6 +20,18 @@ const char *speedup_text(struct speedup speedup)
                    1 / speedup.high, 1 / speedup.low);
 }
 
+const char *cpu_saving_text(const struct arm *baseline, const struct arm *arm)
+{
+    struct speedup cpu = arm_speedup(baseline, arm, CPU);
+    double saved = arm_spread(baseline, CPU).mean - arm_spread(arm, CPU).mean;
+    if (!speedup_is_significant(cpu))
+        return "no significant difference";
+    if (cpu.ratio < 1)
+        return text_of("%s more a run", duration_text(fabs(saved)));
+    return text_of("%s saved a run, %.0f%% (95%% interval %.0f%% to %.0f%%)", duration_text(saved),
+                   100 - 100 / cpu.ratio, 100 - 100 / cpu.low, 100 - 100 / cpu.high);
+}
+
 static double burst_pace(const struct arm *arm)
 {
     return arm->burst_seconds / arm->burst_runs;
@@ -93,7 +105,8 @@ static void print_breakdown(const struct experiment *experiment)
             moved = print_mechanisms(arm) || moved;
     }
     if (moved)
-        puts("  The program's own timers may now include the wait for a context: trust these times.");
+        puts("  The program's own timers may now include the wait for a context: trust these "
+             "times.");
 }
 
 static void print_comparison(const struct arm *stock, const struct arm *arm)
@@ -101,6 +114,7 @@ static void print_comparison(const struct arm *stock, const struct arm *arm)
     struct speedup speedup = arm_speedup(stock, arm, WALL);
     enum style style = !speedup_is_significant(speedup) ? YELLOW : speedup.ratio > 1 ? GREEN : RED;
     printf("  %s: %s\n", arm->name, styled(style, speedup_text(speedup)));
+    printf("    CPU time: %s\n", cpu_saving_text(stock, arm));
     if (stock->burst_runs && arm->burst_runs)
         printf("    back to back: %.2fx the runs a second\n", burst_pace(stock) / burst_pace(arm));
 }

@@ -8,6 +8,8 @@
 #include <stdio.h>
 
 /* Such as "1.52x faster (95% interval 1.48x to 1.57x)". */
+/* How much CPU time `arm` saves, with its interval. */
+const char *cpu_saving_text(const struct arm *baseline, const struct arm *arm);
 const char *speedup_text(struct speedup speedup);
 
 void present_results(const struct experiment *experiment);

@@ -48,7 +48,8 @@ json_t *reports_last(const json_t *reports)
     json_t *last = NULL;
     for (size_t i = 0; i < json_array_size(reports); i++) {
         json_t *report = json_array_get(reports, i);
-        if (report_number(report, "monotonic_us", "exit") > report_number(last, "monotonic_us", "exit"))
+        if (report_number(report, "monotonic_us", "exit") >
+            report_number(last, "monotonic_us", "exit"))
             last = report;
     }
     return last;
@@ -65,5 +66,6 @@ void reports_phases(json_t *report, const struct timing *timing, double phases[P
         phases[phase] = seconds_at(report, "phases_us", PHASE_NAMES[phase].key);
     phases[BEFORE_CUDA] =
         fmax(0, seconds_at(report, "monotonic_us", "first_call") - (double)timing->began / 1e9);
-    phases[EXIT] = fmax(0, (double)timing->ended / 1e9 - seconds_at(report, "monotonic_us", "exit"));
+    phases[EXIT] =
+        fmax(0, (double)timing->ended / 1e9 - seconds_at(report, "monotonic_us", "exit"));
 }

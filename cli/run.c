@@ -17,7 +17,8 @@ int command_run(int argc, char **argv)
     options_next(&USAGE, argc, argv);
     char **command = options_command(argc, argv);
     warn_if_unreachable(command[0]);
-    execvpe(command[0], command, environment_for(false, (char *[]){launcher_mark(getppid()), NULL}));
+    execvpe(command[0], command,
+            environment_for(false, (char *[]){launcher_mark(getppid()), NULL}));
     quit(errno == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN, "%s: %s", command[0],
          strerror(errno));
 }

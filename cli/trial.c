@@ -31,6 +31,7 @@ struct trial trial_run(const struct plan *plan, const struct list *base, struct 
         trial.fault = "it changes the results";
     if (!trial.fault) {
         trial.wall = arm_speedup(before, after, WALL);
+        trial.cpu = arm_speedup(before, after, CPU);
         trial.seconds_saved = arm_spread(before, WALL).median - arm_spread(after, WALL).median;
     }
     return trial;

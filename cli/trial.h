@@ -8,6 +8,7 @@ struct trial {
     const struct experiment *experiment; /* arm 0 has the base, and arm 1 the additions too */
     const char *fault;                   /* how the additions broke the command, or NULL */
     struct speedup wall;
+    struct speedup cpu;
     double seconds_saved;
 };
 

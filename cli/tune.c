@@ -11,9 +11,11 @@
 
 #include <getopt.h>
 #include <stdlib.h>
+#include <strings.h>
 #include <unistd.h>
 
 static const struct choice CHOICES[] = {
+    {'G', "goal", "time|cpu", "cpu: find the GPUFAST_SYNC that saves most for 2% of the time"},
     {'Y', "try", "LIST", "only these of early,cards,keeper,exit,reset,queues,modules"},
     {'o', "output", "FILE", "write the winning settings as lines that a shell can source"},
     {0},
@@ -47,6 +49,13 @@ static const char *checked_names(const char *list)
     return list;
 }
 
+static bool is_cpu_goal(const char *goal)
+{
+    if (strcasecmp(goal, "cpu") != 0 && strcasecmp(goal, "time") != 0)
+        quit(STATUS_USAGE, "--goal takes time or cpu, not '%s'", goal);
+    return strcasecmp(goal, "cpu") == 0;
+}
+
 static void try_candidate(struct tuning *tuning, const struct proposer *proposer)
 {
     struct list variables = {0};
@@ -71,15 +80,70 @@ static void try_candidate(struct tuning *tuning, const struct proposer *proposer
     list_extend(&tuning->winners, candidate.assignments.items);
 }
 
+/* Neither spin nor yield ever lets a core rest, so two policies are left to try. */
+static void tune_for_cpu(struct tuning *tuning)
+{
+    static char *const POLICIES[] = {"GPUFAST_SYNC=adaptive", "GPUFAST_SYNC=block"};
+    const char *best = NULL;
+    double best_ratio = 1;
+    unsetenv("GPUFAST_SYNC");
+    printf("%s\n", styled(BOLD, "Wait policies"));
+    for (size_t i = 0; i < COUNT_OF(POLICIES); i++) {
+        fflush(stdout);
+        struct trial trial = trial_run(&tuning->plan, &tuning->winners,
+                                       (struct list){(char *[]){POLICIES[i], NULL}, 1});
+        const struct arm *arms = trial.experiment->arms;
+        printf("  %s\n", POLICIES[i]);
+        if (!trial.fault)
+            printf("    CPU time: %s\n    wall time: %+.1f%%, %s\n",
+                   cpu_saving_text(arms, arms + 1), 100 / trial.wall.ratio - 100,
+                   speedup_text(trial.wall));
+        const char *flaw = trial.fault                   ? trial.fault
+                           : trial.cpu.low <= 1          ? "it saves no CPU time"
+                           : trial.wall.ratio < 1 / 1.02 ? "it costs over 2% of the wall time"
+                                                         : NULL;
+        if (flaw) {
+            printf("    %s: %s\n", styled(YELLOW, "dropped"), flaw);
+        } else if (trial.cpu.ratio > best_ratio) {
+            best = POLICIES[i];
+            best_ratio = trial.cpu.ratio;
+        }
+    }
+    if (best)
+        list_add(&tuning->winners, best);
+}
+
 static void print_advice(const struct tuning *tuning)
 {
-    const char *pieces[] = {advice_on_compilation(&tuning->plan, tuning->winners),
-                            advice_on_loading(&tuning->plan, tuning->winners, &tuning->situation.seen)};
+    const char *pieces[] = {
+        advice_on_compilation(&tuning->plan, tuning->winners),
+        advice_on_loading(&tuning->plan, tuning->winners, &tuning->situation.seen)};
     for (size_t i = 0; i < COUNT_OF(pieces); i++)
         if (pieces[i])
             printf("  %-8s%s\n", "modules", pieces[i]);
     if (!pieces[0] && !pieces[1])
         printf("  %-8sno time is lost to PTX compilation or eager loading\n", "modules");
+}
+
+static void tune_for_time(struct tuning *tuning)
+{
+    struct inspection program = inspect_program(tuning->plan.command[0]);
+    /* Watched without an early start, which would hide what comes before the first call. */
+    struct list plain = {0};
+    list_extend(&plain, (char *[]){"GPUFAST_EARLY=off", "GPUFAST_CARDS=used", NULL});
+    tuning->situation = (struct situation){observation_of(trial_observe(&tuning->plan, plain)),
+                                           inspection_shows_cuda(&program), NULL};
+    if (!tuning->situation.seen.processes)
+        quit(STATUS_FAULT, "nothing to tune: no process of this command used CUDA with the shim on "
+                           "and ended by exit(); see gpufast doctor");
+    printf("%s\n", styled(BOLD, "Observed"));
+    observation_print(&tuning->situation.seen);
+    printf("\n%s\n", styled(BOLD, "Settings"));
+    for (const struct proposer *proposer = PROPOSERS; proposer->name; proposer++)
+        if (globs_match(tuning->wanted, proposer->name))
+            try_candidate(tuning, proposer);
+    if (globs_match(tuning->wanted, "modules"))
+        print_advice(tuning);
 }
 
 /* The winners, after the settings that the user gave and that they were measured with. */
@@ -116,6 +180,7 @@ static void confirm(const struct tuning *tuning)
         quit(STATUS_FAULT, "do not use the shim for this command: %s", trial.fault);
     printf("  %s to %s: %s\n", duration_text(arm_spread(&experiment->arms[0], WALL).median),
            duration_text(arm_spread(&experiment->arms[1], WALL).median), speedup_text(trial.wall));
+    printf("  CPU time: %s\n", cpu_saving_text(&experiment->arms[0], &experiment->arms[1]));
     if (!results_all_comparable(experiment->results))
         warning("some results could not be compared, so a setting may have changed them");
 }
@@ -124,35 +189,24 @@ int command_tune(int argc, char **argv)
 {
     struct tuning tuning = {.plan = {.runs = 6, .warmup = 1}, .wanted = "*"};
     const char *output = NULL;
+    bool for_cpu = false;
     for (int key = 0; (key = options_next(&USAGE, argc, argv)) != -1;) {
         if (key == 'Y')
             tuning.wanted = checked_names(optarg);
+        else if (key == 'G')
+            for_cpu = is_cpu_goal(optarg);
         else if (key == 'o')
             output = output_checked(optarg);
         else
             plan_take_option(&tuning.plan, key, optarg);
     }
+    if (for_cpu && strcmp(tuning.wanted, "*") != 0)
+        quit(STATUS_USAGE, "--try chooses among the steps of --goal time");
     char **command = tuning.plan.command = options_command(argc, argv);
     warn_if_unreachable(command[0]);
-    struct inspection program = inspect_program(command[0]);
     experiment_check_node(node_probe());
 
-    /* Watched without an early start, which would hide what comes before the first call. */
-    struct list plain = {0};
-    list_extend(&plain, (char *[]){"GPUFAST_EARLY=off", "GPUFAST_CARDS=used", NULL});
-    tuning.situation = (struct situation){observation_of(trial_observe(&tuning.plan, plain)),
-                                          inspection_shows_cuda(&program), NULL};
-    if (!tuning.situation.seen.processes)
-        quit(STATUS_FAULT, "nothing to tune: no process of this command used CUDA with the shim on "
-                           "and ended by exit(); see gpufast doctor");
-    printf("%s\n", styled(BOLD, "Observed"));
-    observation_print(&tuning.situation.seen);
-    printf("\n%s\n", styled(BOLD, "Settings"));
-    for (const struct proposer *proposer = PROPOSERS; proposer->name; proposer++)
-        if (globs_match(tuning.wanted, proposer->name))
-            try_candidate(&tuning, proposer);
-    if (globs_match(tuning.wanted, "modules"))
-        print_advice(&tuning);
+    (for_cpu ? tune_for_cpu : tune_for_time)(&tuning);
     confirm(&tuning);
 
     struct list settings = all_settings(&tuning);

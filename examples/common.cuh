@@ -6,13 +6,13 @@
 #include <cstdlib>
 #include <thread>
 
-#define CHECK(call) \
-    do { \
-        cudaError_t error = (call); \
-        if (error != cudaSuccess) { \
+#define CHECK(call)                                                        \
+    do {                                                                   \
+        cudaError_t error = (call);                                        \
+        if (error != cudaSuccess) {                                        \
             fprintf(stderr, "%s: %s\n", #call, cudaGetErrorString(error)); \
-            exit(1); \
-        } \
+            exit(1);                                                       \
+        }                                                                  \
     } while (0)
 
 inline double now_ms()
@@ -30,6 +30,16 @@ inline void host_work(int milliseconds)
 static __global__ void answer(int *result)
 {
     *result = 42;
+}
+
+static __global__ void busy_for(unsigned microseconds)
+{
+    unsigned long long start = 0;
+    unsigned long long now = 0;
+    asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(start));
+    do
+        asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
+    while (now - start < microseconds * 1000ULL);
 }
 
 // Allocates, runs one kernel, and prints what it copies back.

@@ -11,6 +11,7 @@
 #include "early.h"
 #include "process.h"
 #include "record.h"
+#include "wait/policy.h"
 
 const char *gpufast_version(void)
 {
@@ -36,7 +37,7 @@ int gpufast_set_flags(int card, unsigned flags)
         return (int)result;
     if (flags > 0xffU || __builtin_popcount(flags & CU_CTX_SCHED_MASK) > 1)
         return CUDA_ERROR_INVALID_VALUE;
-    flags &= ~(unsigned)CU_CTX_MAP_HOST;
+    flags = policy_flags(card, flags & ~(unsigned)CU_CTX_MAP_HOST);
     return cards_keep_flags(card, flags) ? 0 : (int)driver.cuDevicePrimaryCtxSetFlags(card, flags);
 }
 
@@ -53,8 +54,10 @@ int gpufast_create_contexts(const int *cards, int count)
         int card = cards ? cards[i] : i;
         CUcontext context = NULL;
         /* Where no gate would protect a context under way, it is made here and now. */
-        if (!process_uses_driver() || cards_obstacle(card) || !cards_start(card, NULL))
+        if (!process_uses_driver() || cards_obstacle(card) || !cards_start(card, NULL)) {
+            policy_apply(card);
             result = driver.cuDevicePrimaryCtxRetain(&context, card);
+        }
     }
     return (int)result;
 }

@@ -6,6 +6,7 @@
 #include "log.h"
 #include "record.h"
 #include "threads.h"
+#include "wait/policy.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -85,6 +86,7 @@ static void make_context(int index, bool background)
     making_context = true;
     CUcontext context = NULL;
     int64_t began = now_ns();
+    policy_apply(index);
     CUresult result = driver.cuDevicePrimaryCtxRetain(&context, index);
     record_card(index, (struct card_record){now_ns() - began, background, (int)result});
     log_debug("card %d: Retain gave %d", index, (int)result);
@@ -95,7 +97,7 @@ static void make_context(int index, bool background)
     if (card->holds_reference)
         card->context = context;
     if (card->has_flags)
-        driver.cuDevicePrimaryCtxSetFlags(index, card->flags);
+        driver.cuDevicePrimaryCtxSetFlags(index, policy_flags(index, card->flags));
     settle(index);
 }
 

@@ -18,8 +18,8 @@ bool cards_is_settled(int card);
 bool cards_any_pending(void);
 
 /* Has the card's thread make its context. Gives false, and does nothing, for a settled card or
- * where no thread can be had. `heir`, if given, is the call site of the refused Retain that starts it:
- * the shim's reference stands for that one, and ends when that site takes its own. */
+ * where no thread can be had. `heir`, if given, is the call site of the refused Retain that starts
+ * it: the shim's reference stands for that one, and ends when that site takes its own. */
 bool cards_start(int card, const void *heir);
 
 /* Keeps flags to set once the context exists. Gives false if the card is not pending. */

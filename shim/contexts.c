@@ -7,6 +7,7 @@
 #include "record.h"
 #include "selection.h"
 #include "threads.h"
+#include "wait/policy.h"
 
 #include <stdatomic.h>
 
@@ -32,6 +33,7 @@ static CUresult retain(CUcontext *context, CUdevice card)
     if (selection_refuses(card, caller))
         return CUDA_ERROR_OUT_OF_MEMORY;
     cards_before_retain(card);
+    policy_apply(card);
     int64_t began = creation_begins();
     CUresult result = real(context, card);
     creation_ends(card, began, result);
@@ -78,6 +80,7 @@ static CUresult created(CUresult result, const CUcontext *context, CUdevice card
 static CUresult create(CUcontext *context, unsigned flags, CUdevice card)
 {
     int64_t began = creation_begins();
+    flags = policy_flags(card, flags);
     return created(REAL(create)(context, flags, card), context, card, began);
 }
 
@@ -85,12 +88,14 @@ static CUresult create_v3(CUcontext *context, void *affinities, int count, unsig
                           CUdevice card)
 {
     int64_t began = creation_begins();
+    flags = policy_flags(card, flags);
     return created(REAL(create_v3)(context, affinities, count, flags, card), context, card, began);
 }
 
 static CUresult create_v4(CUcontext *context, void *parameters, unsigned flags, CUdevice card)
 {
     int64_t began = creation_begins();
+    flags = policy_flags(card, flags);
     return created(REAL(create_v4)(context, parameters, flags, card), context, card, began);
 }
 

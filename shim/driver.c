@@ -24,9 +24,9 @@ bool driver_is_file(const char *path)
 static bool bind_handle(void *library)
 {
     struct driver calls;
-#define LOOK_UP(name) \
+#define LOOK_UP(name)                                                     \
     calls.name = (__typeof__(calls.name))symbol_in(library, QUOTE(name)); \
-    if (!calls.name) \
+    if (!calls.name)                                                      \
         return false;
     DRIVER_CALLS(LOOK_UP)
 #undef LOOK_UP

@@ -9,12 +9,15 @@
 #define DRIVER_SONAME "libcuda.so.1"
 
 /* What the shim itself calls. A driver that lacks any of these is left alone. */
+/* clang-format off */
 #define DRIVER_CALLS(X) \
-    X(cuInit) X(cuDriverGetVersion) X(cuDeviceGetCount) X(cuDeviceGetAttribute) X(cuDeviceGetName) \
-    X(cuDevicePrimaryCtxRetain) X(cuDevicePrimaryCtxRelease) X(cuDevicePrimaryCtxReset) \
-    X(cuDevicePrimaryCtxSetFlags) X(cuDevicePrimaryCtxGetState) X(cuCtxGetCurrent) \
-    X(cuCtxSetCurrent) X(cuCtxGetDevice) X(cuMemGetInfo) X(cuPointerGetAttribute) \
-    X(cuEventCreate) X(cuEventQuery) X(cuEventDestroy) X(cuStreamQuery)
+    X(cuInit) X(cuDriverGetVersion) X(cuDeviceGetCount) X(cuDeviceGetAttribute) \
+    X(cuDeviceGetName) X(cuDevicePrimaryCtxRetain) X(cuDevicePrimaryCtxRelease) \
+    X(cuDevicePrimaryCtxReset) X(cuDevicePrimaryCtxSetFlags) X(cuDevicePrimaryCtxGetState) \
+    X(cuCtxGetCurrent) X(cuCtxSetCurrent) X(cuCtxGetDevice) X(cuMemGetInfo) \
+    X(cuPointerGetAttribute) X(cuEventCreate) X(cuEventQuery) X(cuEventDestroy) \
+    X(cuStreamQuery) X(cuEventRecord) X(cuStreamGetCtx)
+/* clang-format on */
 
 struct driver {
 #define DECLARE(name) __typeof__(name) *(name);

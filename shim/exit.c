@@ -7,6 +7,7 @@
 #include "handoff.h"
 #include "holdings.h"
 #include "host.h"
+#include "objects.h"
 #include "record.h"
 #include "sibling.h"
 
@@ -69,13 +70,20 @@ static void inspect_contexts(card_set active, bool loose_streams, struct exit_fa
     driver.cuCtxSetCurrent(before);
 }
 
+static const char *unseen_work(void)
+{
+    if (object_open("libnvidia-opencl.so.1", RTLD_LAZY | RTLD_NOLOAD))
+        return "NVIDIA's OpenCL is loaded, whose work the shim cannot see";
+    return gate_bypass();
+}
+
 void exit_end_contexts(void)
 {
     char helper[PATH_MAX];
     struct holdings holdings = holdings_now();
     struct exit_facts facts = {
         .mode = settings()->exit,
-        .bypass = gate_bypass(),
+        .bypass = unseen_work(),
         .tool = host_tool_attached(),
         .mps = driver_under_mps(),
         .shared = holdings.shared,

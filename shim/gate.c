@@ -7,6 +7,7 @@
 #include "process.h"
 #include "selection.h"
 #include "settings.h"
+#include "wait/opencl.h"
 
 #include <errno.h>
 #include <stdatomic.h>
@@ -18,11 +19,22 @@ enum {
 #undef DRIVER_EXPORT
 };
 
+enum {
+    FIRST_OPENCL = GATE_POOL_SIZE + EXPORT_COUNT,
+    ENTRY_COUNT = FIRST_OPENCL
+#define OPENCL_EXPORT(name, watcher, position) +1 /* NOLINT(bugprone-macro-parentheses) */
+#include "wait/opencl_calls.h"
+#undef OPENCL_EXPORT
+};
+
 /* In a row, not as an array of pointers: those would cost every process 700 relocations. */
 static const char EXPORT_NAMES[] =
 #define DRIVER_EXPORT(name) #name "\0"
 #include "driver_exports.h"
 #undef DRIVER_EXPORT
+#define OPENCL_EXPORT(name, watcher, position) #name "\0"
+#include "wait/opencl_calls.h"
+#undef OPENCL_EXPORT
     ;
 
 struct gate_entry {
@@ -33,7 +45,7 @@ struct gate_entry {
 };
 _Static_assert(sizeof(struct gate_entry) == 1 << GATE_ENTRY_SHIFT, "the stubs index by a shift");
 
-struct gate_entry gate_entries[GATE_POOL_SIZE + EXPORT_COUNT];
+struct gate_entry gate_entries[ENTRY_COUNT];
 _Atomic int gate_holds;
 extern char gate_pool[GATE_POOL_SIZE][GATE_STUB_SIZE];
 
@@ -112,7 +124,7 @@ static void bind_export(struct gate_entry *entry, const char *name, void *real)
     if (!real)
         return;
     if (!driver_bind(real))
-        object_open(object_at(real).path, RTLD_LAZY | RTLD_NOLOAD); /* pins another interposer */
+        object_pin(real); /* another interposer */
     fill(entry, real,
          settings()->enabled ? hooks_treatment(name, real) : (struct treatment){.wait = WAIT_NONE});
 }
@@ -154,6 +166,25 @@ static any_function resolve_export(unsigned index, const void *caller)
         real = driver_symbol(name);
     bind_export(entry, name, real);
     return real ? NULL : (any_function)no_driver;
+}
+
+/* Any ICD loader serves every caller. Another namesake is good for this caller alone. */
+static any_function resolve_opencl(unsigned index, const void *caller)
+{
+    const char *name = export_name(index);
+    void *real = symbol_in(RTLD_NEXT, name);
+    if (!real) {
+        real = symbol_near(caller, name);
+        if (real && !starts_with(file_name(object_at(real).path), "libOpenCL"))
+            return (any_function)real;
+    }
+    if (!real) /* a tail call shows a caller that knows no loader */
+        real = symbol_in(object_open("libOpenCL.so.1", RTLD_LAZY | RTLD_NOLOAD), name);
+    if (!real || object_is_shim(real))
+        return (any_function)no_driver;
+    object_pin(real);
+    fill(&gate_entries[index], real, (struct treatment){opencl_hook(name), WAIT_NEVER});
+    return NULL;
 }
 
 static const char *name_for_log(const void *real)
@@ -201,9 +232,11 @@ any_function gate_enter(unsigned index, const void *caller, const uintptr_t *arg
 {
     int saved_errno = errno;
     struct gate_entry *entry = &gate_entries[index];
-    any_function next = entry->real ? NULL : resolve_export(index, caller);
+    any_function next = NULL;
+    if (!entry->real)
+        next = (index < FIRST_OPENCL ? resolve_export : resolve_opencl)(index, caller);
     if (!next)
-        next = pass(entry, index >= GATE_POOL_SIZE, arguments);
+        next = pass(entry, index >= GATE_POOL_SIZE && index < FIRST_OPENCL, arguments);
     errno = saved_errno;
     return next;
 }

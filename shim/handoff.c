@@ -46,8 +46,8 @@ bool handoff(char *helper, bool everything)
     snprintf(number, sizeof number, "%d", lifeline[0]);
     snprintf(pid, sizeof pid, "%d", (int)getpid());
     struct plan plan = {lifeline[0], everything};
-    bool started = spawn_orphan(&(struct orphan){
-        (char *const[]){helper, number, pid, NULL}, (char *const[]){NULL}, helper_keeps, &plan});
+    bool started = spawn_orphan(&(struct orphan){(char *const[]){helper, number, pid, NULL},
+                                                 (char *const[]){NULL}, helper_keeps, &plan});
     close(lifeline[0]);
     if (!started)
         close(lifeline[1]);

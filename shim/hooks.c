@@ -5,7 +5,7 @@
 #include "gate.h"
 #include "process.h"
 #include "record.h"
-#include "settings.h"
+#include "wait/policy.h"
 
 /* The allow-list. On a real card these neither block nor give another answer while a Retain is
  * under way, or they concern the current card alone. Every other call waits for all cards. */
@@ -79,15 +79,19 @@ static bool reporting(void)
     return *settings()->report;
 }
 
+static bool adapting(void)
+{
+    return policy_in_use(SYNC_ADAPTIVE);
+}
+
 /* The shim's safety rests on the lists that are always wanted. The others cost nothing unless a
  * setting asks for them. A function gets the first hook that fits. */
 static const struct {
     struct hook *hooks;
     bool (*wanted)(void);
 } LISTS[] = {
-    {ENTRY_HOOKS, NULL},
-    {CONTEXT_HOOKS, NULL},
-    {HOLDINGS_HOOKS, NULL},
+    {ENTRY_HOOKS, NULL},        {CONTEXT_HOOKS, NULL},      {HOLDINGS_HOOKS, NULL},
+    {POLICY_HOOKS, policy_any}, {ADAPTIVE_HOOKS, adapting}, {COPY_HOOKS, adapting},
     {USAGE_HOOKS, reporting},
 };
 

@@ -25,8 +25,21 @@ struct hook {
     void *_Atomic real;
 };
 
-#define HOOK(symbol, function) {symbol, .body = (any_function)(function)}
-#define WATCH(name, function) {name, .watcher = (function), .any_version = true}
+#define HOOK(symbol, function)                   \
+    {                                            \
+        symbol, .body = (any_function)(function) \
+    }
+#define WATCH(name, function)                            \
+    {                                                    \
+        name, .watcher = (function), .any_version = true \
+    }
+
+/* A function and its variant for the per-thread default stream. */
+#define WATCH_VARIANTS(name, suffix, function, position)                               \
+    {name, .watcher = (function), .argument = (position)},                             \
+    {                                                                                  \
+        name suffix, .watcher = (function), .argument = (position), .per_thread = true \
+    }
 
 struct treatment {
     const struct hook *hook;
@@ -41,6 +54,9 @@ CUstream hook_stream(CUstream stream);
 
 extern struct hook CONTEXT_HOOKS[];
 extern struct hook HOLDINGS_HOOKS[];
+extern struct hook POLICY_HOOKS[];
+extern struct hook ADAPTIVE_HOOKS[];
+extern struct hook COPY_HOOKS[];
 extern struct hook USAGE_HOOKS[];
 
 /* Finds each hook's symbol in the driver. */

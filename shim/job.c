@@ -3,7 +3,7 @@
 #include <limits.h>
 #include <stdlib.h>
 
-/* Each list ends with NULL. The innermost launcher comes first: mpirun and torchrun run in Slurm. */
+/* A list ends with NULL. The innermost launcher is first: mpirun and torchrun run in Slurm. */
 static const char *first_set(const char *const names[])
 {
     for (; *names; names++) {
@@ -32,4 +32,13 @@ int job_rank(void)
     return first_number((const char *const[]){"RANK", "OMPI_COMM_WORLD_RANK", "MV2_COMM_WORLD_RANK",
                                               "PMI_RANK", "PALS_RANKID", "PMIX_RANK",
                                               "SLURM_PROCID", NULL});
+}
+
+/* In turn: torchrun, Open MPI, MVAPICH, MPICH and Intel MPI, Cray PALS, Slurm. */
+int job_local_rank(void)
+{
+    return first_number((const char *const[]){"LOCAL_RANK", "OMPI_COMM_WORLD_LOCAL_RANK",
+                                              "MV2_COMM_WORLD_LOCAL_RANK",
+                                              "MVP_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID",
+                                              "PALS_LOCAL_RANKID", "SLURM_LOCALID", NULL});
 }

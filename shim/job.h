@@ -7,5 +7,6 @@ const char *job_id(void);
 
 /* -1 where no launcher gave one. */
 int job_rank(void);
+int job_local_rank(void);
 
 #endif

@@ -35,8 +35,8 @@ static bool start_keeper(char *helper)
             environment[kept++] = environ[i];
     char idle[24];
     snprintf(idle, sizeof idle, "%" PRId64, settings()->keep_ms);
-    bool started =
-        spawn_orphan(&(struct orphan){(char *const[]){helper, "keep", idle, NULL}, environment, 0, 0});
+    bool started = spawn_orphan(
+        &(struct orphan){(char *const[]){helper, "keep", idle, NULL}, environment, 0, 0});
     free(environment);
     return started;
 }

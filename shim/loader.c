@@ -6,6 +6,7 @@
 #include "gate.h"
 #include "runtime.h"
 #include "settings.h"
+#include "wait/opencl.h"
 
 #include <errno.h>
 
@@ -37,6 +38,15 @@ static void *look_up_absent(void *handle, const char *name)
     return nothing;
 }
 
+static void *wrap_opencl(const char *name, void *real)
+{
+    const struct hook *hook = opencl_hook(name);
+    if (!hook)
+        return real;
+    object_pin(real);
+    return gate_wrap_hook(real, hook);
+}
+
 static void *look_up_and_wrap(void *handle, const char *name)
 {
     void *symbol = next_dlsym()(handle, name);
@@ -45,7 +55,9 @@ static void *look_up_and_wrap(void *handle, const char *name)
     if (!symbol || !settings()->enabled)
         return symbol;
     int saved_errno = errno;
-    if (!is_driver_name(name))
+    if (opencl_is_hooked(name))
+        symbol = wrap_opencl(name, symbol);
+    else if (!is_driver_name(name))
         symbol = runtime_wrap(name, symbol);
     else if (driver_bind(symbol))
         symbol = gate_wrap(name, symbol);
@@ -57,7 +69,7 @@ static void *look_up_and_wrap(void *handle, const char *name)
 
 dlsym_function loader_route_dlsym(void *handle, const char *name, const void *caller)
 {
-    if (!is_driver_name(name) && !runtime_is_hooked(name))
+    if (!is_driver_name(name) && !runtime_is_hooked(name) && !opencl_is_hooked(name))
         return next_dlsym();
     if (handle != RTLD_DEFAULT && handle != RTLD_NEXT)
         return look_up_and_wrap;

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -20,4 +21,14 @@ void log_at(enum log_level level, const char *format, ...)
     line[length] = '\n';
     (void)!write(STDERR_FILENO, line, length + 1);
     errno = saved_errno;
+}
+
+void log_bad_settings(void)
+{
+    static atomic_flag told = ATOMIC_FLAG_INIT;
+    if (atomic_flag_test_and_set(&told))
+        return;
+    for (const struct setting *setting = SETTINGS; setting->name; setting++)
+        if (settings()->rejected & (1U << (setting - SETTINGS)))
+            log_warning("%s takes %s; using the default", setting->name, setting->accepts);
 }

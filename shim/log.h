@@ -7,6 +7,9 @@
 /* Writes at this GPUFAST_LOG level or a higher one, so LOG_OFF writes always. */
 void log_at(enum log_level level, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
+/* Warns of each bad value, once in a process. */
+void log_bad_settings(void);
+
 #define log_warning(...) log_at(LOG_OFF, __VA_ARGS__)
 #define log_summary(...) log_at(LOG_SUMMARY, __VA_ARGS__)
 #define log_debug(...) log_at(LOG_DEBUG, __VA_ARGS__)

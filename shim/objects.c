@@ -81,6 +81,11 @@ void *object_open(const char *path, int flags)
     return handle;
 }
 
+void object_pin(const void *address)
+{
+    object_open(object_at(address).path, RTLD_LAZY | RTLD_NOLOAD);
+}
+
 void *symbol_near(const void *address, const char *name)
 {
     static void *_Atomic next;

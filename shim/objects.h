@@ -36,6 +36,9 @@ void *symbol_near(const void *address, const char *name);
 /* The definition that follows the shim's, remembered in `*cache`. */
 void *symbol_after_shim(void *_Atomic *cache, const char *name);
 
+/* Keeps the object at `address` loaded for good. */
+void object_pin(const void *address);
+
 /* dlopen without the shim's hook. It leaves no error behind. */
 void *object_open(const char *path, int flags);
 

@@ -5,6 +5,7 @@
 #include "early.h"
 #include "exit.h"
 #include "gate.h"
+#include "job.h"
 #include "keeping.h"
 #include "log.h"
 #include "objects.h"
@@ -13,6 +14,7 @@
 #include "report.h"
 #include "summary.h"
 #include "usage.h"
+#include "wait/policy.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -87,11 +89,26 @@ static void at_exit(void)
     errno = saved_errno;
 }
 
+static card_set card_of_rank(int card_count)
+{
+    if (job_local_rank() >= 0 || card_count == 1)
+        return card_bit(card_count == 1 ? 0 : job_local_rank() % card_count);
+    record_outcome(MECHANISM_CARDS, false, "no launcher gave a local rank");
+    return 0;
+}
+
 static void start_named_cards(int card_count)
 {
     card_set named = settings()->card_list;
+    /* Without a word from the user, no rank but the first may put a context on the first card. */
     if (settings()->cards == CARDS_USED && early_was_begun())
-        named = card_bit(0);
+        named = job_local_rank() <= 0 || card_count == 1 ? card_bit(0) : 0;
+    else if (settings()->cards == CARDS_RANK && card_count > 0)
+        named = card_of_rank(card_count);
+    /* The second rank is there whenever there are several, and speaks for all. */
+    if (settings()->cards == CARDS_ALL && card_count > 1 && job_local_rank() == 1)
+        log_warning("GPUFAST_CARDS=all gives each of this node's ranks a context on every card; "
+                    "GPUFAST_CARDS=rank gives each its own");
     for (int card = 0; card < MAX_CARDS; card++) {
         if (card >= card_count) {
             if (named & card_bit(card))
@@ -106,19 +123,12 @@ static void start_named_cards(int card_count)
     }
 }
 
-static void warn_of_bad_settings(void)
-{
-    for (const struct setting *setting = SETTINGS; setting->name; setting++)
-        if (settings()->rejected & (1U << (setting - SETTINGS)))
-            log_warning("%s takes %s; using the default", setting->name, setting->accepts);
-}
-
 void process_adopt_driver(bool start_cards)
 {
     int count = 0;
     if (atomic_exchange(&noticed, true))
         return;
-    warn_of_bad_settings();
+    log_bad_settings();
     if (!object_is_shim(symbol_in(RTLD_DEFAULT, "dlsym")))
         gate_note_bypass("another library's dlsym comes before the shim's");
     process_watch_forks();
@@ -127,8 +137,10 @@ void process_adopt_driver(bool start_cards)
         return;
     owner = getpid();
     keeping_begin();
-    if (start_cards && driver.cuDeviceGetCount(&count) == CUDA_SUCCESS)
-        start_named_cards(count);
+    if (!start_cards || driver.cuDeviceGetCount(&count) != CUDA_SUCCESS)
+        return;
+    policy_warn_of_absent_cards(count);
+    start_named_cards(count);
 }
 
 bool process_notice_driver(void)

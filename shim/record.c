@@ -2,7 +2,8 @@
 
 #include <pthread.h>
 
-const char *const MECHANISM_NAMES[MECHANISM_COUNT] = {"redirect", "defer", "cards", "exit", "early", "keep"};
+const char *const MECHANISM_NAMES[MECHANISM_COUNT] = {"redirect", "defer", "cards", "exit",
+                                                      "early",    "keep",  "sync"};
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct record record;

@@ -11,6 +11,7 @@ enum mechanism {
     MECHANISM_EXIT,
     MECHANISM_EARLY,
     MECHANISM_KEEP,
+    MECHANISM_SYNC,
     MECHANISM_COUNT
 };
 

@@ -118,6 +118,7 @@ void *runtime_wrap(const char *name, void *real)
     /* An interposer that looks up the runtime must get the runtime, not be called again. */
     if (definition_for(real, name) != real)
         return real;
-    static const struct hook HOOKS[] = {HOOK("", looked_up_set_device), HOOK("", looked_up_set_flags)};
+    static const struct hook HOOKS[] = {HOOK("", looked_up_set_device),
+                                        HOOK("", looked_up_set_flags)};
     return gate_wrap_hook(real, &HOOKS[strcmp(name, NAMES[RUNTIME_SET_DEVICE]) != 0]);
 }

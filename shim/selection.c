@@ -31,8 +31,7 @@ static bool skip(const char *reason)
 
 bool selection_refuses(int card, const void *caller)
 {
-    if (!attempt || card != attempt->card || !process_uses_driver() ||
-        cards_is_settled(card))
+    if (!attempt || card != attempt->card || !process_uses_driver() || cards_is_settled(card))
         return false;
     const char *obstacle = cards_obstacle(card);
     if (obstacle)

@@ -20,10 +20,10 @@ union runtime {
 
 enum { RUNTIME_SET_DEVICE, RUNTIME_SET_DEVICE_FLAGS, RUNTIME_HOOKED, RUNTIME_FUNCTIONS = 6 };
 
-#define RUNTIME_NAMES \
-    { \
+#define RUNTIME_NAMES                                                                  \
+    {                                                                                  \
         "cudaSetDevice", "cudaSetDeviceFlags", "cudaGetDevice", "cudaPeekAtLastError", \
-            "cudaGetLastError", "cudaRuntimeGetVersion" \
+            "cudaGetLastError", "cudaRuntimeGetVersion"                                \
     }
 
 int selection_set_device(const union runtime *runtime, int card);

@@ -61,7 +61,8 @@ bool duration_parse(const char *text, int64_t *milliseconds)
     double scale = 1;
     int digits = 0;
     text += strspn(text, " ");
-    for (bool fraction = false; isdigit((unsigned char)*text) || (*text == '.' && !fraction); text++) {
+    for (bool fraction = false; isdigit((unsigned char)*text) || (*text == '.' && !fraction);
+         text++) {
         if (*text == '.') {
             fraction = true;
             continue;
@@ -94,7 +95,7 @@ static bool parse_defer(const char *value, struct settings *out)
 
 static bool parse_cards(const char *value, struct settings *out)
 {
-    int index = word_index(value, "used all");
+    int index = word_index(value, "used all rank");
     out->cards = index < 0 ? CARDS_LIST : (enum cards_mode)index;
     out->card_list = 0;
     while (index < 0 && *value) {
@@ -128,6 +129,48 @@ static bool parse_keep(const char *value, struct settings *out)
     return switch_index(value) == 0 || duration_parse(value, &out->keep_ms);
 }
 
+/* Reads a policy's name and moves past it, or gives -1. */
+static int take_policy(const char **text)
+{
+    char word[16];
+    size_t length = strcspn(*text, ", \t");
+    snprintf(word, sizeof word, "%.*s", (int)length, *text);
+    *text += length;
+    int index = word_index(word, "app spin yield block adaptive off blocking");
+    return index <= SYNC_ADAPTIVE ? index : index == SYNC_ADAPTIVE + 1 ? SYNC_APP : SYNC_BLOCK;
+}
+
+static bool parse_sync(const char *value, struct settings *out)
+{
+    bool has_default = false;
+    for (; *value; value += strspn(value, ", \t")) {
+        card_set cards = 0;
+        if (isdigit((unsigned char)*value)) {
+            cards = take_card_range(&value);
+            value += strspn(value, " ");
+            if (!cards || (*value != ':' && *value != '='))
+                return false;
+            value += 1 + strspn(value + 1, " ");
+        }
+        int policy = take_policy(&value);
+        if (policy < 0 || (!cards && has_default))
+            return false;
+        has_default = has_default || !cards;
+        out->sync = cards ? out->sync : (enum sync_policy)policy;
+        out->sync_named |= cards;
+        for (; cards; cards &= cards - 1)
+            out->sync_of[__builtin_ctzll(cards)] = (enum sync_policy)policy;
+    }
+    return true;
+}
+
+static bool parse_opencl(const char *value, struct settings *out)
+{
+    int index = switch_or_word_index(value, "off nvidia all");
+    out->opencl = (enum opencl_mode)index;
+    return index >= 0;
+}
+
 static bool parse_only(const char *value, struct settings *out)
 {
     return (size_t)snprintf(out->only, sizeof out->only, "%s", value) < sizeof out->only;
@@ -150,24 +193,35 @@ static bool parse_report(const char *value, struct settings *out)
     char here[PATH_MAX] = "";
     bool in_home = starts_with(value, "~/");
     const char *base = *value == '/' ? "" : in_home ? getenv("HOME") : getcwd(here, sizeof here);
-    return base && (size_t)snprintf(out->report, sizeof out->report, "%s%s%s", base,
-                                    *base && !in_home ? "/" : "",
-                                    value + in_home) < sizeof out->report;
+    return base &&
+           (size_t)snprintf(out->report, sizeof out->report, "%s%s%s", base,
+                            *base && !in_home ? "/" : "", value + in_home) < sizeof out->report;
 }
 
 #define GLOB_FORMS "globs with commas between, such as lmp*,python3, up to 1023 bytes"
 
 const struct setting SETTINGS[] = {
     {"GPUFAST", "shim", "on", "on or off", "the master switch", parse_enabled},
-    {"GPUFAST_DEFER", "defer", "on", "on, shared or off", "cudaSetDevice returns at once", parse_defer},
-    {"GPUFAST_CARDS", "cards", "used", "used, all, or cards below 64 such as 0,2 or 0-3", "contexts to start with the driver", parse_cards},
-    {"GPUFAST_EXIT", "exit", "auto", "auto, handoff, reset or driver", "how contexts end", parse_exit},
-    {"GPUFAST_EARLY", "early", "off", "on or off", "start the driver and contexts before main", parse_early},
-    {"GPUFAST_KEEP", "keep", "0", DURATION_FORMS, "leave a keeper that ends after so long idle", parse_keep},
+    {"GPUFAST_DEFER", "defer", "on", "on, shared or off", "cudaSetDevice returns at once",
+     parse_defer},
+    {"GPUFAST_CARDS", "cards", "used", "used, all, rank, or cards below 64 such as 0,2 or 0-3",
+     "contexts to start with the driver", parse_cards},
+    {"GPUFAST_EXIT", "exit", "auto", "auto, handoff, reset or driver", "how contexts end",
+     parse_exit},
+    {"GPUFAST_EARLY", "early", "off", "on or off", "start the driver and contexts before main",
+     parse_early},
+    {"GPUFAST_KEEP", "keep", "0", DURATION_FORMS, "leave a keeper that ends after so long idle",
+     parse_keep},
+    {"GPUFAST_SYNC", "sync", "app",
+     "app, spin, yield, block or adaptive, and per card as in block,1:spin", "how the host waits",
+     parse_sync},
+    {"GPUFAST_OPENCL", "opencl", "nvidia", "nvidia, all or off",
+     "the OpenCL platforms that GPUFAST_SYNC covers", parse_opencl},
     {"GPUFAST_ONLY", "only", "", GLOB_FORMS, "act in these programs alone", parse_only},
     {"GPUFAST_SKIP", "skip", "", GLOB_FORMS, "never act in these programs", parse_skip},
     {"GPUFAST_LOG", "log", "off", "off, summary or debug", "what to tell on stderr", parse_log},
-    {"GPUFAST_REPORT", "report", "", "a folder", "where each GPU process leaves a JSON line", parse_report},
+    {"GPUFAST_REPORT", "report", "", "a folder", "where each GPU process leaves a JSON line",
+     parse_report},
     {0},
 };
 
@@ -241,8 +295,8 @@ static void read_current(void)
 {
     settings_read(&current);
     /* With the module loaded, the command itself is preloaded too, and must stay a plain client. */
-    if (strcmp(program_invocation_short_name, "gpufast") == 0 || globs_match_process(current.skip) ||
-        (*current.only && !globs_match_process(current.only)))
+    if (strcmp(program_invocation_short_name, "gpufast") == 0 ||
+        globs_match_process(current.skip) || (*current.only && !globs_match_process(current.only)))
         current.enabled = false;
 }
 

@@ -7,8 +7,10 @@
 #include <limits.h>
 
 enum defer_mode { DEFER_OFF, DEFER_ON, DEFER_SHARED };
-enum cards_mode { CARDS_USED, CARDS_ALL, CARDS_LIST };
+enum cards_mode { CARDS_USED, CARDS_ALL, CARDS_RANK, CARDS_LIST };
 enum exit_mode { EXIT_AUTO, EXIT_HANDOFF, EXIT_RESET, EXIT_DRIVER };
+enum sync_policy { SYNC_APP, SYNC_SPIN, SYNC_YIELD, SYNC_BLOCK, SYNC_ADAPTIVE };
+enum opencl_mode { OPENCL_OFF, OPENCL_NVIDIA, OPENCL_ALL };
 enum log_level { LOG_OFF, LOG_SUMMARY, LOG_DEBUG };
 
 enum { MAX_GLOBS = 1024 };
@@ -24,11 +26,15 @@ struct settings {
     enum exit_mode exit;
     bool early;
     int64_t keep_ms;
+    enum sync_policy sync;
+    card_set sync_named; /* the cards that have a policy of their own, in sync_of */
+    enum sync_policy sync_of[MAX_CARDS];
+    enum opencl_mode opencl;
     char only[MAX_GLOBS];
     char skip[MAX_GLOBS];
     enum log_level log;
     char report[PATH_MAX]; /* absolute, or "" */
-    uint32_t rejected; /* bit i: SETTINGS[i] had a bad value */
+    uint32_t rejected;     /* bit i: SETTINGS[i] had a bad value */
 };
 
 struct setting {

@@ -21,8 +21,8 @@ bool sibling_program(const char *name, char *path, size_t size)
         uintptr_t start = strtoumax(line, &rest, 16);
         const char *library = strchr(rest, '/');
         found = library && here >= start && here < strtoumax(rest + 1, NULL, 16) &&
-                (size_t)snprintf(path, size, "%.*s%s", (int)(file_name(library) - library),
-                                 library, name) < size;
+                (size_t)snprintf(path, size, "%.*s%s", (int)(file_name(library) - library), library,
+                                 name) < size;
     }
     free(line);
     fclose(maps);

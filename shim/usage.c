@@ -4,7 +4,6 @@
 #include "hooks.h"
 #include "record.h"
 
-#include <cuda.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -35,7 +34,7 @@ void usage_note_variable(const char *name, const char *value)
         changes_variables_first = true;
 }
 
-static void note_stream(CUstream stream)
+void usage_note_stream(CUstream stream)
 {
     static THREAD_LOCAL char this_thread;
     stream = hook_stream(stream);
@@ -50,14 +49,14 @@ static void note_stream(CUstream stream)
 
 static void note_work(const uintptr_t *arguments)
 {
-    note_stream((CUstream)gate_argument(arguments, gate_hook()->argument));
+    usage_note_stream((CUstream)gate_argument(arguments, gate_hook()->argument));
 }
 
 static void note_configured_launch(const uintptr_t *arguments)
 {
     const CUlaunchConfig *configuration = (const CUlaunchConfig *)arguments[0];
     if (configuration)
-        note_stream(configuration->hStream);
+        usage_note_stream(configuration->hStream);
 }
 
 static void note_graph(const uintptr_t *arguments)
@@ -66,24 +65,18 @@ static void note_graph(const uintptr_t *arguments)
     graphs = true;
 }
 
-#define WORK(name, watch, stream) \
-    {name, .watcher = (watch), .argument = (stream)}, \
-    { \
-        name "_ptsz", .watcher = (watch), .argument = (stream), .per_thread = true \
-    }
-
 struct hook USAGE_HOOKS[] = {
-    WORK("cuLaunchKernel", note_work, 8),
-    WORK("cuLaunchCooperativeKernel", note_work, 8),
-    WORK("cuLaunchKernelEx", note_configured_launch, 0),
-    WORK("cuMemcpyAsync", note_work, 3),
-    WORK("cuMemcpyHtoDAsync_v2", note_work, 3),
-    WORK("cuMemcpyDtoHAsync_v2", note_work, 3),
-    WORK("cuMemcpyDtoDAsync_v2", note_work, 3),
-    WORK("cuMemcpy2DAsync_v2", note_work, 1),
-    WORK("cuMemcpy3DAsync_v2", note_work, 1),
-    WORK("cuMemcpyPeerAsync", note_work, 5),
-    WORK("cuLaunchHostFunc", note_work, 0),
+    WATCH_VARIANTS("cuLaunchKernel", "_ptsz", note_work, 8),
+    WATCH_VARIANTS("cuLaunchCooperativeKernel", "_ptsz", note_work, 8),
+    WATCH_VARIANTS("cuLaunchKernelEx", "_ptsz", note_configured_launch, 0),
+    WATCH_VARIANTS("cuMemcpyAsync", "_ptsz", note_work, 3),
+    WATCH_VARIANTS("cuMemcpyHtoDAsync_v2", "_ptsz", note_work, 3),
+    WATCH_VARIANTS("cuMemcpyDtoHAsync_v2", "_ptsz", note_work, 3),
+    WATCH_VARIANTS("cuMemcpyDtoDAsync_v2", "_ptsz", note_work, 3),
+    WATCH_VARIANTS("cuMemcpy2DAsync_v2", "_ptsz", note_work, 1),
+    WATCH_VARIANTS("cuMemcpy3DAsync_v2", "_ptsz", note_work, 1),
+    WATCH_VARIANTS("cuMemcpyPeerAsync", "_ptsz", note_work, 5),
+    WATCH_VARIANTS("cuLaunchHostFunc", "_ptsz", note_work, 0),
     WATCH("cuGraphLaunch", note_graph),
     {0},
 };

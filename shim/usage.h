@@ -4,6 +4,8 @@
 
 #include "base.h"
 
+#include <cuda.h>
+
 enum { MAX_COUNTED_STREAMS = 32 };
 
 struct usage_facts {
@@ -14,6 +16,7 @@ struct usage_facts {
 };
 
 void usage_note_fork(void);
+void usage_note_stream(CUstream stream); /* in a hook */
 
 /* `value` is NULL where the variable is removed. `name` may go on with "=". */
 void usage_note_variable(const char *name, const char *value);

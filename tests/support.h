@@ -37,22 +37,22 @@ void assert_json(const char *path, const char *condition);
 
 /* A test adds itself to the suite that its file names. */
 void add_test(const char *file, const TTest *const *test, int rows);
-#define TABLE_TEST(name, rows) \
-    static const TTest *name; \
+#define TABLE_TEST(name, rows)                                \
+    static const TTest *name;                                 \
     __attribute__((constructor)) static void add_##name(void) \
-    { \
-        add_test(__FILE__, &name, rows); \
-    } \
+    {                                                         \
+        add_test(__FILE__, &name, rows);                      \
+    }                                                         \
     START_TEST(name)
 #define TEST(name) TABLE_TEST(name, 1)
 
 /* Ends the test, visibly, on a machine where it cannot run. */
-#define SKIP_UNLESS(condition, why) \
-    do { \
-        if (!(condition)) { \
+#define SKIP_UNLESS(condition, why)   \
+    do {                              \
+        if (!(condition)) {           \
             note_skip(__func__, why); \
-            return; \
-        } \
+            return;                   \
+        }                             \
     } while (0)
 void note_skip(const char *test, const char *why);
 

@@ -26,9 +26,9 @@ TEST(the_report_and_the_exports_hold_the_figures)
         run("SIM_INIT_MS=20 SIM_CONTEXT_MS=20 " AB "--back-to-back 2 --breakdown 1 "
             "--export-json a.json --export-markdown a.md -- static set:0 launch");
     ck_assert_int_eq(result.status, 0);
-    const char *const parts[] = {"Simulated card 0", "median", "back to back", "CPU time",
-                                 "peak RSS", "waiting for contexts", "own timers",
-                                 "stdout: the same", "95% interval"};
+    const char *const parts[] = {"Simulated card 0", "median",           "back to back",
+                                 "CPU time",         "peak RSS",         "waiting for contexts",
+                                 "own timers",       "stdout: the same", "95% interval"};
     for (int i = 0; i < ROWS(parts); i++)
         assert_has(result.out, parts[i]);
     assert_lacks(result.out, "\033");
@@ -38,7 +38,8 @@ TEST(the_report_and_the_exports_hold_the_figures)
                           ".min, .max] | all(type == \"number\"))");
     assert_json("a.json", ".results | all(.exit_codes == [0, 0] and .min == (.times | min) and "
                           ".phases.driver_start >= 0.02 and .back_to_back.runs == 2)");
-    assert_json("a.json", ".results[1] | .mechanisms.defer.applied and .speedup.low < .speedup.high");
+    assert_json("a.json",
+                ".results[1] | .mechanisms.defer.applied and .speedup.low < .speedup.high");
     assert_has(read_file("a.md", NULL), "\n| gpufast | ");
 }
 
@@ -56,7 +57,8 @@ static const struct {
     int status;
     const char *said;
 } COMPARISONS[] = {
-    {"-- sh -c 'echo a; echo b" IN_SHIM "'", 1, "DIFFERS at line 2\n    stock: b\n    gpufast: bshim"},
+    {"-- sh -c 'echo a; echo b" IN_SHIM "'", 1,
+     "DIFFERS at line 2\n    stock: b\n    gpufast: bshim"},
     {"-- date +%N", 0, "stdout: not comparable"},
     {"--ignore '^[0-9]+$' -- sh -c 'date +%N; echo a'", 0, "stdout: the same"},
     {"--ignore '^[0-9]+$' -- sh -c 'date +%N; echo a" IN_SHIM "'", 1, "stdout: DIFFERS"},
@@ -79,8 +81,10 @@ TABLE_TEST(results_are_compared, ROWS(COMPARISONS))
 
 TEST(a_compared_file_that_no_run_writes_is_left_as_it_was)
 {
-    assert_has(run("echo keep >f; touch -d 2020-01-02 f; " AB "--compare f true; cat f; date -r f +%F").out,
-               "keep\n2020-01-02\n");
+    assert_has(
+        run("echo keep >f; touch -d 2020-01-02 f; " AB "--compare f true; cat f; date -r f +%%F")
+            .out,
+        "keep\n2020-01-02\n");
 }
 
 TEST(a_gigabyte_of_output_needs_no_memory)
@@ -131,10 +135,11 @@ TEST(other_gpu_processes_get_a_warning)
 
 TEST(ctrl_c_prints_what_was_measured_and_leaves_nothing)
 {
-    struct result result =
-        run(AB "-r 9 -c 'touch cleaned' --export-json a.json -- sh -c 'echo >>runs; "
-               "[ $(wc -l <runs) -lt 6 ] || { rm cleaned; setsid sleep 600 & echo $! >pid; "
-               "kill -INT $PPID; wait; }'; echo status $?; ls cleaned; kill -0 $(cat pid) || echo gone");
+    struct result result = run(
+        AB
+        "-r 9 -c 'touch cleaned' --export-json a.json -- sh -c 'echo >>runs; "
+        "[ $(wc -l <runs) -lt 6 ] || { rm cleaned; setsid sleep 600 & echo $! >pid; "
+        "kill -INT $PPID; wait; }'; echo status $?; ls cleaned; kill -0 $(cat pid) || echo gone");
     assert_has(result.out, "(3 runs)");
     assert_has(result.out, "status 130\ncleaned\ngone\n");
     assert_json("a.json", ".complete == false");

@@ -32,8 +32,9 @@ TABLE_TEST(bad_usage_gives_2_and_the_cause, ROWS(BAD_USAGE))
 
 TEST(every_subcommand_has_help)
 {
-    struct result result = run("for name in $(gpufast --help | awk '/^  /{print $1}'); do "
-                               "gpufast $name --help | grep \"^Usage: gpufast $name\" || exit; done");
+    struct result result =
+        run("for name in $(gpufast --help | awk '/^  /{print $1}'); do "
+            "gpufast $name --help | grep \"^Usage: gpufast $name\" || exit; done");
     ck_assert_int_eq(result.status, 0);
     assert_has(result.out, "gpufast doctor");
     ck_assert_str_eq(run("gpufast --version").out, "gpufast " GPUFAST_VERSION "\n");
@@ -41,11 +42,13 @@ TEST(every_subcommand_has_help)
 
 TEST(run_adds_the_library_and_the_settings)
 {
-    struct result result = run("LD_PRELOAD=libneighbour.so gpufast run --cards '0, 1' -- "
-                               "gpufast run sh -c 'echo ${LD_PRELOAD#$BUILD} $GPUFAST_CARDS; exit 9'");
+    struct result result =
+        run("LD_PRELOAD=libneighbour.so gpufast run --cards '0, 1' -- "
+            "gpufast run sh -c 'echo ${LD_PRELOAD#$BUILD} $GPUFAST_CARDS; exit 9'");
     ck_assert_str_eq(result.out, "/libgpufast.so:libneighbour.so 0, 1\n");
     ck_assert_int_eq(result.status, 9);
-    assert_has(run("ln -s $BUILD/gpufast link; ./link run --log on static set:0").err, "defer: applied");
+    assert_has(run("ln -s $BUILD/gpufast link; ./link run --log on static set:0").err,
+               "defer: applied");
 }
 
 TEST(run_fails_as_a_shell_would)
@@ -57,7 +60,8 @@ TEST(run_fails_as_a_shell_would)
 
 TEST(run_says_when_a_program_cannot_be_preloaded)
 {
-    struct result result = run("echo 'int main(){}' | cc -static -xc - -o fixed; gpufast run ./fixed");
+    struct result result =
+        run("echo 'int main(){}' | cc -static -xc - -o fixed; gpufast run ./fixed");
     assert_has(result.err, "it is fully static");
     ck_assert_int_eq(result.status, 0);
     SKIP_UNLESS(getuid() == 0, "only root can give a file away");
@@ -68,7 +72,8 @@ TEST(run_says_when_a_program_cannot_be_preloaded)
 static const char *const PROGRAMS[][2] = {
     {"static", ".runtime == \"static\" and .mechanisms.defer.applies"},
     {"shared", ".runtime == \"shared\" and .mechanisms.defer.applies"},
-    {"stripped", ".runtime == \"stripped\" and (.mechanisms.defer.detail | test(\"GPUFAST_CARDS\"))"},
+    {"stripped",
+     ".runtime == \"stripped\" and (.mechanisms.defer.detail | test(\"GPUFAST_CARDS\"))"},
     {"odd-prologue", ".runtime == \"static\" and (.mechanisms.defer.applies | not)"},
     {"linked", ".runtime == \"none\" and .links_driver"},
     {"ldd", ".runtime == \"none\" and .interpreter != null"},
@@ -77,7 +82,8 @@ static const char *const PROGRAMS[][2] = {
 
 TABLE_TEST(doctor_knows_a_programs_runtime, ROWS(PROGRAMS))
 {
-    ck_assert_int_eq(run("gpufast doctor %s --json | jq .program >a.json", PROGRAMS[_i][0]).status, 0);
+    ck_assert_int_eq(run("gpufast doctor %s --json | jq .program >a.json", PROGRAMS[_i][0]).status,
+                     0);
     assert_json("a.json", PROGRAMS[_i][1]);
 }
 

@@ -62,7 +62,8 @@ TABLE_TEST(the_summary_says_why_nothing_was_deferred, ROWS(NOT_DEFERRED))
 
 TEST(the_summary_says_what_was_saved)
 {
-    struct result result = run("SIM_CONTEXT_MS=20 " LOGGED "static set:0 under-way:1 sleep:300 sync");
+    struct result result =
+        run("SIM_CONTEXT_MS=20 " LOGGED "static set:0 under-way:1 sleep:300 sync");
     assert_has(result.err, "in the background");
     assert_has(result.err, "start: saved at least");
 }

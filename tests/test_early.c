@@ -14,7 +14,8 @@ static const char *const STARTED[] = {
 TABLE_TEST(a_program_with_cuda_code_starts_before_its_first_call, ROWS(STARTED))
 {
     struct result result = run("SIM_HOLD=1 %s under-way:1 churn:50 open:libneighbour.so let-go "
-                               "flags:4 getflags launch", STARTED[_i]);
+                               "flags:4 getflags launch",
+                               STARTED[_i]);
     assert_has(result.out, "under-way:1 = 1\nchurn:50 = 0");
     assert_has(result.out, "getflags = 12\nlaunch = 1");
     ck_assert_int_eq(occurrences(result.calls, "made "), 1);
@@ -22,7 +23,8 @@ TABLE_TEST(a_program_with_cuda_code_starts_before_its_first_call, ROWS(STARTED))
 
 TEST(the_named_cards_start_and_no_other)
 {
-    struct result result = run("SIM_CARDS=3 GPUFAST_CARDS=2 " EARLY "static sleep:100 set:2 malloc");
+    struct result result =
+        run("SIM_CARDS=3 GPUFAST_CARDS=2 " EARLY "static sleep:100 set:2 malloc");
     assert_has(result.out, "malloc = 2");
     ck_assert_int_eq(occurrences(result.calls, "made "), 1);
 }
@@ -55,7 +57,8 @@ static const char *const CHANGES[] = {"CUDA_VISIBLE_DEVICES=1", "CUDA_VISIBLE_DE
 TABLE_TEST(a_change_of_cards_fails_the_first_call, ROWS(CHANGES))
 {
     struct result result = run("SIM_CARDS=2 CUDA_VISIBLE_DEVICES=0 " EARLY "static putenv:%s set:0 "
-                               "malloc driver-alloc open:libplugin.so plugin", CHANGES[_i]);
+                               "malloc driver-alloc open:libplugin.so plugin",
+                               CHANGES[_i]);
     assert_has(result.out, "set:0 = -3\nmalloc = -3\ndriver-alloc = -3\n");
     assert_has(result.out, "plugin = -3");
     assert_has(result.err, "the program changed CUDA_");
@@ -66,7 +69,9 @@ TABLE_TEST(a_change_of_cards_fails_the_first_call, ROWS(CHANGES))
 TEST(the_same_value_or_a_later_change_is_harmless)
 {
     assert_has(run("CUDA_VISIBLE_DEVICES=0 " EARLY "static putenv:CUDA_VISIBLE_DEVICES=0 count "
-                   "putenv:CUDA_VISIBLE_DEVICES=5 launch").out, "launch = 1");
+                   "putenv:CUDA_VISIBLE_DEVICES=5 launch")
+                   .out,
+               "launch = 1");
 }
 
 TEST(a_forked_child_is_told_why_cuda_fails)
@@ -92,7 +97,9 @@ TEST(an_exit_during_the_drivers_start_makes_no_context)
 TEST(cuda_in_a_constructor_does_not_deadlock)
 {
     assert_has(run("SIM_CONTEXT_MS=50 MODULE_EARLY=1 GPUFAST_ONLY=host " EARLY
-                   "timeout 20 host libmodule13.so").out, "runtime 13000: 0 0\n= 101");
+                   "timeout 20 host libmodule13.so")
+                   .out,
+               "runtime 13000: 0 0\n= 101");
 }
 
 TEST(a_program_linked_with_the_driver_starts_early)

@@ -65,7 +65,8 @@ TABLE_TEST(the_teardown_moves_only_where_that_is_safe, ROWS(EXITS))
 
 TEST(each_card_is_reset_once_on_its_own_thread)
 {
-    struct result result = run("SIM_CARDS=4 GPUFAST_EXIT=reset " SHIM "static set:1 sync set:3 sync");
+    struct result result =
+        run("SIM_CARDS=4 GPUFAST_EXIT=reset " SHIM "static set:1 sync set:3 sync");
     assert_has(result.calls, "Reset_v2 1 thread");
     assert_has(result.calls, "Reset_v2 3 thread");
     ck_assert_int_eq(occurrences(result.calls, "Reset"), 2);
@@ -96,7 +97,8 @@ TABLE_TEST(the_helper_holds_only_the_driver_and_then_leaves, 2)
     const char *held =
         run("GPUFAST_EXIT=%s " SHIM "static set:0 launch 7>lock "
             "'finally:sh:h=$(pgrep -P %d gpufast-helper); readlink /proc/$h/fd/* /proc/$h/cwd'",
-            _i ? "handoff" : "auto", (int)getpid()).out;
+            _i ? "handoff" : "auto", (int)getpid())
+            .out;
     ck_assert_int_eq(occurrences(held, "/dev/nvidiactl"), 1);
     ck_assert_int_eq(occurrences(held, "/dev/nvidia-uvm"), _i ? 2 : 1);
     ck_assert_int_le(occurrences(held, "pipe:"), 1);

@@ -38,8 +38,8 @@ TEST(sixty_four_programs_leave_one_keeper)
 {
     NEEDS_HANDOFF();
     struct result result =
-        run("for i in {1..64}; do GPUFAST_KEEP=60 " SHIM "static count & done | cat; " UNTIL(RUNNING)
-            "sleep 0.3; gpufast keep --stop");
+        run("for i in {1..64}; do GPUFAST_KEEP=60 " SHIM
+            "static count & done | cat; " UNTIL(RUNNING) "sleep 0.3; gpufast keep --stop");
     ck_assert_int_eq(occurrences(result.out, "count = 1"), 64);
     ck_assert_int_eq(occurrences(result.calls, "cuInit"), 65);
 }
@@ -47,19 +47,20 @@ TEST(sixty_four_programs_leave_one_keeper)
 TEST(a_killed_keeper_is_replaced)
 {
     NEEDS_HANDOFF();
-    struct result result = run("gpufast keep -d; kill -9 " PID "; " UNTIL("! " RUNNING)
-                               "GPUFAST_KEEP=1m " LOGGED "static count; " UNTIL(RUNNING) RUNNING
-                               " && gpufast keep --stop");
+    struct result result =
+        run("gpufast keep -d; kill -9 " PID
+            "; " UNTIL("! " RUNNING) "GPUFAST_KEEP=1m " LOGGED "static count; " UNTIL(RUNNING)
+                RUNNING " && gpufast keep --stop");
     assert_has(result.err, "keep: applied: a keeper stays");
     ck_assert_int_eq(result.status, 0);
 }
 
 TEST(it_ends_when_idle_but_not_under_a_running_program)
 {
-    struct result result =
-        run("before=$(ls /tmp/gpufast-$UID); gpufast keep -d --idle 500ms; " SHIM
-            "static count sleep:1200 'sh:gpufast keep --status'; " UNTIL("! " RUNNING)
-            "gpufast keep --status; [ \"$before\" = \"$(ls /tmp/gpufast-$UID)\" ]");
+    struct result result = run(
+        "before=$(ls /tmp/gpufast-$UID); gpufast keep -d --idle 500ms; " SHIM
+        "static count sleep:1200 'sh:gpufast keep --status'; " UNTIL(
+            "! " RUNNING) "gpufast keep --status; [ \"$before\" = \"$(ls /tmp/gpufast-$UID)\" ]");
     assert_has(result.out, "a keeper is running (pid");
     assert_has(result.out, "no keeper is running");
     ck_assert_int_eq(result.status, 0);
@@ -86,7 +87,7 @@ TEST(an_arms_keeper_does_not_serve_the_stock_arm)
 {
     NEEDS_HANDOFF();
     run("gpufast ab -r 3 --back-to-back 0 --breakdown 0 --keep 60 -- static count sleep:100 "
-        "'sh:" RUNNING " && echo ${LD_PRELOAD:+shim} >>served; true'");
+        "'sh:gpufast keep --status >/dev/null && echo ${LD_PRELOAD:+shim} >>served; true'");
     ck_assert_str_eq(read_file("served", NULL), "shim\nshim\nshim\n");
     ck_assert_int_eq(run("gpufast keep --status").status, 3);
 }

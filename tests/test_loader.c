@@ -23,7 +23,8 @@ TEST(a_probe_finds_a_driver_that_is_there)
 TEST(the_library_needs_only_the_c_library)
 {
     const char *needed = run("readelf -d $SHIM | grep NEEDED | grep -Ev "
-                             "'libc.so|libdl.so|libpthread.so|ld-linux'").out;
+                             "'libc.so|libdl.so|libpthread.so|ld-linux'")
+                             .out;
     ck_assert_str_eq(needed, "");
 }
 
@@ -43,7 +44,8 @@ TEST(a_runtime_called_through_its_handle_is_deferred)
 TABLE_TEST(cuda_first_used_in_a_constructor_does_not_deadlock, 2)
 {
     setenv("GPUFAST_CARDS", _i ? "all" : "used", 1);
-    struct result result = same("SIM_CONTEXT_MS=20 MODULE_EARLY=1", "timeout 20 host libmodule13.so");
+    struct result result =
+        same("SIM_CONTEXT_MS=20 MODULE_EARLY=1", "timeout 20 host libmodule13.so");
     ck_assert_int_eq(result.status, 0);
 }
 
@@ -94,7 +96,9 @@ TEST(a_program_built_with_address_sanitizer_runs)
 TEST(a_program_started_through_the_loader_runs)
 {
     assert_has(same("", "$(ldd /bin/sh | grep -o '/[^ ]*/ld-linux[^ ]*') $BUILD/sim/static set:0 "
-                        "launch").out, "launch = 1");
+                        "launch")
+                   .out,
+               "launch = 1");
 }
 
 TEST(a_child_neither_waits_nor_ends_its_parents_contexts)
@@ -115,5 +119,7 @@ TEST(the_drivers_own_variables_change_after_the_context)
 TEST(a_child_inherits_changes_made_during_a_creation)
 {
     assert_has(run("GONE=1 SIM_HOLD=1 " SHIM "static set:0 under-way:1 putenv:NEW=2 putenv:GONE "
-                   "'sh:echo $NEW-$GONE-' let-go").out, "2--\n");
+                   "'sh:echo $NEW-$GONE-' let-go")
+                   .out,
+               "2--\n");
 }

@@ -4,9 +4,10 @@
 
 TEST(a_gpu_process_leaves_one_line)
 {
-    struct result result = run("SECRET=hush PBS_JOBID=7.a PMI_RANK=3 SIM_CARDS=2 SIM_INIT_MS=5 " REPORTED
-                               "static set:1 cd:/ sh:true fork:count launch putenv:A=hush >/dev/null;"
-                               "cat reports/*.jsonl | tee a.json");
+    struct result result =
+        run("SECRET=hush PBS_JOBID=7.a PMI_RANK=3 SIM_CARDS=2 SIM_INIT_MS=5 " REPORTED
+            "static set:1 cd:/ sh:true fork:count launch putenv:A=hush >/dev/null;"
+            "cat reports/*.jsonl | tee a.json");
     ck_assert_int_eq(occurrences(result.out, "\n"), 1);
     assert_lacks(result.out, "hush");
     assert_json("a.json", ".format == 1 and .program == \"static\" and .job == \"7.a\" and "
@@ -29,18 +30,20 @@ TEST(a_strange_name_stays_text)
 
 TEST(a_thousand_processes_at_once_lose_no_line)
 {
-    run("for i in {1..1000}; do SIM_LOG= PMI_RANK=$i " REPORTED "static count sleep:500 & done; wait;"
+    run("for i in {1..1000}; do SIM_LOG= PMI_RANK=$i " REPORTED
+        "static count sleep:500 & done; wait;"
         "cat reports/* | jq -s . >a.json");
     assert_json("a.json", "[.[].rank] | sort == [range(1; 1001)]");
 }
 
-static const char *const BAD_FOLDERS[] = {
-    "GPUFAST_REPORT=/proc/absent", "GPUFAST_REPORT=/dev/null", "GPUFAST_REPORT=/sys",
-    "ulimit -f 0; SIM_LOG= GPUFAST_REPORT=."};
+static const char *const BAD_FOLDERS[] = {"GPUFAST_REPORT=/proc/absent", "GPUFAST_REPORT=/dev/null",
+                                          "GPUFAST_REPORT=/sys",
+                                          "ulimit -f 0; SIM_LOG= GPUFAST_REPORT=."};
 
 TABLE_TEST(a_folder_that_takes_no_line_does_no_harm, ROWS(BAD_FOLDERS))
 {
-    struct result result = run("(%s " SHIM "static launch exit:6; echo $?) 2>&1 | cat", BAD_FOLDERS[_i]);
+    struct result result =
+        run("(%s " SHIM "static launch exit:6; echo $?) 2>&1 | cat", BAD_FOLDERS[_i]);
     ck_assert_str_eq(result.out, "launch = 1\n6\n");
 }
 

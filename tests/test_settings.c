@@ -50,7 +50,8 @@ TEST(a_bad_value_gets_one_line_in_a_gpu_process)
 TEST(the_master_switch_leaves_the_calls_as_they_were)
 {
     const char *steps = "static select-all launch open:libplugin.so plugin";
-    ck_assert_str_eq(run("%s", steps).calls, run("GPUFAST=0 GPUFAST_CARDS=all " SHIM "%s", steps).calls);
+    ck_assert_str_eq(run("%s", steps).calls,
+                     run("GPUFAST=0 GPUFAST_CARDS=all " SHIM "%s", steps).calls);
 }
 
 TEST(the_manual_names_every_setting)

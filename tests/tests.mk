@@ -2,7 +2,8 @@ include tests/fixtures/fixtures.mk
 include tests/gpu/gpu.mk
 
 # The parts that the tests call directly.
-TESTED := $(COMMON_OBJECTS) $(patsubst %,$(BUILD)/obj/%.c.o,shim/exit_policy cli/cli cli/stats cli/digest)
+TESTED := $(COMMON_OBJECTS) $(patsubst %,$(BUILD)/obj/%.c.o,shim/exit_policy shim/wait/pacer \
+    cli/cli cli/stats cli/digest)
 TEST_OBJECTS := $(patsubst %,$(BUILD)/obj/%.o,$(wildcard tests/*.c))
 SANITIZERS := address thread
 

@@ -95,6 +95,8 @@ gate_pool:
     .endr
 #define DRIVER_EXPORT(name) exported_stub name
 #include "driver_exports.h"
+#define OPENCL_EXPORT(name, watcher, position) exported_stub name
+#include "wait/opencl_calls.h"
     .cfi_endproc
 
     .section .note.GNU-stack, "", @progbits

@@ -7,7 +7,8 @@ GPU := $(BUILD)/gpu
 STUBS = $(addprefix -L,$(wildcard $(CUDA_HOME)/lib*/stubs $(CUDA_HOME)/targets/*/lib/stubs))
 
 EXAMPLES := $(patsubst %.cu,$(BUILD)/%,$(wildcard examples/*.cu)) \
-    $(addprefix $(BUILD)/examples/,minimal-shared legacy-shared launches-shared)
+    $(addprefix $(BUILD)/examples/,minimal-shared legacy-shared launches-shared \
+        $(if $(HAS_OPENCL),opencl))
 
 $(BUILD)/examples/api: NVCC_LIBS = -Iinclude -L$(BUILD) -lgpufast -Xlinker -rpath,'$$ORIGIN/..'
 $(BUILD)/examples/api: | $(LIBRARY)
@@ -19,6 +20,14 @@ $(BUILD)/examples/%: examples/%.cu examples/common.cuh
 $(BUILD)/examples/%-shared: examples/%.cu examples/common.cuh
 	@mkdir -p $(@D)
 	$(NVCC) $(NVCCFLAGS) -cudart shared $< -o $@ -Xlinker -rpath,$(CUDA_HOME)/lib64
+
+$(BUILD)/examples/opencl: examples/opencl.c
+	@mkdir -p $(@D)
+	$(COMPILE) $< -o $@ -lOpenCL
+
+$(GPU)/opencl-%: $(SIM)/opencl-%
+	@mkdir -p $(@D)
+	cp $< $@
 
 $(GPU)/scenarios: tests/gpu/build-scenarios.sh tests/gpu/steps_card.cu $(SCENARIO_SOURCES)
 	@mkdir -p $(@D)
@@ -39,7 +48,8 @@ $(GPU)/linked: tests/fixtures/linked.c
 
 .PHONY: examples gpu-tests check-gpu
 examples: $(EXAMPLES)
-gpu-tests: all examples $(addprefix $(GPU)/,scenarios libraries libplugin.so linked)
+gpu-tests: all examples $(addprefix $(GPU)/,scenarios libraries libplugin.so linked \
+    $(if $(HAS_OPENCL),opencl-linked opencl-loaded))
 
 HAS_GPU = $(shell nvidia-smi -L >/dev/null 2>&1 && echo yes)
 check-gpu: all

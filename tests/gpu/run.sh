@@ -72,6 +72,73 @@ test_mechanisms() {
     done
 }
 
+test_early() {
+    local -x GPUFAST_EARLY=on CUDA_DEVICE_MAX_CONNECTIONS=1
+    logs "started before main" "$newest" sleep:300 set:0 launch
+    for steps in "set:0 launch" "sleep:400 flags:4 getflags launch" "flags:2 getflags" "exit:0" \
+        "sleep:40 exit:0" "sleep:150 exit:0" "sleep:130 open:libplugin.so set:0 plugin" \
+        "churn:200 launch reset launch" "putenv:PLUGIN_EARLY=1 open:libplugin.so"; do
+        same "$newest" $steps
+    done
+    same ./linked
+    logs "changed CUDA_VISIBLE_DEVICES" "$newest" putenv:CUDA_VISIBLE_DEVICES=0 launch
+    logs "forked child" "$newest" fork:launch launch
+}
+
+test_keeper() {
+    "$build/gpufast" keep --detach
+    logs "a keeper was running" "$newest" set:0 launch
+    "$build/gpufast" keep --stop
+    logs "a keeper stays" GPUFAST_KEEP=1 "$newest" set:0 launch
+    sleep 0.5
+    "$build/gpufast" keep --status && sleep 1.5 && ! "$build/gpufast" keep --status
+    verdict $? "a keeper ends when it is idle"
+}
+
+test_waits() {
+    local -x CUDA_DEVICE_MAX_CONNECTIONS=2 GPUFAST_SYNC=adaptive
+    local rests=(launch start:0 rests:wait start:0 rests:sync start:1 rests:sync rests:event:60000
+        rests:{launch,per-thread}:60000 rests:copy:{to-card,unified,rows,per-thread,async})
+    while read -r steps; do
+        same "$newest" $steps
+    done < <(sed -s -n '/^# Waits/,$p' "$here"/{..,.}/scenarios.txt | grep '^[a-z]')
+    for GPUFAST_SYNC in adaptive block; do
+        for program in scenario-*-static; do
+            ! LD_PRELOAD=$shim "./$program" "${rests[@]}" | grep '^rests.* = 0'
+            verdict $? "$program rests under $GPUFAST_SYNC"
+        done
+    done
+    strip -o stripped "$newest"
+    logs "getflags = 28" GPUFAST_SYNC=block "$newest" set:0 flags:17 getflags
+    logs "getflags = 12" GPUFAST_SYNC=block ./stripped flags:1 launch reset launch getflags
+    logs "getflags = 10" GPUFAST_SYNC=block,0:yield "$newest" create:4 getflags
+}
+
+test_opencl() {
+    [ -x opencl-linked ] || { skip "built without OpenCL" && return; }
+    mkdir -p vendors && echo libnvidia-opencl.so.1 >vendors/nvidia.icd
+    local -x OCL_ICD_VENDORS=$PWD/vendors OCL_ICD_FILENAMES=libnvidia-opencl.so.1
+    same GPUFAST_SYNC=block ./opencl-linked
+    same GPUFAST_SYNC=adaptive ./opencl-loaded 1
+    logs "map napped" GPUFAST_SYNC=block ./opencl-loaded
+}
+
+test_mpi() {
+    command -v mpicc >/dev/null || { skip "there is no MPI" && return; }
+    local ways=(host ipc) launch="mpirun --allow-run-as-root --oversubscribe -n 3"
+    nvcc -ccbin mpicc "$here/../../examples/halo.c" -o halo -lstdc++
+    if ompi_info --parsable --all | grep -q 'mpi_built_with_cuda_support:value:true'; then
+        ways+=(device)
+    else
+        skip "this MPI is not CUDA-aware"
+    fi
+    for way in "${ways[@]}"; do
+        same GPUFAST_CARDS=rank bash -c "set -o pipefail; $launch ./halo $way | sort"
+    done
+    same GPUFAST_CARDS=rank GPUFAST_EARLY=on bash -c "set -o pipefail; $launch ./halo ipc | sort"
+    logs "shared with another" $launch ./halo ipc
+}
+
 test_libraries() {
     same ./libraries blas
     same ./libraries fft

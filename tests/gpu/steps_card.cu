@@ -36,11 +36,11 @@ int kernel_launch(int *counter, unsigned microseconds, cudaStream_t stream)
 }
 
 #define CALL_STEP(name, declarations, call, result) \
-    STEP(name) \
-    { \
-        declarations; \
-        CHECK(call); \
-        return (long)(result); \
+    STEP(name)                                      \
+    {                                               \
+        declarations;                               \
+        CHECK(call);                                \
+        return (long)(result);                      \
     }
 
 // clang-format off
@@ -93,11 +93,27 @@ STEP(await_memory)
 }
 
 extern "C" const struct step CARD_STEPS[] = {
-    {"print", print}, {"crash", crash}, {"symbol", read_symbol}, {"attributes", attributes},
-    {"occupancy", occupancy}, {"limit", get_limit}, {"set-limit", set_limit}, {"cache", cache},
-    {"priorities", priorities}, {"pool", pool}, {"pitch", pitch}, {"array", array},
-    {"register", pin_own}, {"pointer", pointer}, {"graph", graph}, {"query", query},
-    {"free", free_nothing}, {"peer", peer}, {"init-device", init_device},
-    {"managed-variable", read_managed}, {"free-mib", free_mebibytes},
-    {"await", await_memory}, {},
+    {"print", print},
+    {"crash", crash},
+    {"symbol", read_symbol},
+    {"attributes", attributes},
+    {"occupancy", occupancy},
+    {"limit", get_limit},
+    {"set-limit", set_limit},
+    {"cache", cache},
+    {"priorities", priorities},
+    {"pool", pool},
+    {"pitch", pitch},
+    {"array", array},
+    {"register", pin_own},
+    {"pointer", pointer},
+    {"graph", graph},
+    {"query", query},
+    {"free", free_nothing},
+    {"peer", peer},
+    {"init-device", init_device},
+    {"managed-variable", read_managed},
+    {"free-mib", free_mebibytes},
+    {"await", await_memory},
+    {},
 };

@@ -1,0 +1,189 @@
+#include "adaptive.h"
+
+#include "driver.h"
+#include "gate.h"
+#include "holdings.h"
+#include "policy.h"
+#include "polling.h"
+#include "process.h"
+
+/* A query can invalidate a capture, even another thread's. So polls and captures take turns. */
+static _Atomic int captures;
+static _Atomic int pollers;
+
+/* What is known of recent events. One that has lost its slot counts as the current card's. */
+static struct event_slot {
+    _Atomic(CUevent) event;
+    _Atomic int card;
+    _Atomic unsigned records;
+} event_slots[251];
+
+struct wait {
+    CUevent event; /* the program's, or a marker of the shim's */
+    CUstream stream;
+    CUcontext context;
+    bool whole_context;
+    unsigned records;
+};
+
+static struct event_slot *slot_of(CUevent event)
+{
+    return &event_slots[(uintptr_t)event % COUNT_OF(event_slots)];
+}
+
+void adaptive_note_event(CUevent event, int card)
+{
+    slot_of(event)->card = card;
+    slot_of(event)->event = event;
+}
+
+static void note_record(const uintptr_t *arguments)
+{
+    slot_of((CUevent)arguments[0])->records++;
+}
+
+static bool current_card_is_adaptive(void)
+{
+    CUdevice card = 0;
+    return driver.cuCtxGetDevice(&card) == CUDA_SUCCESS && policy_of(card) == SYNC_ADAPTIVE;
+}
+
+/* An event that another thread keeps recording may never be seen complete. */
+static bool event_is_over(void *subject, bool lasting)
+{
+    (void)lasting;
+    const struct wait *wait = subject;
+    return captures || slot_of(wait->event)->records != wait->records ||
+           driver.cuEventQuery(wait->event) != CUDA_ERROR_NOT_READY;
+}
+
+static void await_event(struct wait *wait)
+{
+    const struct event_slot *slot = slot_of(wait->event);
+    wait->records = slot->records;
+    if (slot->event == wait->event ? policy_of(slot->card) == SYNC_ADAPTIVE
+                                   : current_card_is_adaptive())
+        polling_wait(event_is_over, wait);
+}
+
+static bool set_marker(struct wait *wait)
+{
+    if (driver.cuEventCreate(&wait->event, CU_EVENT_DISABLE_TIMING) != CUDA_SUCCESS)
+        return false;
+    return (wait->whole_context && driver.record_context_event
+                ? driver.record_context_event(wait->context, wait->event)
+                : driver.cuEventRecord(wait->event, wait->stream)) == CUDA_SUCCESS;
+}
+
+/* A stream that another thread feeds is never idle, so a wait that lasts polls a marker. */
+static bool work_is_over(void *subject, bool lasting)
+{
+    struct wait *wait = subject;
+    if (captures || (lasting && !wait->event && !set_marker(wait)))
+        return true;
+    return (wait->event ? driver.cuEventQuery(wait->event) : driver.cuStreamQuery(wait->stream)) !=
+           CUDA_ERROR_NOT_READY;
+}
+
+static void await_work(struct wait *wait)
+{
+    CUcontext before = NULL;
+    if (driver.cuCtxGetCurrent(&before) != CUDA_SUCCESS ||
+        (!wait->context && driver.cuStreamGetCtx(wait->stream, &wait->context) != CUDA_SUCCESS) ||
+        (wait->context != before && driver.cuCtxSetCurrent(wait->context) != CUDA_SUCCESS))
+        return;
+    /* The legacy stream stands for the whole context, except for non-blocking streams. */
+    if (current_card_is_adaptive() &&
+        (!wait->whole_context || !holdings_now().loose_streams || set_marker(wait)))
+        polling_wait(work_is_over, wait);
+    if (wait->event)
+        driver.cuEventDestroy(wait->event);
+    if (wait->context != before)
+        driver.cuCtxSetCurrent(before);
+}
+
+static void await(struct wait wait)
+{
+    pollers++;
+    /* A capture could be begun unseen where calls bypass the gate. */
+    if (!captures && !gate_bypass() && process_uses_driver())
+        (wait.stream ? await_work : await_event)(&wait);
+    pollers--;
+}
+
+void adaptive_await_stream(CUstream stream)
+{
+    await((struct wait){.stream = stream});
+}
+
+/* `real` takes one handle or nothing. After many short waits it is only timed. */
+static CUresult synchronize(any_function real, void *handle, struct wait wait)
+{
+    bool polled = !pacer_expects_short(polling_pacer());
+    int64_t began = polled ? 0 : now_ns();
+    if (polled)
+        await(wait);
+    CUresult result = ((CUresult(*)(void *))real)(handle);
+    if (!polled)
+        pacer_note_wait(polling_pacer(), now_ns() - began);
+    return result;
+}
+
+static CUresult synchronize_stream(CUstream stream)
+{
+    return synchronize(gate_target(), stream, (struct wait){.stream = hook_stream(stream)});
+}
+
+static CUresult synchronize_event(CUevent event)
+{
+    return synchronize(gate_target(), event, (struct wait){.event = event});
+}
+
+static CUresult synchronize_context(CUcontext context)
+{
+    return synchronize(
+        gate_target(), context,
+        (struct wait){.stream = CU_STREAM_LEGACY, .context = context, .whole_context = true});
+}
+
+static CUresult synchronize_current(void)
+{
+    return synchronize_context(NULL);
+}
+
+/* Every version has six arguments at most, each a word. */
+static CUresult begin_capture(void *stream, void *b, void *c, void *d, void *e, void *f)
+{
+    __typeof__(begin_capture) *real = REAL(begin_capture);
+    captures++;
+    /* A wait that began before the capture must be in the driver before it, too. */
+    for (bool met = pollers > 0 && process_uses_driver(); met;) {
+        met = pollers > 0;
+        polling_nap(PACER_LONGEST_NAP_NS / 2);
+    }
+    CUresult result = real(stream, b, c, d, e, f);
+    captures -= result != CUDA_SUCCESS;
+    return result;
+}
+
+static CUresult end_capture(CUstream stream, CUgraph *graph)
+{
+    CUresult result = REAL(end_capture)(stream, graph);
+    captures -= result == CUDA_SUCCESS || result == CUDA_ERROR_STREAM_CAPTURE_INVALIDATED ||
+                result == CUDA_ERROR_STREAM_CAPTURE_UNJOINED;
+    return result;
+}
+
+struct hook ADAPTIVE_HOOKS[] = {
+    HOOK("cuStreamSynchronize", synchronize_stream),
+    {"cuStreamSynchronize_ptsz", .body = (any_function)synchronize_stream, .per_thread = true},
+    HOOK("cuEventSynchronize", synchronize_event),
+    HOOK("cuCtxSynchronize", synchronize_current),
+    HOOK("cuCtxSynchronize_v2", synchronize_context),
+    {"cuStreamBeginCapture", .body = (any_function)begin_capture, .any_version = true},
+    {"cuStreamBeginCaptureToGraph", .body = (any_function)begin_capture, .any_version = true},
+    {"cuStreamEndCapture", .body = (any_function)end_capture, .any_version = true},
+    WATCH("cuEventRecord", note_record),
+    WATCH("cuEventRecordWithFlags", note_record),
+    {0},
+};

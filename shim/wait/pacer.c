@@ -1,0 +1,77 @@
+#include "pacer.h"
+
+#include <stdlib.h>
+
+enum {
+    SHORT_NS = 100000, /* a sleep costs about this much, so a wait polls so long first */
+    SHORTEST_NAP_NS = 40000,
+    NAP_DIVISOR = 40,  /* a wait of unknown length ends late by half of a fortieth, on average */
+    GRACE_NS = 50000,  /* polling goes on so long past an expected end */
+    LONG_NS = 1000000, /* spinning through this much is a mistake to learn from */
+    SHORTEST_STREAK = 16
+};
+
+static int64_t least(int64_t one, int64_t other)
+{
+    return one < other ? one : other;
+}
+
+static int64_t most(int64_t one, int64_t other)
+{
+    return one > other ? one : other;
+}
+
+/* A length that came twice is likely to come again. */
+static bool is_repeated(const struct pacer *pacer, size_t index)
+{
+    int64_t length = pacer->recent[index];
+    for (size_t other = 0; other < PACER_HISTORY; other++)
+        if (other != index && llabs(pacer->recent[other] - length) <= length / 32)
+            return true;
+    return false;
+}
+
+/* Closes in on `end` in ever shorter naps, polls around it, and moves off in ever longer ones. */
+static int64_t nap_near(const struct pacer *pacer, int64_t end, int64_t elapsed)
+{
+    if (elapsed >= end + GRACE_NS)
+        return most((elapsed - end) / 2, SHORTEST_NAP_NS);
+    int64_t nap = (end - elapsed - pacer->oversleep) * 3 / 4;
+    return nap < SHORTEST_NAP_NS ? 0 : nap;
+}
+
+int64_t pacer_nap(const struct pacer *pacer, int64_t elapsed)
+{
+    int64_t shortest = INT64_MAX;
+    for (size_t i = 0; i < PACER_HISTORY; i++)
+        shortest = least(shortest, pacer->recent[i]);
+    if (elapsed < SHORT_NS && shortest < (int64_t)4 * SHORT_NS)
+        return 0;
+
+    /* Before the shortest recent length an end is unlikely, so the naps may be coarse. */
+    int64_t nap = most(elapsed / NAP_DIVISOR, least(elapsed, (shortest - elapsed) * 3 / 4));
+    nap = least(most(nap, SHORTEST_NAP_NS), PACER_LONGEST_NAP_NS);
+    for (size_t i = 0; i < PACER_HISTORY; i++)
+        if (is_repeated(pacer, i))
+            nap = least(nap, nap_near(pacer, pacer->recent[i], elapsed));
+    return nap;
+}
+
+void pacer_note_nap(struct pacer *pacer, int64_t asked, int64_t slept)
+{
+    int64_t excess = least(most(slept - asked, 0), (int64_t)3 * SHORT_NS);
+    pacer->oversleep += (excess - pacer->oversleep) / 8;
+}
+
+void pacer_note_wait(struct pacer *pacer, int64_t duration)
+{
+    pacer->recent[pacer->waits++ % PACER_HISTORY] = duration;
+    if (duration >= LONG_NS && pacer->short_streak > pacer->broken_streak)
+        pacer->broken_streak = pacer->short_streak;
+    pacer->short_streak = duration < SHORT_NS ? pacer->short_streak + 1 : 0;
+}
+
+bool pacer_expects_short(const struct pacer *pacer)
+{
+    return pacer->short_streak >= SHORTEST_STREAK + 2 * pacer->broken_streak;
+}
