@@ -1,12 +1,16 @@
 # make            everything that is installed: needs a C compiler, the CUDA headers and Jansson
 # make shim       the library and its helper alone, without Jansson
+# make install    under PREFIX, LIBDIR and DESTDIR; make uninstall undoes it
+# make release    a build that needs only glibc 2.17, in build/release
+# make dist       a source tarball
 # make check      the tests that need no GPU
 # make check-gpu  the tests on a real card
 # make bench      the benchmark
 # make lint       formatting and static analysis
 
 BUILD ?= build
-CUDA_HOME ?= $(patsubst %/bin/nvcc,%,$(shell command -v nvcc))
+# The toolkit on PATH, or else the one that scripts/setup.sh fetched.
+CUDA_HOME ?= $(or $(patsubst %/bin/nvcc,%,$(shell command -v nvcc)),$(CURDIR)/build/tools/cuda)
 CUDA_INCLUDE ?= $(patsubst %/cuda.h,%,$(firstword $(wildcard \
     $(CUDA_HOME)/include/cuda.h $(CUDA_HOME)/targets/*/include/cuda.h)))
 NVCC ?= $(wildcard $(CUDA_HOME)/bin/nvcc)
@@ -25,9 +29,9 @@ SHIM_OBJECTS := $(SHIM_SOURCES:%=$(BUILD)/obj/%.o)
 COMMAND := $(BUILD)/gpufast
 CLI_OBJECTS := $(patsubst %,$(BUILD)/obj/%.o,$(wildcard cli/*.c))
 # The parts of the shim that the command has too.
-COMMON_OBJECTS := $(patsubst %,$(BUILD)/obj/shim/%.c.o,settings elf_file static_runtime host)
+COMMON_OBJECTS := $(patsubst %,$(BUILD)/obj/shim/%.c.o,settings sibling elf_file static_runtime host)
 KEEPER_OBJECTS := $(patsubst %,$(BUILD)/obj/shim/%.c.o,helper/keeper keeper_state job)
-CLI_FLAGS = -iquote cli $(JANSSON_CFLAGS) -DBIN_TO_LIB='"../lib"'
+CLI_FLAGS = -iquote cli $(JANSSON_CFLAGS)
 JANSSON_CFLAGS ?= $(shell pkg-config --cflags jansson 2>/dev/null)
 JANSSON_LIBS ?= $(shell pkg-config --libs jansson 2>/dev/null || echo -ljansson)
 
@@ -59,7 +63,7 @@ $(LIBRARY): $(SHIM_OBJECTS) shim/exports.map
 $(HELPER): $(BUILD)/obj/shim/helper/main.c.o $(KEEPER_OBJECTS)
 	$(CC) $(CFLAGS) $(SANITIZE) $(LDFLAGS) $^ -o $@ -Wl,--as-needed -ldl
 
-$(BUILD)/obj/cli/%.o: cli/% | $(BUILD)/driver_exports.h
+$(BUILD)/obj/cli/%.o: cli/% | $(BUILD)/driver_exports.h $(BUILD)/bin_to_lib.h
 	@mkdir -p $(@D)
 	$(COMPILE) $(CLI_FLAGS) -MMD -MP -c $< -o $@
 
@@ -69,5 +73,6 @@ $(COMMAND): $(CLI_OBJECTS) $(COMMON_OBJECTS) $(KEEPER_OBJECTS)
 clean:
 	rm -rf $(BUILD)
 
+include packaging/install.mk
 include tests/tests.mk
 -include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)

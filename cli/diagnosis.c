@@ -19,6 +19,7 @@ struct exam {
     struct settings settings;
     const char *library;
     bool has_helper;
+    bool site_off;
     json_t *findings;
 };
 
@@ -131,6 +132,8 @@ static const char *obstacle_to_all(const struct exam *exam, const struct inspect
     if (program->no_preload)
         return text_of("LD_PRELOAD cannot reach it: %s; link it with -lgpufast instead",
                        program->no_preload);
+    if (exam->site_off)
+        return "the site has switched the shim off";
     if (!exam->settings.enabled)
         return "the shim is switched off; see the settings";
     if (is_named(exam->settings.skip, program))
@@ -170,8 +173,8 @@ static const char *obstacle_to_handoff(const struct exam *exam)
         return "PID 1 does not reap; start the container with --init";
     if (host_has_mps_daemon())
         return "an MPS daemon seems to run, and its server does the teardown";
-    if (host_in_slurm_step() && exam->settings.exit == EXIT_AUTO)
-        return "Slurm would wait for the helper; GPUFAST_EXIT=handoff overrules that";
+    if (host_slurm_would_wait(false) && exam->settings.exit == EXIT_AUTO)
+        return "Slurm would wait for the helper, except in a job script that runs gpufast keep";
     return NULL;
 }
 
@@ -221,6 +224,10 @@ json_t *diagnose(const struct node *node, const char *program)
     if (exam.library) {
         int folder = (int)(file_name(exam.library) - exam.library);
         exam.has_helper = access(text_of("%.*sgpufast-helper", folder, exam.library), X_OK) == 0;
+        const char *off = text_of("%.*s" SITE_OFF_FILE, folder, exam.library);
+        exam.site_off = access(off, F_OK) == 0;
+        if (exam.site_off)
+            find(&exam, "warning", text_of("the shim is off for everyone while %s exists", off));
     }
     check_node(&exam);
     const char *preload = getenv("LD_PRELOAD");

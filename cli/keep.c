@@ -1,7 +1,9 @@
 /* gpufast keep */
 #include "helper/keeper.h"
+#include "host.h"
 #include "keeper_state.h"
 #include "options.h"
+#include "processes.h"
 
 #include <errno.h>
 #include <getopt.h>
@@ -47,6 +49,14 @@ static int show_status(void)
     return pid ? 0 : STATUS_NOT_RUNNING;
 }
 
+/* A job script's last program has just left one, and Slurm would wait a second for it. */
+static void await_helper(const struct process *process, void *deadline)
+{
+    while (strcmp(process->name, "gpufast-helper") == 0 && kill(process->pid, 0) == 0 &&
+           now_ns() < *(const int64_t *)deadline)
+        usleep(1000);
+}
+
 static int stop(void)
 {
     int pid = holder(KEEPER_RUNS);
@@ -57,21 +67,23 @@ static int stop(void)
     if (pid < 0 || kill(pid, SIGTERM) != 0)
         quit(STATUS_FAULT, "cannot stop the keeper: %s",
              pid < 0 ? "it runs in another container" : strerror(errno));
-    for (int ms = 0; holder(KEEPER_RUNS) == pid; ms++)
+    for (int ms = 0; process_is_alive(pid); ms++)
         if (usleep(1000) == 0 && ms > PATIENCE_MS)
             quit(STATUS_FAULT, "the keeper (pid %d) does not end", pid);
+    for_each_process(await_helper, &(int64_t){now_ns() + 2000000000});
     return 0;
 }
 
 /* Returns when a keeper is ready, this one or one that was quicker. */
 static int detach(int64_t idle_ms)
 {
+    int task = host_slurm_task();
     pid_t child = fork();
     if (child < 0)
         quit(STATUS_FAULT, "cannot start the keeper: %s", strerror(errno));
     if (child == 0) {
         setsid();
-        exit(keeper_run(idle_ms));
+        exit(keeper_run(idle_ms, task));
     }
     bool child_lives = true;
     for (int ms = 0; ms < PATIENCE_MS; ms++, usleep(1000)) {
@@ -103,5 +115,5 @@ int command_keep(int argc, char **argv)
     return action == 'S'   ? show_status()
            : action == 'K' ? stop()
            : action == 'd' ? detach(idle_ms)
-                           : keeper_run(idle_ms);
+                           : keeper_run(idle_ms, host_slurm_task());
 }

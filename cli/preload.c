@@ -1,5 +1,6 @@
 #include "preload.h"
 
+#include "bin_to_lib.h"
 #include "settings.h"
 
 #include <stdlib.h>

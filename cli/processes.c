@@ -19,9 +19,18 @@ static bool read_process(const char *path, struct process *process)
     if (!open || !close || strlen(close) < 5)
         return false;
     process->pid = (int)strtol(line, NULL, 10);
+    process->state = close[2];
     process->parent = (int)strtol(close + 4, NULL, 10);
     snprintf(process->name, sizeof process->name, "%.*s", (int)(close - open - 1), open + 1);
     return true;
+}
+
+bool process_is_alive(int pid)
+{
+    char path[32];
+    struct process process;
+    snprintf(path, sizeof path, "/proc/%d/stat", pid);
+    return read_process(path, &process) && process.state != 'Z';
 }
 
 void for_each_process(void (*visit)(const struct process *process, void *data), void *data)

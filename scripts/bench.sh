@@ -141,6 +141,17 @@ gpu_keeper() {
     gpufast keep --stop
 }
 
+# How long a process that is running already waits for a predecessor's card memory.
+gpu_memory() {
+    local program case
+    program=$(find "$build/gpu" -name 'scenario-*-static' | sort -V | tail -n 1)
+    for case in "auto sync" "auto hold:2700 pin:256" "handoff sync" "handoff pin:256" \
+        "handoff pin:1024"; do
+        local step="await:$shim GPUFAST_EXIT=${case%% *} $program set:0 ${case#* } >/dev/null"
+        "$program" sync "$step" "$step" "$step" | sed -n "s/^await.* = /${case/ /\\t}\t/p"
+    done | tee "$out/memory.tsv"
+}
+
 host_true() {
     gpufast ab -r 2000 -w 50 --back-to-back 0 --breakdown 0 --export-json "$out/true.json" /bin/true
 }

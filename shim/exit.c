@@ -77,7 +77,7 @@ static const char *unseen_work(void)
     return gate_bypass();
 }
 
-void exit_end_contexts(void)
+void exit_end_contexts(bool has_keeper)
 {
     char helper[PATH_MAX];
     struct holdings holdings = holdings_now();
@@ -88,8 +88,8 @@ void exit_end_contexts(void)
         .mps = driver_under_mps(),
         .shared = holdings.shared,
         .orphans_unsafe = host_orphans_unsafe(),
-        .slurm_step = host_in_slurm_step(),
-        .no_helper = !sibling_program("gpufast-helper", helper, sizeof helper),
+        .slurm_step = host_slurm_would_wait(has_keeper),
+        .no_helper = !sibling_file("gpufast-helper", X_OK, helper, sizeof helper),
         .host_visible = holdings.host_visible,
         .pinned_bytes = holdings.pinned_bytes,
     };

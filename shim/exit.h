@@ -2,7 +2,9 @@
 #ifndef GPUFAST_EXIT_H
 #define GPUFAST_EXIT_H
 
+#include <stdbool.h>
+
 /* Needs a driver that is still alive, and no context under way. */
-void exit_end_contexts(void);
+void exit_end_contexts(bool has_keeper);
 
 #endif

@@ -74,14 +74,14 @@ static struct hook ENTRY_HOOKS[] = {
     {0},
 };
 
-static bool reporting(void)
-{
-    return *settings()->report;
-}
-
 static bool adapting(void)
 {
     return policy_in_use(SYNC_ADAPTIVE);
+}
+
+static bool watching_streams(void)
+{
+    return *settings()->report || adapting();
 }
 
 /* The shim's safety rests on the lists that are always wanted. The others cost nothing unless a
@@ -90,9 +90,13 @@ static const struct {
     struct hook *hooks;
     bool (*wanted)(void);
 } LISTS[] = {
-    {ENTRY_HOOKS, NULL},        {CONTEXT_HOOKS, NULL},      {HOLDINGS_HOOKS, NULL},
-    {POLICY_HOOKS, policy_any}, {ADAPTIVE_HOOKS, adapting}, {COPY_HOOKS, adapting},
-    {USAGE_HOOKS, reporting},
+    {ENTRY_HOOKS, NULL},
+    {CONTEXT_HOOKS, NULL},
+    {HOLDINGS_HOOKS, NULL},
+    {POLICY_HOOKS, policy_any},
+    {ADAPTIVE_HOOKS, adapting},
+    {COPY_HOOKS, adapting},
+    {USAGE_HOOKS, watching_streams},
 };
 
 static struct hook *list_in_use(size_t index)

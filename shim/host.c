@@ -51,9 +51,25 @@ bool host_orphans_unsafe(void)
            strcmp(name, "tail\n") == 0 || strcmp(name, "cat\n") == 0;
 }
 
-bool host_in_slurm_step(void)
+bool host_slurm_would_wait(bool has_keeper)
 {
-    return is_set("SLURM_JOB_ID") || is_set("SLURM_STEP_ID");
+    return is_set("SLURM_STEP_ID") || (is_set("SLURM_JOB_ID") && !has_keeper);
+}
+
+int host_slurm_task(void)
+{
+    static const char KEY[] = "\nPPid:\t";
+    for (int child = 0, pid = getpid(); pid > 0;) {
+        char path[32];
+        char status[512];
+        snprintf(path, sizeof path, "/proc/%d/status", pid);
+        const char *parent = strstr(read_start(path, status, sizeof status), KEY);
+        if (starts_with(status, "Name:\tslurmstepd\n"))
+            return child;
+        child = pid;
+        pid = parent ? (int)strtol(parent + sizeof KEY - 1, NULL, 10) : 0;
+    }
+    return 0;
 }
 
 bool host_has_mps_daemon(void)

@@ -22,7 +22,7 @@ void keeping_begin(void)
         keeper_state_lock(file, KEEPER_IN_USE);
 }
 
-static bool start_keeper(char *helper)
+static bool start_keeper(char *helper, int task)
 {
     size_t count = 0;
     while (environ && environ[count])
@@ -34,9 +34,11 @@ static bool start_keeper(char *helper)
         if (!starts_with(environ[i], "LD_PRELOAD="))
             environment[kept++] = environ[i];
     char idle[24];
+    char pid[16];
+    snprintf(pid, sizeof pid, "%d", task);
     snprintf(idle, sizeof idle, "%" PRId64, settings()->keep_ms);
     bool started = spawn_orphan(
-        &(struct orphan){(char *const[]){helper, "keep", idle, NULL}, environment, 0, 0});
+        &(struct orphan){(char *const[]){helper, "keep", idle, pid, NULL}, environment, 0, 0});
     free(environment);
     return started;
 }
@@ -44,18 +46,21 @@ static bool start_keeper(char *helper)
 static const char *leave_keeper(void)
 {
     char helper[PATH_MAX];
+    int task = host_slurm_task();
+    if (task == getpid())
+        return "the Slurm step ends with this program";
     if (host_tool_attached())
         return "a debugger, profiler or sanitizer is attached";
     if (driver_under_mps())
         return "the MPS server keeps the driver up already";
     if (host_orphans_unsafe())
         return "no process would reap the keeper";
-    if (!sibling_program("gpufast-helper", helper, sizeof helper))
+    if (!sibling_file("gpufast-helper", X_OK, helper, sizeof helper))
         return "gpufast-helper is not beside the library";
-    return start_keeper(helper) ? NULL : "the keeper could not be started";
+    return start_keeper(helper, task) ? NULL : "the keeper could not be started";
 }
 
-void keeping_end(void)
+bool keeping_end(void)
 {
     int file = keeper_state_open(false);
     bool running = file >= 0 && keeper_state_holder(file, KEEPER_RUNS);
@@ -70,4 +75,5 @@ void keeping_end(void)
         record_outcome(MECHANISM_KEEP, !obstacle,
                        obstacle ? obstacle : "a keeper stays for the next program");
     }
+    return running;
 }

@@ -8,6 +8,6 @@
 void keeping_begin(void);
 
 /* At exit: restarts the keeper's idle time, or leaves one behind for GPUFAST_KEEP. */
-void keeping_end(void);
+bool keeping_end(void);
 
 #endif

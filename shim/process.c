@@ -77,8 +77,7 @@ static void at_exit(void)
     int64_t began = now_ns();
     cards_finish();
     record_driver_start(began, 0); /* after an early start, there may have been no call */
-    keeping_end();
-    exit_end_contexts();
+    exit_end_contexts(keeping_end());
     record_outcome(MECHANISM_DEFER, false,
                    settings()->defer == DEFER_OFF
                        ? "GPUFAST_DEFER=off"

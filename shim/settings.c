@@ -1,5 +1,7 @@
 #include "settings.h"
 
+#include "sibling.h"
+
 #include <ctype.h>
 #include <errno.h>
 #include <fnmatch.h>
@@ -293,10 +295,13 @@ static struct settings current;
 
 static void read_current(void)
 {
+    char path[PATH_MAX];
     settings_read(&current);
     /* With the module loaded, the command itself is preloaded too, and must stay a plain client. */
     if (strcmp(program_invocation_short_name, "gpufast") == 0 ||
-        globs_match_process(current.skip) || (*current.only && !globs_match_process(current.only)))
+        globs_match_process(current.skip) ||
+        (*current.only && !globs_match_process(current.only)) ||
+        sibling_file(SITE_OFF_FILE, F_OK, path, sizeof path))
         current.enabled = false;
 }
 

@@ -18,6 +18,9 @@ enum { MAX_GLOBS = 1024 };
 /* Not a setting: the command puts here the pid of the parent of the program that it was given. */
 #define LAUNCHER_VARIABLE "GPUFAST_LAUNCHER"
 
+/* Beside the library, this file turns the shim off, whatever the variables say. */
+#define SITE_OFF_FILE "gpufast.off"
+
 struct settings {
     bool enabled;
     enum defer_mode defer;

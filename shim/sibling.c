@@ -3,16 +3,15 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 /* The loader's name for the library may be relative to a folder that the program has left, so the
  * kernel's is used. */
-bool sibling_program(const char *name, char *path, size_t size)
+bool sibling_file(const char *name, int mode, char *path, size_t size)
 {
     FILE *maps = fopen("/proc/self/maps", "re");
     if (!maps)
         return false;
-    uintptr_t here = (uintptr_t)sibling_program;
+    uintptr_t here = (uintptr_t)sibling_file;
     char *line = NULL;
     size_t capacity = 0;
     bool found = false;
@@ -26,5 +25,5 @@ bool sibling_program(const char *name, char *path, size_t size)
     }
     free(line);
     fclose(maps);
-    return found && access(path, X_OK) == 0;
+    return found && access(path, mode) == 0;
 }

@@ -3,6 +3,7 @@
 #include "gate.h"
 #include "hooks.h"
 #include "record.h"
+#include "wait/adaptive.h"
 
 #include <stdatomic.h>
 #include <stdio.h>
@@ -38,6 +39,7 @@ void usage_note_stream(CUstream stream)
 {
     static THREAD_LOCAL char this_thread;
     stream = hook_stream(stream);
+    adaptive_note_work(stream);
     uintptr_t key = stream == CU_STREAM_PER_THREAD ? (uintptr_t)&this_thread : (uintptr_t)stream;
     for (size_t i = 0; i < MAX_COUNTED_STREAMS; i++) {
         uintptr_t known = streams[i];
@@ -61,7 +63,7 @@ static void note_configured_launch(const uintptr_t *arguments)
 
 static void note_graph(const uintptr_t *arguments)
 {
-    (void)arguments;
+    note_work(arguments);
     graphs = true;
 }
 
@@ -76,8 +78,9 @@ struct hook USAGE_HOOKS[] = {
     WATCH_VARIANTS("cuMemcpy2DAsync_v2", "_ptsz", note_work, 1),
     WATCH_VARIANTS("cuMemcpy3DAsync_v2", "_ptsz", note_work, 1),
     WATCH_VARIANTS("cuMemcpyPeerAsync", "_ptsz", note_work, 5),
+    WATCH_VARIANTS("cuMemsetD8Async", "_ptsz", note_work, 3),
     WATCH_VARIANTS("cuLaunchHostFunc", "_ptsz", note_work, 0),
-    WATCH("cuGraphLaunch", note_graph),
+    WATCH_VARIANTS("cuGraphLaunch", "_ptsz", note_graph, 1),
     {0},
 };
 

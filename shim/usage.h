@@ -1,4 +1,5 @@
-/* What a run needs, for the report and so for gpufast tune. Watched only with GPUFAST_REPORT. */
+/* What a run needs, for the report and so for gpufast tune. Streams are watched only with
+ * GPUFAST_REPORT, or for adaptive waits. */
 #ifndef GPUFAST_USAGE_H
 #define GPUFAST_USAGE_H
 

@@ -48,6 +48,7 @@ static const char *const EXITS[][3] = {
     {"", "hold:5000", "skipped: over 4 GiB"},
     {"", "pin:512", "skipped: over 256 MiB"},
     {"SIM_EXCLUSIVE=1", "launch", "skipped: a card is in exclusive mode"},
+    {"SLURM_JOB_ID=1", "launch", "skipped: Slurm would wait"},
     {"SIM_MPS=1", "launch", "skipped: the program runs under MPS"},
     {"CUDA_INJECTION64_PATH=x", "launch", "skipped: a debugger"},
     {"GPUFAST_EXIT=driver", "launch", "skipped: GPUFAST_EXIT=driver"},
@@ -61,6 +62,15 @@ TABLE_TEST(the_teardown_moves_only_where_that_is_safe, ROWS(EXITS))
     struct result result = run("%s " LOGGED "static set:0 %s", EXITS[_i][0], EXITS[_i][1]);
     assert_has(strstr(result.err, "exit: "), EXITS[_i][2]);
     ck_assert_int_eq(occurrences(result.calls, "teardown"), EXITS[_i][2][0] == 's');
+}
+
+TEST(in_slurm_only_a_job_script_with_a_keeper_hands_off)
+{
+    NEEDS_HANDOFF();
+    const char *err = run("export SLURM_JOB_ID=$PWD; gpufast keep -d; " LOGGED "static launch;"
+                          "SLURM_STEP_ID=0 " LOGGED "static launch; gpufast keep --stop")
+                          .err;
+    assert_has(strstr(err, "exit: applied: a helper"), "exit: skipped: Slurm would wait");
 }
 
 TEST(each_card_is_reset_once_on_its_own_thread)

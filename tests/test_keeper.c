@@ -66,6 +66,16 @@ TEST(it_ends_when_idle_but_not_under_a_running_program)
     ck_assert_int_eq(result.status, 0);
 }
 
+TEST(it_ends_with_the_slurm_step)
+{
+    struct result result = run("cp /bin/sh slurmstepd; ./slurmstepd -c 'sh -c \"gpufast keep -d; "
+                               "gpufast keep --status\"; true'; " UNTIL("! " RUNNING) RUNNING);
+    assert_has(result.out, "a keeper is running");
+    ck_assert_int_ne(result.status, 0);
+    assert_has(run("./slurmstepd -c 'GPUFAST_KEEP=9 " LOGGED "static count; true'").err,
+               "keep: skipped: the Slurm step ends with this program");
+}
+
 TABLE_TEST(without_a_driver_it_says_so_and_fails, 2)
 {
     struct result result = run("SIM_FAULT=cuInit:100 gpufast keep %s", _i ? "--detach" : "");

@@ -71,7 +71,11 @@ TABLE_TEST(sanitizers_find_nothing, 2)
         "for seed in {1..12}; do for program in static shared; do"
         "  GPUFAST_EXIT=$([ $seed -gt 6 ] && echo reset) setarch -R env LD_PRELOAD=./libgpufast.so "
         "  GPUFAST_LOG=summary sim/$program random:$seed set:0 pin:1 unpin || exit;"
-        "done; done";
+        "done; done; for steps in 'launch fed' capture-beside-wait 'sleep:2 churn:9 launch' exit; "
+        "do"
+        "  GPUFAST_SYNC=adaptive GPUFAST_EARLY=on setarch -R env LD_PRELOAD=./libgpufast.so "
+        "  sim/shared $steps || exit;"
+        "done";
     struct result result = run("%s", line);
     assert_lacks(result.err, "Sanitizer");
     ck_assert_int_eq(result.status, 0);

@@ -77,16 +77,21 @@ static int64_t idle_left_ms(int file, int64_t idle_ms)
            (now.tv_nsec - status.st_mtim.tv_nsec) / 1000000;
 }
 
-static void stay(int file, int64_t idle_ms, const sigset_t *stops)
+/* Only Slurm's cgroup tracking finds a detached process, so the keeper watches the step itself. */
+static void stay(int file, int64_t idle_ms, int task, const sigset_t *stops)
 {
+    enum { WATCH_MS = 250 };
     for (int64_t left = 0; !idle_ms || (left = idle_left_ms(file, idle_ms)) > 0;) {
+        if (task && (!idle_ms || left > WATCH_MS))
+            left = WATCH_MS;
         struct timespec pause = {left / 1000, left % 1000 * 1000000};
-        if (sigtimedwait(stops, NULL, idle_ms ? &pause : NULL) > 0)
+        if (sigtimedwait(stops, NULL, left ? &pause : NULL) > 0 ||
+            (task && kill(task, 0) != 0 && errno == ESRCH))
             return;
     }
 }
 
-int keeper_run(int64_t idle_ms)
+int keeper_run(int64_t idle_ms, int task)
 {
     sigset_t stops;
     sigemptyset(&stops);
@@ -116,7 +121,7 @@ int keeper_run(int64_t idle_ms)
         for (int descriptor = 0; descriptor <= STDERR_FILENO; descriptor++)
             dup2(nothing, descriptor);
         close(nothing);
-        stay(file, idle_ms, &stops);
+        stay(file, idle_ms, task, &stops);
     }
     keeper_state_remove();
     return !started;

@@ -1,6 +1,6 @@
 /* What the library leaves behind at exit:
  *   gpufast-helper LIFELINE PID   holds the descriptors that it was given until the program is gone
- *   gpufast-helper keep IDLE_MS   is a keeper */
+ *   gpufast-helper keep IDLE_MS TASK   is a keeper */
 #include "keeper.h"
 
 #include <errno.h>
@@ -12,7 +12,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { PATIENCE_MS = 10000 };
+enum { PATIENCE_MS = 10000, LINGER_MS = 20 };
 
 /* Reaped, or a zombie whose other threads have all ended. */
 static bool is_gone(int status_file)
@@ -27,13 +27,13 @@ static bool is_gone(int status_file)
 
 int main(int argc, char **argv)
 {
+    if (argc == 4 && strcmp(argv[1], "keep") == 0) {
+        setsid();
+        return keeper_run(strtoll(argv[2], NULL, 10), (int)strtol(argv[3], NULL, 10));
+    }
     if (argc != 3) {
         fputs("gpufast-helper is started by libgpufast.so, not by hand\n", stderr);
         return 2;
-    }
-    if (strcmp(argv[1], "keep") == 0) {
-        setsid();
-        return keeper_run(strtoll(argv[2], NULL, 10));
     }
     sigset_t none;
     sigemptyset(&none);
@@ -49,5 +49,8 @@ int main(int argc, char **argv)
      * this process had left by then, they would be the last close after all. */
     for (int ms = 0; ms < PATIENCE_MS && !is_gone(status_file); ms++)
         usleep(1000);
+    /* A successor that starts now finds the card registered. One that meets the teardown instead
+     * waits for all of it, and then registers the card anew. */
+    usleep(LINGER_MS * 1000);
     return 0;
 }

@@ -11,24 +11,25 @@
 static _Atomic int captures;
 static _Atomic int pollers;
 
-/* What is known of recent events. One that has lost its slot counts as the current card's. */
-static struct event_slot {
+/* What is known of events and streams. An event that has lost its slot counts as the current
+ * card's. `uses` changes when one of the slot's events is recorded, or a stream is given work. */
+static struct slot {
     _Atomic(CUevent) event;
     _Atomic int card;
-    _Atomic unsigned records;
-} event_slots[251];
+    _Atomic unsigned uses;
+} slots[251];
 
 struct wait {
     CUevent event; /* the program's, or a marker of the shim's */
     CUstream stream;
     CUcontext context;
     bool whole_context;
-    unsigned records;
+    unsigned uses;
 };
 
-static struct event_slot *slot_of(CUevent event)
+static struct slot *slot_of(const void *handle)
 {
-    return &event_slots[(uintptr_t)event % COUNT_OF(event_slots)];
+    return &slots[(uintptr_t)handle % COUNT_OF(slots)];
 }
 
 void adaptive_note_event(CUevent event, int card)
@@ -37,9 +38,14 @@ void adaptive_note_event(CUevent event, int card)
     slot_of(event)->event = event;
 }
 
+void adaptive_note_work(CUstream stream)
+{
+    slot_of(stream)->uses++;
+}
+
 static void note_record(const uintptr_t *arguments)
 {
-    slot_of((CUevent)arguments[0])->records++;
+    slot_of((CUevent)arguments[0])->uses++;
 }
 
 static bool current_card_is_adaptive(void)
@@ -53,14 +59,14 @@ static bool event_is_over(void *subject, bool lasting)
 {
     (void)lasting;
     const struct wait *wait = subject;
-    return captures || slot_of(wait->event)->records != wait->records ||
+    return captures || slot_of(wait->event)->uses != wait->uses ||
            driver.cuEventQuery(wait->event) != CUDA_ERROR_NOT_READY;
 }
 
 static void await_event(struct wait *wait)
 {
-    const struct event_slot *slot = slot_of(wait->event);
-    wait->records = slot->records;
+    const struct slot *slot = slot_of(wait->event);
+    wait->uses = slot->uses;
     if (slot->event == wait->event ? policy_of(slot->card) == SYNC_ADAPTIVE
                                    : current_card_is_adaptive())
         polling_wait(event_is_over, wait);
@@ -75,11 +81,13 @@ static bool set_marker(struct wait *wait)
                 : driver.cuEventRecord(wait->event, wait->stream)) == CUDA_SUCCESS;
 }
 
-/* A stream that another thread feeds is never idle, so a wait that lasts polls a marker. */
+/* A stream that another thread feeds is never idle, so then a marker is polled. No sooner: in a
+ * blocking stream a marker also waits for the legacy one, which any stream's work keeps busy. */
 static bool work_is_over(void *subject, bool lasting)
 {
     struct wait *wait = subject;
-    if (captures || (lasting && !wait->event && !set_marker(wait)))
+    bool fed = wait->stream == CU_STREAM_LEGACY || slot_of(wait->stream)->uses != wait->uses;
+    if (captures || (lasting && fed && !wait->event && !set_marker(wait)))
         return true;
     return (wait->event ? driver.cuEventQuery(wait->event) : driver.cuStreamQuery(wait->stream)) !=
            CUDA_ERROR_NOT_READY;
@@ -88,6 +96,7 @@ static bool work_is_over(void *subject, bool lasting)
 static void await_work(struct wait *wait)
 {
     CUcontext before = NULL;
+    wait->uses = slot_of(wait->stream)->uses;
     if (driver.cuCtxGetCurrent(&before) != CUDA_SUCCESS ||
         (!wait->context && driver.cuStreamGetCtx(wait->stream, &wait->context) != CUDA_SUCCESS) ||
         (wait->context != before && driver.cuCtxSetCurrent(wait->context) != CUDA_SUCCESS))
@@ -159,7 +168,7 @@ static CUresult begin_capture(void *stream, void *b, void *c, void *d, void *e, 
     /* A wait that began before the capture must be in the driver before it, too. */
     for (bool met = pollers > 0 && process_uses_driver(); met;) {
         met = pollers > 0;
-        polling_nap(PACER_LONGEST_NAP_NS / 2);
+        polling_nap(1000000);
     }
     CUresult result = real(stream, b, c, d, e, f);
     captures -= result != CUDA_SUCCESS;

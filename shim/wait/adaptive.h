@@ -9,5 +9,6 @@
 void adaptive_await_stream(CUstream stream);
 
 void adaptive_note_event(CUevent event, int card);
+void adaptive_note_work(CUstream stream);
 
 #endif

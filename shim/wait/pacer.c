@@ -5,7 +5,7 @@
 enum {
     SHORT_NS = 100000, /* a sleep costs about this much, so a wait polls so long first */
     SHORTEST_NAP_NS = 40000,
-    NAP_DIVISOR = 40,  /* a wait of unknown length ends late by half of a fortieth, on average */
+    NAP_DIVISOR = 50,  /* a wait of unknown length ends late by 1% on average */
     GRACE_NS = 50000,  /* polling goes on so long past an expected end */
     LONG_NS = 1000000, /* spinning through this much is a mistake to learn from */
     SHORTEST_STREAK = 16
@@ -42,8 +42,8 @@ static int64_t nap_near(const struct pacer *pacer, int64_t end, int64_t elapsed)
 
 int64_t pacer_nap(const struct pacer *pacer, int64_t elapsed)
 {
-    int64_t shortest = INT64_MAX;
-    for (size_t i = 0; i < PACER_HISTORY; i++)
+    int64_t shortest = pacer->waits < 2 ? 0 : INT64_MAX;
+    for (size_t i = 0; i < PACER_HISTORY && i < pacer->waits; i++)
         shortest = least(shortest, pacer->recent[i]);
     if (elapsed < SHORT_NS && shortest < (int64_t)4 * SHORT_NS)
         return 0;

@@ -4,7 +4,7 @@
 
 #include "base.h"
 
-enum { PACER_HISTORY = 8, PACER_LONGEST_NAP_NS = 2000000 };
+enum { PACER_HISTORY = 8, PACER_LONGEST_NAP_NS = 8000000 };
 
 /* A new one is all zeros. Times are in nanoseconds. */
 struct pacer {

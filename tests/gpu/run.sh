@@ -77,10 +77,10 @@ test_early() {
     logs "started before main" "$newest" sleep:300 set:0 launch
     for steps in "set:0 launch" "sleep:400 flags:4 getflags launch" "flags:2 getflags" "exit:0" \
         "sleep:40 exit:0" "sleep:150 exit:0" "sleep:130 open:libplugin.so set:0 plugin" \
-        "churn:200 launch reset launch" "putenv:PLUGIN_EARLY=1 open:libplugin.so"; do
+        "churn:200 launch reset launch" "putenv:PLUGIN_EARLY=1 set:0 open:libplugin.so"; do
         same "$newest" $steps
     done
-    same ./linked
+    logs "^0 0 0 0 0 0 0$" ./linked
     logs "changed CUDA_VISIBLE_DEVICES" "$newest" putenv:CUDA_VISIBLE_DEVICES=0 launch
     logs "forked child" "$newest" fork:launch launch
 }
@@ -111,7 +111,7 @@ test_waits() {
     strip -o stripped "$newest"
     logs "getflags = 28" GPUFAST_SYNC=block "$newest" set:0 flags:17 getflags
     logs "getflags = 12" GPUFAST_SYNC=block ./stripped flags:1 launch reset launch getflags
-    logs "getflags = 10" GPUFAST_SYNC=block,0:yield "$newest" create:4 getflags
+    logs "getflags = 2$" GPUFAST_SYNC=block,0:yield "$newest" create:4 getflags
 }
 
 test_opencl() {

@@ -1,0 +1,61 @@
+#!/bin/bash
+# Usage: install.sh install|uninstall BUILD VERSION, or install.sh header. Run by make, with PREFIX,
+# LIBDIR and DESTDIR in the environment.
+set -euo pipefail
+action=$1 build=${2-} version=${3-}
+
+absolute() { # NAME
+    local path
+    path=$(realpath -ms -- "${!1/#\~/${HOME-}}/")
+    if [[ $action != uninstall && $path == *[[:space:]:\;\"\'\`\\\$#%{}]* ]]; then
+        echo "$1=$path: LD_PRELOAD and modulefiles cannot hold a space or any of :;\"'\`\\\$#%{}" >&2
+        exit 2
+    fi
+    echo "${path%/}"
+}
+PREFIX=$(absolute PREFIX)
+[[ $LIBDIR == [/~]* || $LIBDIR == */lib ]] || LIBDIR=$PREFIX/$LIBDIR # as in LIBDIR=lib64
+LIBDIR=$(absolute LIBDIR)
+
+if [ "$action" = header ]; then
+    echo "#define BIN_TO_LIB \"$(realpath -ms --relative-to="$PREFIX/bin" "$LIBDIR")\""
+    exit
+fi
+
+filled() { # TEMPLATE
+    local text
+    text=$(<"$1")
+    text=${text//@VERSION@/"$version"}
+    text=${text//@LIBDIR@/"$LIBDIR"}
+    printf '%s\n' "${text//@PREFIX@/"$PREFIX"}"
+}
+
+# A new file takes the old one's name, so that running programs keep the library that they mapped.
+place() { # MODE SOURCE PATH
+    local target=${DESTDIR-}$3
+    if [ "$action" = uninstall ]; then
+        rm -f -- "$target"
+        return
+    fi
+    if [[ $2 == *.in ]]; then filled "$2"; else cat "$2"; fi |
+        install -D -m "$1" /dev/stdin "$target.new"
+    mv -f -- "$target.new" "$target"
+}
+
+modules=$PREFIX/share/gpufast/modulefiles/gpufast
+place 755 "$build/gpufast-helper" "$LIBDIR/gpufast-helper"
+place 755 "$build/libgpufast.so" "$LIBDIR/libgpufast.so"
+place 755 "$build/gpufast" "$PREFIX/bin/gpufast"
+place 644 include/gpufast.h "$PREFIX/include/gpufast.h"
+place 644 packaging/gpufast.pc.in "$LIBDIR/pkgconfig/gpufast.pc"
+place 644 packaging/gpufast.1.in "$PREFIX/share/man/man1/gpufast.1"
+place 644 packaging/libgpufast.7.in "$PREFIX/share/man/man7/libgpufast.7"
+place 644 packaging/completion.bash "$PREFIX/share/bash-completion/completions/gpufast"
+place 644 packaging/keeper.service.in "$PREFIX/share/systemd/user/gpufast-keeper.service"
+place 644 packaging/module.lua.in "$modules/$version.lua"
+place 644 packaging/module.tcl.in "$modules/$version"
+place 644 examples/job.sbatch "$PREFIX/share/gpufast/job.sbatch"
+place 644 LICENSE "$PREFIX/share/gpufast/LICENSE"
+if [ "$action" = uninstall ] && [ -d "${DESTDIR-}$PREFIX/share/gpufast" ]; then
+    find "${DESTDIR-}$PREFIX/share/gpufast" -type d -empty -delete
+fi

@@ -1,0 +1,57 @@
+#!/bin/bash
+# Usage: setup.sh [tests] [lint] [release] [nvcc] [slurm]. On Debian or Ubuntu, installs what a
+# build needs and what each word adds. Whatever is not a system package goes to build/tools.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+tools=$PWD/build/tools
+wants() { [[ " $words " == *" $1 "* ]]; }
+words=$*
+for word; do
+    [[ $word =~ ^(tests|lint|release|nvcc|slurm)$ ]] || { sed -n '2,3s/^# //p' "$0" >&2 && exit 2; }
+done
+
+packages=(gcc libc6-dev make pkg-config libjansson-dev)
+wants tests && packages+=(check jq git strace procps binutils gdb valgrind python3 man-db tcl
+    libjemalloc2 libfaketime ocl-icd-opencl-dev pocl-opencl-icd openmpi-bin libopenmpi-dev
+    gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user)
+wants tests && [ ! -e /usr/lib/modulecmd.tcl ] && packages+=(lmod) # the two packages conflict
+wants lint && packages+=(clang-format clang-tidy cppcheck shellcheck)
+wants nvcc && packages+=(g++)
+wants slurm && packages+=(slurm-wlm munge)
+wheels=()
+if [ -z "${CUDA_HOME-}" ] && ! command -v nvcc >/dev/null; then
+    [ -e "$tools/cuda/include/cuda.h" ] || wheels=(cuda-runtime cuda-crt)
+    wants nvcc && [ ! -e "$tools/cuda/bin/nvcc" ] && wheels=(cuda-runtime cuda-crt cuda-nvcc nvvm cuda-cccl)
+    [ ${#wheels[@]} = 0 ] || packages+=(python3-pip)
+fi
+
+as_root() { if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi; }
+update() { [ -n "${updated-}" ] || as_root apt-get -qq update && updated=yes; }
+installed() { [ "$(dpkg-query -W -f '${db:Status-Status}' "$1" 2>/dev/null)" = installed ]; }
+missing=()
+for package in "${packages[@]}"; do installed "$package" || missing+=("$package"); done
+if [ ${#missing[@]} != 0 ]; then
+    echo "Installing ${missing[*]}"
+    update
+    as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq install --no-remove \
+        --no-install-recommends "${missing[@]}" >/dev/null
+fi
+
+mkdir -p "$tools"
+if [ ${#wheels[@]} != 0 ]; then
+    echo "Fetching NVIDIA's ${wheels[*]}, which come under NVIDIA's licence"
+    wheels=("${wheels[@]/#/nvidia-}")
+    python3 -m pip install -q --upgrade --no-deps --target "$tools/wheels" "${wheels[@]/%/==13.0.*}"
+    ln -sfn wheels/nvidia/cu13 "$tools/cuda"
+    ln -sfn lib "$tools/cuda/lib64"
+    ln -sfn libcudart.so.13 "$tools/cuda/lib/libcudart.so"
+fi
+if wants tests && [ ! -e /usr/lib/modulecmd.tcl ] && [ ! -d "$tools/modules" ]; then
+    update
+    (cd "$tools" && apt-get -qq download environment-modules 2>/dev/null &&
+        dpkg -x environment-modules_*.deb modules)
+fi
+if wants release && [ ! -d "$tools/glibc" ]; then
+    command -v micromamba >/dev/null || { echo "a release build needs micromamba" >&2 && exit 1; }
+    micromamba create -q -y -p "$tools/glibc" -c conda-forge "sysroot_linux-64=2.17"
+fi

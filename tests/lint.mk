@@ -1,0 +1,32 @@
+# Formatting and static analysis.
+
+PRODUCT_SOURCES := $(wildcard shim/*.c shim/*/*.c cli/*.c)
+ALL_SOURCES := $(PRODUCT_SOURCES) $(wildcard tests/*.c tests/*/*.c tests/*/*/*.c examples/*.c)
+CUDA_SOURCES := $(wildcard examples/*.cu tests/gpu/*.cu)
+GENERATED := $(BUILD)/driver_exports.h $(BUILD)/bin_to_lib.h
+
+.PHONY: lint lint-format lint-cppcheck lint-shell
+lint: lint-format lint-cppcheck lint-shell $(addprefix tidy/,$(ALL_SOURCES) $(CUDA_SOURCES))
+
+lint-format:
+	clang-format --dry-run -Werror $(ALL_SOURCES) $(CUDA_SOURCES) \
+	    $(shell find shim cli include tests examples -name '*.h' -o -name '*.cuh')
+
+tidy/%.c: $(GENERATED)
+	@clang-tidy --quiet $*.c -- $(PROJECT_FLAGS) $(CLI_FLAGS) -Wno-deprecated-declarations \
+	    $(patsubst -I%,-isystem %,$(filter -I%,$(MPI_FLAGS))) 2>$(BUILD)/tidy.log
+
+# Clang knows no recent toolkit, so these are read as C++, without their launch configurations.
+tidy/%.cu:
+	@mkdir -p $(BUILD)/$(@D)
+	@sed 's/<<<.*>>>//' $*.cu >$(BUILD)/$@.cpp
+	@clang-tidy --quiet --config-file=.clang-tidy $(BUILD)/$@.cpp -- -Iinclude -Iexamples \
+	    -Itests/fixtures -isystem $(CUDA_INCLUDE) -include cuda_runtime.h -D__trap=abort \
+	    -Wno-unknown-attributes -Wno-ignored-attributes 2>$(BUILD)/tidy.log
+
+lint-cppcheck: $(GENERATED)
+	cppcheck --quiet --error-exitcode=1 --std=c11 --enable=warning,performance,portability \
+	    --inline-suppr -D_GNU_SOURCE -D__x86_64__ -Iinclude -Ishim -Icli -I$(BUILD) $(PRODUCT_SOURCES)
+
+lint-shell:
+	shellcheck -x .ci/run packaging/*sh scripts/*.sh tests/*.sh tests/*/*.sh examples/*.sbatch
