@@ -8,7 +8,7 @@
 # make bench      the benchmark
 # make lint       formatting and static analysis
 
-BUILD ?= build
+BUILD := build
 # The toolkit on PATH, or else the one that scripts/setup.sh fetched.
 CUDA_HOME ?= $(or $(patsubst %/bin/nvcc,%,$(shell command -v nvcc)),$(CURDIR)/build/tools/cuda)
 CUDA_INCLUDE ?= $(patsubst %/cuda.h,%,$(firstword $(wildcard \
@@ -63,9 +63,11 @@ $(LIBRARY): $(SHIM_OBJECTS) shim/exports.map
 $(HELPER): $(BUILD)/obj/shim/helper/main.c.o $(KEEPER_OBJECTS)
 	$(CC) $(CFLAGS) $(SANITIZE) $(LDFLAGS) $^ -o $@ -Wl,--as-needed -ldl
 
-$(BUILD)/obj/cli/%.o: cli/% | $(BUILD)/driver_exports.h $(BUILD)/bin_to_lib.h
+$(BUILD)/obj/cli/%.o: cli/% | $(BUILD)/driver_exports.h
 	@mkdir -p $(@D)
 	$(COMPILE) $(CLI_FLAGS) -MMD -MP -c $< -o $@
+
+$(BUILD)/obj/cli/preload.c.o: $(BUILD)/bin_to_lib.h
 
 $(COMMAND): $(CLI_OBJECTS) $(COMMON_OBJECTS) $(KEEPER_OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ -o $@ $(JANSSON_LIBS) -lm -ldl -pthread

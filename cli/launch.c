@@ -8,7 +8,7 @@
 #include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
-#include <sys/mman.h>
+#include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
@@ -151,8 +151,10 @@ struct timing launch(const struct launch *request)
 {
     int output[2] = {-1, -1};
     int errors[2] = {-1, -1};
-    int scratch = request->output ? -1 : memfd_create("output", MFD_CLOEXEC);
-    if (request->output ? pipe2(output, O_CLOEXEC) || pipe2(errors, O_CLOEXEC) : scratch < 0)
+    char name[] = P_tmpdir "/gpufast-output-XXXXXX";
+    int scratch = request->output ? -1 : mkostemp(name, O_CLOEXEC);
+    if (request->output ? pipe2(output, O_CLOEXEC) || pipe2(errors, O_CLOEXEC)
+                        : scratch < 0 || unlink(name))
         quit(STATUS_FAULT, "cannot take a command's output: %s", strerror(errno));
 
     struct timing timing = {.began = now_ns()};

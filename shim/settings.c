@@ -295,6 +295,7 @@ static struct settings current;
 
 static void read_current(void)
 {
+    int saved_errno = errno;
     char path[PATH_MAX];
     settings_read(&current);
     /* With the module loaded, the command itself is preloaded too, and must stay a plain client. */
@@ -303,6 +304,7 @@ static void read_current(void)
         (*current.only && !globs_match_process(current.only)) ||
         sibling_file(SITE_OFF_FILE, F_OK, path, sizeof path))
         current.enabled = false;
+    errno = saved_errno;
 }
 
 const struct settings *settings(void)

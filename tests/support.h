@@ -1,5 +1,6 @@
 /* Black-box tests run shell lines in a scratch folder, with the build's fixtures on PATH and the
- * simulated driver in place. $SHIM is the library, $BUILD its folder and $SOURCE the checkout. */
+ * simulated driver in place. $SHIM is the library, $BUILD its folder, $SOURCE the checkout, and
+ * $HEADERS the folder of cuda.h. */
 #ifndef SUPPORT_H
 #define SUPPORT_H
 

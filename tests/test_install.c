@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#define MAKE "env -u MAKEFLAGS make -s -j2 CUDA_INCLUDE=\"$CUDA_INCLUDE\" "
+#define MAKE "env -u MAKEFLAGS make -s -j2 CUDA_INCLUDE=\"$HEADERS\" "
 /* From a copy of the build, since another LIBDIR links the command anew. */
 #define INSTALL                                                                            \
     "mkdir -p b; cp -a $BUILD/{obj,*.h,*.so,gpufast*} b; " MAKE "-C $SOURCE BUILD=$PWD/b " \
@@ -12,7 +12,7 @@
 
 static void assert_main_job(struct result result)
 {
-    assert_has(result.out, "launch = 1");
+    ck_assert_msg(strstr(result.out, "launch = 1"), "%.1500s", result.err);
     assert_has(result.err, "defer: applied");
     assert_lacks(result.err, "not beside the library");
 }
@@ -64,7 +64,7 @@ TABLE_TEST(the_module_loads_and_unloads, ROWS(MODULE_COMMANDS))
     struct result result =
         run(INSTALL
             "PREFIX=\"$PWD/$ODD\" || exit; module() { eval \"$(%s bash \"$@\")\"; };"
-            "export MODULEPATH=$PWD/$ODD/share/gpufast/modulefiles LD_PRELOAD=libm.so.6 HOME=$PWD;"
+            "cp -r \"$ODD/share/gpufast/modulefiles\" m; export MODULEPATH=$PWD/m LD_PRELOAD=libm.so.6 HOME=$PWD;"
             "state() { env | grep -E '^(PATH|LD_|PKG|GPUFAST)' | sort; }; state >before;"
             "module load gpufast; module whatis gpufast; module help gpufast;"
             "echo \"${LD_PRELOAD/\"$PWD\"}\"; export -n LD_PRELOAD;"
@@ -73,7 +73,8 @@ TABLE_TEST(the_module_loads_and_unloads, ROWS(MODULE_COMMANDS))
             MODULE_COMMANDS[_i]);
     assert_has(result.out, "/p&[exit]|é/lib/libgpufast.so:libm.so.6\n");
     assert_main_job(result);
-    ck_assert_int_eq(occurrences(result.err, "start and exit faster"), 2);
+    assert_has(result.err, ": Makes CUDA programs start");
+    assert_has(result.err, "man gpufast");
     ck_assert_msg(result.status == 0, "%s", result.out);
 }
 

@@ -25,7 +25,7 @@ aarch64:
 
 test-programs: all $(FIXTURES) $(SANITIZERS) aarch64 $(BUILD)/run-tests
 check: test-programs
-	CUDA_INCLUDE=$(abspath $(CUDA_INCLUDE)) $(BUILD)/run-tests $(BUILD)
+	HEADERS=$(abspath $(CUDA_INCLUDE)) $(BUILD)/run-tests $(BUILD)
 
 check-release: release core-fixtures
 	scripts/check-release.sh $(addprefix $(BUILD)/release/,libgpufast.so gpufast-helper gpufast)

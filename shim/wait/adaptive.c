@@ -19,7 +19,7 @@ static struct slot {
     _Atomic unsigned uses;
 } slots[251];
 
-struct wait {
+struct awaited {
     CUevent event; /* the program's, or a marker of the shim's */
     CUstream stream;
     CUcontext context;
@@ -58,12 +58,12 @@ static bool current_card_is_adaptive(void)
 static bool event_is_over(void *subject, bool lasting)
 {
     (void)lasting;
-    const struct wait *wait = subject;
+    const struct awaited *wait = subject;
     return captures || slot_of(wait->event)->uses != wait->uses ||
            driver.cuEventQuery(wait->event) != CUDA_ERROR_NOT_READY;
 }
 
-static void await_event(struct wait *wait)
+static void await_event(struct awaited *wait)
 {
     const struct slot *slot = slot_of(wait->event);
     wait->uses = slot->uses;
@@ -72,7 +72,7 @@ static void await_event(struct wait *wait)
         polling_wait(event_is_over, wait);
 }
 
-static bool set_marker(struct wait *wait)
+static bool set_marker(struct awaited *wait)
 {
     if (driver.cuEventCreate(&wait->event, CU_EVENT_DISABLE_TIMING) != CUDA_SUCCESS)
         return false;
@@ -85,7 +85,7 @@ static bool set_marker(struct wait *wait)
  * blocking stream a marker also waits for the legacy one, which any stream's work keeps busy. */
 static bool work_is_over(void *subject, bool lasting)
 {
-    struct wait *wait = subject;
+    struct awaited *wait = subject;
     bool fed = wait->stream == CU_STREAM_LEGACY || slot_of(wait->stream)->uses != wait->uses;
     if (captures || (lasting && fed && !wait->event && !set_marker(wait)))
         return true;
@@ -93,7 +93,7 @@ static bool work_is_over(void *subject, bool lasting)
            CUDA_ERROR_NOT_READY;
 }
 
-static void await_work(struct wait *wait)
+static void await_work(struct awaited *wait)
 {
     CUcontext before = NULL;
     wait->uses = slot_of(wait->stream)->uses;
@@ -111,7 +111,7 @@ static void await_work(struct wait *wait)
         driver.cuCtxSetCurrent(before);
 }
 
-static void await(struct wait wait)
+static void await(struct awaited wait)
 {
     pollers++;
     /* A capture could be begun unseen where calls bypass the gate. */
@@ -122,11 +122,11 @@ static void await(struct wait wait)
 
 void adaptive_await_stream(CUstream stream)
 {
-    await((struct wait){.stream = stream});
+    await((struct awaited){.stream = stream});
 }
 
 /* `real` takes one handle or nothing. After many short waits it is only timed. */
-static CUresult synchronize(any_function real, void *handle, struct wait wait)
+static CUresult synchronize(any_function real, void *handle, struct awaited wait)
 {
     bool polled = !pacer_expects_short(polling_pacer());
     int64_t began = polled ? 0 : now_ns();
@@ -140,19 +140,19 @@ static CUresult synchronize(any_function real, void *handle, struct wait wait)
 
 static CUresult synchronize_stream(CUstream stream)
 {
-    return synchronize(gate_target(), stream, (struct wait){.stream = hook_stream(stream)});
+    return synchronize(gate_target(), stream, (struct awaited){.stream = hook_stream(stream)});
 }
 
 static CUresult synchronize_event(CUevent event)
 {
-    return synchronize(gate_target(), event, (struct wait){.event = event});
+    return synchronize(gate_target(), event, (struct awaited){.event = event});
 }
 
 static CUresult synchronize_context(CUcontext context)
 {
     return synchronize(
         gate_target(), context,
-        (struct wait){.stream = CU_STREAM_LEGACY, .context = context, .whole_context = true});
+        (struct awaited){.stream = CU_STREAM_LEGACY, .context = context, .whole_context = true});
 }
 
 static CUresult synchronize_current(void)
