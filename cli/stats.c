@@ -34,7 +34,7 @@ struct spread spread_of(const double *values, int count)
 static double t_quantile(int degrees)
 {
     static const double FIRST[] = {12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365};
-    if (degrees <= (int)COUNT_OF(FIRST))
+    if (degrees >= 1 && degrees <= (int)COUNT_OF(FIRST))
         return FIRST[degrees - 1];
     return 1.95996 + (2.37227 + (2.8225 + 2.5558 / degrees) / degrees) / degrees;
 }

@@ -32,14 +32,18 @@ static __global__ void answer(int *result)
     *result = 42;
 }
 
+static __device__ unsigned long long card_time_ns()
+{
+    unsigned long long now = 0;
+    asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
+    return now;
+}
+
 static __global__ void busy_for(unsigned microseconds)
 {
-    unsigned long long start = 0;
-    unsigned long long now = 0;
-    asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(start));
-    do
-        asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
-    while (now - start < microseconds * 1000ULL);
+    const unsigned long long end = card_time_ns() + microseconds * 1000ULL;
+    while (card_time_ns() < end)
+        continue;
 }
 
 // Allocates, runs one kernel, and prints what it copies back.

@@ -8,16 +8,17 @@
 
 static void measure(unsigned length)
 {
-    const int count = length ? std::max(300000 / (length + 10), 20U) : 200;
+    const unsigned count = length ? std::max(300000 / (length + 10), 20U) : 200;
     std::mt19937 random(1);
     const double began = now_ms();
     const clock_t cpu = clock();
-    for (int i = 0; i < count; i++) {
-        busy_for<<<1, 1>>>(length ? length : 5 * std::pow(1e4, random() / 4294967296.0));
+    for (unsigned i = 0; i < count; i++) {
+        const double drawn = 5 * std::pow(1e4, double(random()) / 4294967296.0);
+        busy_for<<<1, 1>>>(length ? length : unsigned(drawn));
         CHECK(cudaStreamSynchronize(nullptr));
     }
     fprintf(stderr, "wait %u: %.5f ms\ncpu %u: %.5f ms\n", length, (now_ms() - began) / count,
-            length, 1e3 * (clock() - cpu) / CLOCKS_PER_SEC / count);
+            length, 1e3 * double(clock() - cpu) / CLOCKS_PER_SEC / count);
 }
 
 int main(int argc, char **argv)

@@ -4,11 +4,13 @@
 set -euo pipefail
 action=$1 build=${2-} version=${3-}
 
+unfit=$':;"\'`\\$#%{}'
+
 absolute() { # NAME
     local path
     path=$(realpath -ms -- "${!1/#\~/${HOME-}}/")
-    if [[ $action != uninstall && $path == *[[:space:]:\;\"\'\`\\\$#%{}]* ]]; then
-        echo "$1=$path: LD_PRELOAD and modulefiles cannot hold a space or any of :;\"'\`\\\$#%{}" >&2
+    if [[ $action != uninstall && $path =~ [[:space:]$unfit] ]]; then
+        echo "$1=$path: LD_PRELOAD and modulefiles cannot hold a space or any of $unfit" >&2
         exit 2
     fi
     echo "${path%/}"

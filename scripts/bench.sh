@@ -57,7 +57,7 @@ timers() { # WORKLOAD ROUNDS ARM=VARIABLES... -- COMMAND...
 
 gpu_minimal() {
     shim_arm keeper GPUFAST_KEEP=60
-    tuned_arm minimal --try keeper,exit,queues -- minimal
+    tuned_arm minimal -- minimal
     mps_arm MPS
     mps_arm "MPS, one queue" CUDA_DEVICE_MAX_CONNECTIONS=1
     ab minimal -r "$runs" -w 1 --back-to-back 5 --breakdown 2 -- minimal
@@ -72,8 +72,8 @@ gpu_legacy() {
     ab legacy-shared -r "$runs" -- legacy-shared
     mps_arm MPS
     ab legacy -r $((runs / 2)) -- legacy
-    timers select 3 "static=$shim" -- legacy
-    timers select-shared 3 "shared=$shim" -- legacy-shared
+    timers select 3 stock= "gpufast=$shim" -- legacy
+    timers select-shared 3 stock= "gpufast=$shim" -- legacy-shared
 }
 
 gpu_launches() {
@@ -82,13 +82,13 @@ gpu_launches() {
 }
 
 gpu_reader() {
-    tuned_arm reader -r 4 --try early,exit -- reader
+    tuned_arm reader -r 4 -- reader
     mps_arm MPS
     ab reader -r $((runs / 2)) -- reader
 }
 
 gpu_streams() {
-    tuned_arm streams -r 4 --try exit,queues -- streams
+    tuned_arm streams -r 4 -- streams
     ab streams -r $((runs / 2)) -- streams
 }
 
@@ -100,7 +100,7 @@ gpu_cupy() {
     has_module cupy || return 0
     local command=(python3 -c "import cupy; print(cupy.arange(10).sum())")
     "${command[@]}" # fills CuPy's kernel cache
-    tuned_arm cupy -r 5 --try early,exit,queues -- "${command[@]}"
+    tuned_arm cupy -r 5 -- "${command[@]}"
     mps_arm MPS
     ab cupy -r $((runs / 2)) -- "${command[@]}"
 }
@@ -153,7 +153,8 @@ gpu_memory() {
 }
 
 host_true() {
-    gpufast ab -r 2000 -w 50 --back-to-back 0 --breakdown 0 --export-json "$out/true.json" /bin/true
+    ab true -r 1000 -w 50 /bin/true
+    [ ! -x "$build/release/gpufast" ] || PATH=$build/release:$PATH ab true-release -r 1000 /bin/true
 }
 
 host_simulated() {

@@ -14,14 +14,14 @@
 enum card_state { CARD_NEW, CARD_QUEUED, CARD_STARTING, CARD_SETTLED };
 
 struct card {
-    enum card_state state;
     CUcontext context;
     const void *heir;
-    bool holds_reference;
-    bool has_flags;
-    unsigned flags;
-    bool joinable;
     pthread_t thread;
+    enum card_state state;
+    unsigned flags;
+    bool has_flags;
+    bool holds_reference;
+    bool joinable;
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;

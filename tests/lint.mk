@@ -16,17 +16,19 @@ tidy/%.c: $(GENERATED)
 	@clang-tidy --quiet $*.c -- $(PROJECT_FLAGS) $(CLI_FLAGS) -Wno-deprecated-declarations \
 	    $(patsubst -I%,-isystem %,$(filter -I%,$(MPI_FLAGS))) 2>$(BUILD)/tidy.log
 
-# Clang knows no recent toolkit, so these are read as C++, without their launch configurations.
+# Clang knows no recent toolkit, so these are read as C++, with each launch made a plain call.
 tidy/%.cu:
 	@mkdir -p $(BUILD)/$(@D)
-	@sed 's/<<<.*>>>//' $*.cu >$(BUILD)/$@.cpp
-	@clang-tidy --quiet --config-file=.clang-tidy $(BUILD)/$@.cpp -- -Iinclude -Iexamples \
-	    -Itests/fixtures -isystem $(CUDA_INCLUDE) -include cuda_runtime.h -D__trap=abort \
+	@sed -e '/"common.cuh"/{r examples/common.cuh' -e 'd}' $*.cu | \
+	    sed 's/\([a-z_]*\)<<<\(.*\)>>>/std::make_tuple(\2), \1/; /#pragma once/d' >$(BUILD)/$@.cpp
+	@clang-tidy --quiet --config-file=.clang-tidy $(BUILD)/$@.cpp -- -Iinclude -Itests/fixtures \
+	    -isystem $(CUDA_INCLUDE) -include cuda_runtime.h -include tuple -D__trap=abort \
 	    -Wno-unknown-attributes -Wno-ignored-attributes 2>$(BUILD)/tidy.log
 
 lint-cppcheck: $(GENERATED)
 	cppcheck --quiet --error-exitcode=1 --std=c11 --enable=warning,performance,portability \
-	    --inline-suppr -D_GNU_SOURCE -D__x86_64__ -Iinclude -Ishim -Icli -I$(BUILD) $(PRODUCT_SOURCES)
+	    --inline-suppr -D'_Noreturn=__attribute__((noreturn))' \
+	    -D_GNU_SOURCE -D__x86_64__ -Iinclude -Ishim -Icli -I$(BUILD) $(PRODUCT_SOURCES)
 
 lint-shell:
 	shellcheck -x .ci/run packaging/*sh scripts/*.sh tests/*.sh tests/*/*.sh examples/*.sbatch

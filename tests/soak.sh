@@ -66,6 +66,7 @@ for ((lane = 0; lane < at_once; lane++)); do
 done
 wait
 
+# shellcheck disable=SC2009 # pgrep refuses a pattern this long
 leftovers() { ps -e -o comm=,pid=,stat= | grep -E "^(gpufast-|$(basename "$program" | cut -c-15) )"; }
 for _ in {1..100}; do leftovers >/dev/null && sleep 0.1; done # a keeper's idle second
 {

@@ -42,7 +42,7 @@ void add_test(const char *file, const TTest *const *test, int rows);
     static const TTest *name;                                 \
     __attribute__((constructor)) static void add_##name(void) \
     {                                                         \
-        add_test(__FILE__, &name, rows);                      \
+        add_test(__FILE__, &(name), rows);                    \
     }                                                         \
     START_TEST(name)
 #define TEST(name) TABLE_TEST(name, 1)

@@ -78,9 +78,10 @@ TABLE_TEST(signals_reach_the_ranks_during_a_creation, 2)
 {
     NEEDS_MPI();
     setenv("SIGNAL", _i ? "USR1" : "TERM", 1);
-    struct result result = run(
-        "SIM_CONTEXT_MS=3000 " SHIM MPIRUN "-n 2 static set:0 catch:%d 'sh:echo >>up' sleep:20000 &"
-        "until [ \"$(wc -l <up)\" = 2 ]; do sleep 0.05; done; pkill -$SIGNAL -P $!; wait; cat caught",
-        _i ? 10 : 15);
+    struct result result = run("SIM_CONTEXT_MS=3000 " SHIM MPIRUN
+                               "-n 2 static set:0 catch:%d 'sh:echo >>up' sleep:20000 &"
+                               "until [ \"$(wc -l <up)\" = 2 ]; do sleep 0.05; done; pkill "
+                               "-$SIGNAL -P $!; wait; cat caught",
+                               _i ? 10 : 15);
     ck_assert_int_eq(occurrences(result.out, "caught on the main thread"), 2);
 }

@@ -8,9 +8,9 @@
 static const char *const TOOLS[] = {
     "bash -c 'export A=1; unset A; x=$(echo a | tr a b); echo $x ${A-gone}'",
     "sh -c 'env -i B=2 env'",
-    "python3 -c 'import ctypes, os, ssl, subprocess; os.environ[\"A\"] = \"1\";"
-    "print(subprocess.getoutput(\"echo $A\"), hasattr(ctypes.CDLL(None), \"cuMemAlloc_v2\"),"
-    "hasattr(ctypes.CDLL(None), \"clFinish\"))'",
+    ("python3 -c 'import ctypes, os, ssl, subprocess; os.environ[\"A\"] = \"1\";"
+     "print(subprocess.getoutput(\"echo $A\"), hasattr(ctypes.CDLL(None), \"cuMemAlloc_v2\"),"
+     "hasattr(ctypes.CDLL(None), \"clFinish\"))'"),
     "sh -c 'echo \"int main(void) { return 0; }\" | gcc -flto -x c - && ./a.out && echo built'",
     "gdb -q -batch -ex 'python print(6 * 7)' /bin/true",
     "valgrind -q --error-exitcode=9 --leak-check=full /bin/echo checked",

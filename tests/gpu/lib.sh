@@ -1,4 +1,5 @@
 # What the GPU tests share. Each test is a function that runs in the build's gpu folder.
+# shellcheck shell=bash disable=SC2154 # run.sh sets the shim's path
 passed=0 failed=0 skipped=0
 
 verdict() { # STATUS NAME

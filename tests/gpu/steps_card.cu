@@ -7,14 +7,18 @@
 __device__ int symbol = 5;
 __managed__ int managed_variable = 6;
 
+static __device__ unsigned long long card_time_ns()
+{
+    unsigned long long now = 0;
+    asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
+    return now;
+}
+
 __global__ void work(int *counter, unsigned microseconds)
 {
-    unsigned long long start = 0;
-    unsigned long long now = 0;
-    asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(start));
-    do
-        asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
-    while (now - start < microseconds * 1000ULL);
+    const unsigned long long end = card_time_ns() + microseconds * 1000ULL;
+    while (card_time_ns() < end)
+        continue;
     if (counter)
         ++*counter;
 }
@@ -46,8 +50,8 @@ int kernel_launch(int *counter, unsigned microseconds, cudaStream_t stream)
 // clang-format off
 CALL_STEP(print, (greet<<<1, 1>>>()), cudaGetLastError(), 0)
 CALL_STEP(crash, (fault<<<1, 1>>>()), cudaGetLastError(), 0)
-CALL_STEP(read_symbol, int value = 0, cudaMemcpyFromSymbol(&value, symbol, sizeof value), value)
-CALL_STEP(attributes, cudaFuncAttributes out, cudaFuncGetAttributes(&out, work), out.maxThreadsPerBlock)
+CALL_STEP(read_symbol, int value = 0, cudaMemcpyFromSymbol(&value, (const void *)&symbol, sizeof value), value)
+CALL_STEP(attributes, cudaFuncAttributes out, cudaFuncGetAttributes(&out, (const void *)work), out.maxThreadsPerBlock)
 CALL_STEP(occupancy, int blocks = 0, cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, work, 128, 0), blocks)
 CALL_STEP(get_limit, size_t limit = 0, cudaDeviceGetLimit(&limit, cudaLimitMallocHeapSize), limit)
 CALL_STEP(set_limit, , cudaDeviceSetLimit(cudaLimitMallocHeapSize, 32 << 20), 0)

@@ -1,6 +1,7 @@
 #!/bin/bash
 # Usage: run.sh BUILD [PROCTRACK...]. What the shim does to the end of a step, in a real Slurm with
 # the simulated driver. It prints the times, and fails if anything outlives a job.
+# shellcheck disable=SC2317 # shapes are called by name
 here=$(dirname "$(realpath "$0")")
 build=$(realpath "$1")
 shift
