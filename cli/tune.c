@@ -56,7 +56,8 @@ static bool is_cpu_goal(const char *goal)
     return strcasecmp(goal, "cpu") == 0;
 }
 
-static void try_candidate(struct tuning *tuning, const struct proposer *proposer)
+/* Gives true where noise may have hidden a gain. */
+static bool try_candidate(struct tuning *tuning, const struct proposer *proposer)
 {
     struct list variables = {0};
     list_extend(&variables, environ);
@@ -65,7 +66,7 @@ static void try_candidate(struct tuning *tuning, const struct proposer *proposer
     struct candidate candidate = proposer->propose(&tuning->situation);
     if (candidate.obstacle) {
         printf("  %-8snot tried: %s\n", proposer->name, candidate.obstacle);
-        return;
+        return false;
     }
     fflush(stdout);
     struct trial trial = trial_run(&tuning->plan, &tuning->winners, candidate.assignments);
@@ -73,11 +74,12 @@ static void try_candidate(struct tuning *tuning, const struct proposer *proposer
     if (trial.fault || trial.wall.low <= 1) {
         printf("%10s%s: %s\n", "", styled(YELLOW, "dropped"),
                trial.fault ? trial.fault : speedup_text(trial.wall));
-        return;
+        return !trial.fault && trial.wall.ratio > 1.03;
     }
     printf("%10s%s: saves %s, %s\n%10sprice: %s\n", "", styled(GREEN, "kept"),
            duration_text(trial.seconds_saved), speedup_text(trial.wall), "", candidate.price);
     list_extend(&tuning->winners, candidate.assignments.items);
+    return false;
 }
 
 /* Neither spin nor yield ever lets a core rest, so two policies are left to try. */
@@ -139,9 +141,14 @@ static void tune_for_time(struct tuning *tuning)
     printf("%s\n", styled(BOLD, "Observed"));
     observation_print(&tuning->situation.seen);
     printf("\n%s\n", styled(BOLD, "Settings"));
-    for (const struct proposer *proposer = PROPOSERS; proposer->name; proposer++)
-        if (globs_match(tuning->wanted, proposer->name))
-            try_candidate(tuning, proposer);
+    uint32_t undecided = 0;
+    for (int i = 0; PROPOSERS[i].name; i++)
+        if (globs_match(tuning->wanted, PROPOSERS[i].name) && try_candidate(tuning, &PROPOSERS[i]))
+            undecided |= 1U << i;
+    /* Once more, on top of the later winners: an early start gains more beside a keeper. */
+    for (int i = 0; PROPOSERS[i].name; i++)
+        if ((undecided >> i & 1) && try_candidate(tuning, &PROPOSERS[i]))
+            printf("%10sthe timings are noisy: more --runs may show a gain\n", "");
     if (globs_match(tuning->wanted, "modules"))
         print_advice(tuning);
 }

@@ -98,22 +98,24 @@ has_module() {
 
 gpu_cupy() {
     has_module cupy || return 0
+    local -x OPENBLAS_NUM_THREADS=1 # NumPy's idle threads spin, which only adds noise
     local command=(python3 -c "import cupy; print(cupy.arange(10).sum())")
     "${command[@]}" # fills CuPy's kernel cache
-    tuned_arm cupy -r 5 -- "${command[@]}"
+    tuned_arm cupy -r 6 --try early,keeper,exit -- "${command[@]}"
     mps_arm MPS
-    ab cupy -r $((runs / 2)) -- "${command[@]}"
+    ab cupy -r $((runs * 3 / 4)) -- "${command[@]}"
 }
 
 # The import's noise hides the gain from a short tuning, so this takes the setting that tune offers.
 gpu_torch() {
     has_module torch || return 0
+    local -x OPENBLAS_NUM_THREADS=1
     local early="GPUFAST_EARLY=on GPUFAST_ONLY=python*" command=(python3 -c "
 import sys, time, torch
 began = time.perf_counter()
 print(torch.ones(1, device='cuda').item())
 print(f'first use: {1e3 * (time.perf_counter() - began):.1f} ms', file=sys.stderr)")
-    timers torch 2 stock= "early=$shim $early" -- "${command[@]}"
+    timers torch 3 stock= "early=$shim $early" -- "${command[@]}"
     mps_arm MPS
     ab torch -r 2 --early on --only 'python*' --exit handoff -- "${command[@]}"
 }

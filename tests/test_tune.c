@@ -67,6 +67,16 @@ TABLE_TEST(each_step_is_kept_dropped_or_ruled_out, ROWS(STEPS))
     ck_assert_int_eq(result.status, 0);
 }
 
+/* In every other run the setting gains 100 ms, and in the others nothing. */
+TEST(a_gain_that_noise_may_hide_gets_a_second_trial)
+{
+    const char *out = run("gpufast tune -r 2 -w 0 --try exit -- static count 'sh:"
+                          "[ $GPUFAST_EXIT ] && { rmdir turn || ! mkdir turn; } || sleep 0.1'")
+                          .out;
+    ck_assert_int_eq(occurrences(out, "dropped: no significant"), 2);
+    assert_has(out, "more --runs may show a gain");
+}
+
 TEST(a_keeper_wins_and_does_not_stay)
 {
     NEEDS_HANDOFF();

@@ -42,7 +42,7 @@ static int64_t nap_near(const struct pacer *pacer, int64_t end, int64_t elapsed)
 
 int64_t pacer_nap(const struct pacer *pacer, int64_t elapsed)
 {
-    int64_t shortest = pacer->waits < 2 ? 0 : INT64_MAX;
+    int64_t shortest = pacer->waits ? INT64_MAX : 0;
     for (size_t i = 0; i < PACER_HISTORY && i < pacer->waits; i++)
         shortest = least(shortest, pacer->recent[i]);
     if (elapsed < SHORT_NS && shortest < (int64_t)4 * SHORT_NS)
