@@ -74,7 +74,7 @@ static bool try_candidate(struct tuning *tuning, const struct proposer *proposer
     if (trial.fault || trial.wall.low <= 1) {
         printf("%10s%s: %s\n", "", styled(YELLOW, "dropped"),
                trial.fault ? trial.fault : speedup_text(trial.wall));
-        return !trial.fault && trial.wall.ratio > 1.03;
+        return !trial.fault && trial.wall.high > 1.05;
     }
     printf("%10s%s: saves %s, %s\n%10sprice: %s\n", "", styled(GREEN, "kept"),
            duration_text(trial.seconds_saved), speedup_text(trial.wall), "", candidate.price);

@@ -161,11 +161,10 @@ host_true() {
 
 host_simulated() {
     local -x LD_LIBRARY_PATH=$build/sim SIM_INIT_MS=110 SIM_CONTEXT_MS=130 SIM_EXIT_MS=110
-    local -x SIM_CARDS SIM_GLOBAL_LOCK
+    local -x PATH=$build/sim:$PATH SIM_CARDS SIM_GLOBAL_LOCK
     for SIM_CARDS in 1 2 4 8; do
         for SIM_GLOBAL_LOCK in 0 1; do
-            ab "simulated-$SIM_CARDS-$SIM_GLOBAL_LOCK" -r 3 -- "$build/sim/static" select-all \
-                sleep:300 launch
+            ab "simulated-$SIM_CARDS-$SIM_GLOBAL_LOCK" -r 3 -- static select-all sleep:300 launch
         done
     done
 }

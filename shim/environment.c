@@ -24,13 +24,20 @@ static void wait_for_driver(void)
     cards_wait_all("a change of the environment");
 }
 
+/* Not every name with underscores in front: Python removes one of those as it starts. */
+static bool is_the_drivers(const char *name)
+{
+    name += strspn(name, "_");
+    return starts_with(name, "CUDA") || starts_with(name, "NV");
+}
+
 /* Whether the change needs a copy. The driver's own variables instead keep their place in time:
  * they change after the context is made, as they would have. */
 static bool needs_copy(const char *name)
 {
     if (!driver_may_be_reading() || !name || !*name || *name == '=')
         return false;
-    if (starts_with(name, "CUDA") || starts_with(name, "NV") || starts_with(name, "__"))
+    if (is_the_drivers(name))
         wait_for_driver();
     return driver_may_be_reading();
 }

@@ -21,6 +21,15 @@ TABLE_TEST(a_program_with_cuda_code_starts_before_its_first_call, ROWS(STARTED))
     ck_assert_int_eq(occurrences(result.calls, "made "), 1);
 }
 
+TEST(python_runs_while_its_context_is_made)
+{
+    assert_has(run("SIM_HOLD=1 GPUFAST_ONLY='python*' " EARLY "python3 -c 'import ctypes, os;"
+                   "os.unsetenv(\"__PYVENV_LAUNCHER__\"); import ssl;"
+                   "ctypes.CDLL(\"libcuda.so.1\").sim_let_go(); print(\"imported\")'")
+                   .out,
+               "imported");
+}
+
 TEST(the_named_cards_start_and_no_other)
 {
     struct result result =
