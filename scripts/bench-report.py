@@ -185,8 +185,8 @@ def main() -> None:
     page = options.page.read_text() if options.page else ""
     for make in (wall_table, phase_table, cost_table, wait_table, memory_table, simulated_table):
         text = make(options.folder)
-        between = rf"(?s)(?<=<!-- {make.__name__} -->\n).*?(?=<!-- end -->)"
-        page = re.sub(between, lambda _: f"\n{text}\n", page)
+        between = rf"(?s)(<!-- {make.__name__} -->).*?(<!-- end -->)"
+        page = re.sub(between, lambda found: f"{found[1]}\n\n{text}\n{found[2]}", page)
         if not options.page and text.count("\n") > 2:
             print(text)
     if options.page:
