@@ -51,8 +51,7 @@ $(BUILD)/obj/shim/%.o: shim/% | $(BUILD)/driver_exports.h
 	$(COMPILE) $(SANITIZE) -fPIC -fvisibility=hidden -MMD -MP -c $< -o $@
 
 # A sanitizer's runtime calls dlsym before it is ready for instrumented code.
-$(BUILD)/obj/shim/loader.c.o $(BUILD)/obj/shim/objects.c.o $(BUILD)/obj/shim/runtime.c.o: \
-    override SANITIZE =
+$(patsubst %,$(BUILD)/obj/shim/%.c.o,loader objects runtime wait/opencl): override SANITIZE =
 
 # Every process on a node may load this, and each mapping costs it time: hence noseparate-code.
 $(LIBRARY): $(SHIM_OBJECTS) shim/exports.map

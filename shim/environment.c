@@ -13,6 +13,12 @@
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
+/* The driver may be reading an old copy, so none is freed. The list is for leak checkers. */
+static struct copy {
+    struct copy *older;
+    char *entries[];
+} * copies;
+
 static bool driver_may_be_reading(void)
 {
     return early_is_pending() || cards_any_pending();
@@ -42,8 +48,7 @@ static bool needs_copy(const char *name)
     return driver_may_be_reading();
 }
 
-/* Puts `entry`, or nothing, in the place of the variable. The old array is never freed, since the
- * driver may be reading it. */
+/* Puts `entry`, or nothing, in the place of the variable. */
 static int replace(const char *name, char *entry)
 {
     size_t length = strcspn(name, "=");
@@ -51,9 +56,11 @@ static int replace(const char *name, char *entry)
     size_t count = 0;
     while (environ && environ[count])
         count++;
-    char **copy = calloc(count + 2, sizeof *copy);
+    struct copy *copy = calloc(1, sizeof *copy + (count + 2) * sizeof *copy->entries);
     if (copy) {
-        char **next = copy;
+        copy->older = copies;
+        copies = copy;
+        char **next = copy->entries;
         for (size_t i = 0; i < count; i++) {
             if (strncmp(environ[i], name, length) != 0 || environ[i][length] != '=') {
                 *next++ = environ[i];
@@ -63,7 +70,7 @@ static int replace(const char *name, char *entry)
             }
         }
         *next = entry;
-        __atomic_store_n(&environ, copy, __ATOMIC_RELEASE);
+        __atomic_store_n(&environ, copy->entries, __ATOMIC_RELEASE);
     }
     pthread_mutex_unlock(&lock);
     return copy ? 0 : -1;

@@ -90,7 +90,8 @@ TEST(each_version_of_a_function_keeps_its_own_pointer)
 
 TEST(a_program_built_with_address_sanitizer_runs)
 {
-    assert_has(same("", "setarch -R address-sanitized set:0 launch").out, "launch = 1");
+    assert_has(same("SIM_CONTEXT_MS=50", "setarch -R address-sanitized set:0 churn:9 launch").out,
+               "launch = 1");
 }
 
 TEST(a_program_started_through_the_loader_runs)
