@@ -29,7 +29,8 @@ filled() { # TEMPLATE
     text=$(<"$1")
     text=${text//@VERSION@/"$version"}
     text=${text//@LIBDIR@/"$LIBDIR"}
-    printf '%s\n' "${text//@PREFIX@/"$PREFIX"}"
+    text=${text//@PREFIX@/"$PREFIX"}
+    printf '%s\n' "$text"
 }
 
 # A new file takes the old one's name, so that running programs keep the library that they mapped.

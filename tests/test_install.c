@@ -61,17 +61,17 @@ TABLE_TEST(the_module_loads_and_unloads, ROWS(MODULE_COMMANDS))
 {
     SKIP_UNLESS(run("test -x \"%s\"", MODULE_COMMANDS[_i]).status == 0, "no such module system");
     setenv("ODD", "p&[exit]|é", 1);
-    struct result result =
-        run(INSTALL "PREFIX=\"$PWD/$ODD\" || exit; module() { eval \"$(%s bash \"$@\")\"; };"
-                    "cp -r \"$ODD/share/gpufast/modulefiles\" m; export MODULEPATH=$PWD/m "
-                    "LD_PRELOAD=libm.so.6 HOME=$PWD;"
-                    "PATH=$BUILD/sim:/usr/bin; state() { env | grep -E '^(PATH|LD_|PKG|GPUFAST)' | "
-                    "sort; }; state >before;"
-                    "module load gpufast; module whatis gpufast; module help gpufast;"
-                    "echo \"${LD_PRELOAD/\"$PWD\"}\"; export -n LD_PRELOAD;"
-                    "GPUFAST_LOG=1 LD_PRELOAD=libgpufast.so static set:0 launch; export LD_PRELOAD;"
-                    "module unload gpufast; state | diff before -",
-            MODULE_COMMANDS[_i]);
+    struct result result = run(
+        INSTALL "PREFIX=\"$PWD/$ODD\" || exit; module() { eval \"$(%s bash \"$@\")\"; };"
+                "cp -r \"$ODD/share/gpufast/modulefiles\" m; export MODULEPATH=$PWD/m "
+                "LD_PRELOAD=libm.so.6 HOME=$PWD;"
+                "PATH=$BUILD/sim:/usr/bin; state() { env | grep -E '^(PATH|MAN|LD_|PKG|GPUFAST)' | "
+                "sort; }; state >before;"
+                "module load gpufast; module whatis gpufast; module help gpufast;"
+                "echo \"${LD_PRELOAD/\"$PWD\"}\"; export -n LD_PRELOAD;"
+                "GPUFAST_LOG=1 LD_PRELOAD=libgpufast.so static set:0 launch; export LD_PRELOAD;"
+                "module unload gpufast; state | diff before -",
+        MODULE_COMMANDS[_i]);
     assert_has(result.out, "/p&[exit]|é/lib/libgpufast.so:libm.so.6\n");
     assert_main_job(result);
     assert_has(result.err, ": Makes CUDA programs start");
