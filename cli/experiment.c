@@ -71,7 +71,7 @@ static bool run_alone(struct experiment *experiment, struct arm *arm, char **env
                       struct timing *timing)
 {
     bool counts = run_once(experiment, arm, environment, timing);
-    launch_await_helpers(timing->group);
+    launch_await_helpers(timing);
     return counts;
 }
 
@@ -112,7 +112,7 @@ static void burst(struct experiment *experiment, struct arm *arm)
         seconds += wall_seconds(&timing);
     }
     int64_t began = now_ns();
-    launch_await_helpers(timing.group);
+    launch_await_helpers(&timing);
     arm->burst_seconds = seconds + to_ms(now_ns() - began) / 1000;
     arm->burst_runs = experiment->plan.burst;
 }

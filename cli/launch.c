@@ -194,10 +194,16 @@ static bool reap_all(pid_t which, int milliseconds)
     return true;
 }
 
-void launch_await_helpers(int group)
+void launch_await_helpers(struct timing *timing)
 {
-    if (group > 0)
-        reap_all(-group, PATIENCE_MS);
+    struct rusage before;
+    struct rusage after;
+    getrusage(RUSAGE_CHILDREN, &before);
+    if (timing->group > 0)
+        reap_all(-timing->group, PATIENCE_MS);
+    getrusage(RUSAGE_CHILDREN, &after);
+    timing->user += seconds_in(after.ru_utime) - seconds_in(before.ru_utime);
+    timing->system += seconds_in(after.ru_stime) - seconds_in(before.ru_stime);
 }
 
 static void signal_child(const struct process *process, void *number)

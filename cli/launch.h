@@ -32,8 +32,8 @@ int launch_interrupted(void);
 
 struct timing launch(const struct launch *request);
 
-/* Waits for what a run left in its process group: the shim's helper. */
-void launch_await_helpers(int group);
+/* Waits for what a run left in its process group: the shim's helper. Adds its CPU time. */
+void launch_await_helpers(struct timing *timing);
 
 /* Ends every remaining descendant, and waits for it. */
 void launch_end_leftovers(void);

@@ -87,6 +87,13 @@ TEST(a_compared_file_that_no_run_writes_is_left_as_it_was)
         "keep\n2020-01-02\n");
 }
 
+TEST(the_cpu_time_includes_what_a_run_leaves_behind)
+{
+    run(AB "--export-json a.json -- sh -c "
+           "'timeout --foreground 0.5 yes >/dev/null 2>&1 &'");
+    assert_json("a.json", "all(.results[]; .user + .system > 0.05)");
+}
+
 TEST(a_gigabyte_of_output_needs_no_memory)
 {
     struct result result = run("ulimit -v 100000; " AB "-- head -c 1G /dev/zero");
