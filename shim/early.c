@@ -4,8 +4,8 @@
 #include "driver.h"
 #include "gate.h"
 #include "host.h"
+#include "loader.h"
 #include "log.h"
-#include "objects.h"
 #include "process.h"
 #include "record.h"
 #include "target.h"
@@ -144,9 +144,9 @@ void early_start(const struct program *program)
         obstacle = "the program shows no CUDA code; name it in GPUFAST_ONLY, or use gpufast run";
     else if (host_tool_attached())
         obstacle = "a debugger, profiler or sanitizer is attached";
-    else if (!object_is_shim(symbol_in(RTLD_DEFAULT, "dlsym")))
-        obstacle = "another library's dlsym comes before the shim's";
-    else if (process_uses_driver())
+    else
+        obstacle = loader_obstacle();
+    if (!obstacle && process_uses_driver())
         obstacle = "a library's constructor has started the driver already";
     if (obstacle) {
         record_outcome(MECHANISM_EARLY, false, obstacle);

@@ -115,6 +115,13 @@ EXPORT int dlclose(void *handle)
     return result;
 }
 
+const char *loader_obstacle(void)
+{
+    return object_is_shim(symbol_in(RTLD_DEFAULT, "dlsym"))
+               ? NULL
+               : "another library's dlsym comes before the shim's";
+}
+
 unsigned loader_generation(void)
 {
     return generation;

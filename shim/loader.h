@@ -9,6 +9,9 @@
 dlsym_function loader_route_dlsym(void *handle, const char *name, const void *caller);
 dlopen_function loader_route_dlopen(const char *name, int flags, const void *caller);
 
+/* Why the program's look-ups may not reach the shim, or NULL. */
+const char *loader_obstacle(void);
+
 /* Changes whenever an object may have been unloaded. */
 unsigned loader_generation(void);
 

@@ -32,3 +32,10 @@ void log_bad_settings(void)
         if (settings()->rejected & (1U << (setting - SETTINGS)))
             log_warning("%s takes %s; using the default", setting->name, setting->accepts);
 }
+
+void log_absent_cards(const char *setting, card_set named, int card_count)
+{
+    for (int card = card_count; card < MAX_CARDS; card++)
+        if (named & card_bit(card))
+            log_warning("%s names card %d, but the program sees %d", setting, card, card_count);
+}

@@ -10,6 +10,9 @@ void log_at(enum log_level level, const char *format, ...) __attribute__((format
 /* Warns of each bad value, once in a process. */
 void log_bad_settings(void);
 
+/* Warns of each card that the setting names and the program does not see. */
+void log_absent_cards(const char *setting, card_set named, int card_count);
+
 #define log_warning(...) log_at(LOG_OFF, __VA_ARGS__)
 #define log_summary(...) log_at(LOG_SUMMARY, __VA_ARGS__)
 #define log_debug(...) log_at(LOG_DEBUG, __VA_ARGS__)

@@ -7,14 +7,13 @@
 #include "gate.h"
 #include "job.h"
 #include "keeping.h"
+#include "loader.h"
 #include "log.h"
-#include "objects.h"
 #include "record.h"
 #include "redirect.h"
 #include "report.h"
 #include "summary.h"
 #include "usage.h"
-#include "wait/policy.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -108,12 +107,9 @@ static void start_named_cards(int card_count)
     if (settings()->cards == CARDS_ALL && card_count > 1 && job_local_rank() == 1)
         log_warning("GPUFAST_CARDS=all gives each of this node's ranks a context on every card; "
                     "GPUFAST_CARDS=rank gives each its own");
-    for (int card = 0; card < MAX_CARDS; card++) {
-        if (card >= card_count) {
-            if (named & card_bit(card))
-                log_warning("GPUFAST_CARDS names card %d, but the program sees %d", card,
-                            card_count);
-        } else if (settings()->cards == CARDS_ALL || (named & card_bit(card))) {
+    log_absent_cards("GPUFAST_CARDS", named, card_count);
+    for (int card = 0; card < card_count && card < MAX_CARDS; card++) {
+        if (settings()->cards == CARDS_ALL || (named & card_bit(card))) {
             const char *obstacle = cards_obstacle(card);
             bool started = !obstacle && cards_start(card, NULL);
             record_outcome(MECHANISM_CARDS, started,
@@ -128,8 +124,9 @@ void process_adopt_driver(bool start_cards)
     if (atomic_exchange(&noticed, true))
         return;
     log_bad_settings();
-    if (!object_is_shim(symbol_in(RTLD_DEFAULT, "dlsym")))
-        gate_note_bypass("another library's dlsym comes before the shim's");
+    const char *unseen = loader_obstacle();
+    if (unseen)
+        gate_note_bypass(unseen);
     process_watch_forks();
     /* Registered after the driver's own exit handlers, so this one runs before them. */
     if (!watching_forks || atexit(at_exit) != 0)
@@ -138,7 +135,7 @@ void process_adopt_driver(bool start_cards)
     keeping_begin();
     if (!start_cards || driver.cuDeviceGetCount(&count) != CUDA_SUCCESS)
         return;
-    policy_warn_of_absent_cards(count);
+    log_absent_cards("GPUFAST_SYNC", settings()->sync_named, count);
     start_named_cards(count);
 }
 

@@ -70,7 +70,7 @@ static int ordinal_of(void *device)
         cl.devices(platform, ALL_DEVICES, MAX_CARDS, devices, &count) != 0)
         return -1;
     if (!atomic_flag_test_and_set(&warned))
-        policy_warn_of_absent_cards((int)count);
+        log_absent_cards("GPUFAST_SYNC", settings()->sync_named, (int)count);
     for (int i = 0; i < (int)count && i < MAX_CARDS; i++)
         if (devices[i] == device)
             return i;

@@ -3,7 +3,6 @@
 #include "adaptive.h"
 #include "driver.h"
 #include "gate.h"
-#include "log.h"
 #include "record.h"
 
 enum sync_policy policy_of(int card)
@@ -48,13 +47,6 @@ void policy_apply(int card)
     unsigned wanted = policy_flags(card, flags);
     if (wanted != flags)
         driver.cuDevicePrimaryCtxSetFlags(card, wanted & ~(unsigned)CU_CTX_MAP_HOST);
-}
-
-void policy_warn_of_absent_cards(int card_count)
-{
-    for (int card = card_count; card < MAX_CARDS; card++)
-        if (settings()->sync_named & card_bit(card))
-            log_warning("GPUFAST_SYNC names card %d, but the program sees %d", card, card_count);
 }
 
 static CUresult set_flags(CUdevice card, unsigned flags)

@@ -16,6 +16,4 @@ unsigned policy_flags(int card, unsigned flags);
 /* Comes before every Retain, since a reset and the last Release clear the flags. */
 void policy_apply(int card);
 
-void policy_warn_of_absent_cards(int card_count);
-
 #endif
