@@ -13,6 +13,11 @@ TEST(a_process_without_a_gpu_finds_no_trace)
     ck_assert_str_eq(result.calls, "");
 }
 
+TEST(reading_the_settings_uses_no_heap)
+{
+    assert_has(same("GPUFAST_EARLY=on", "prober").out, "heap 0\n");
+}
+
 TEST(a_probe_finds_a_driver_that_is_there)
 {
     struct result stock = run("LD_PRELOAD=libcuda.so.1 prober");
