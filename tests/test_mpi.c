@@ -69,9 +69,13 @@ TEST(a_library_that_calls_the_driver_meets_a_whole_context)
 TEST(a_failing_ranks_status_arrives)
 {
     NEEDS_MPI();
-    ck_assert_int_eq(
-        same("", MPIRUN "-n 1 static set:0 launch exit:7 : -n 1 static set:0 sleep:9000").status,
-        7);
+    /* Each rank has a file: on stdout their lines and mpirun's own come in any order. */
+    struct result result =
+        same("", MPIRUN "-n 1 sh -c 'exec static set:0 launch exit:7 >failing' : "
+                        "-n 1 sh -c 'exec static set:0 sleep:9000 >other' >&2;"
+                        "status=$?; cat failing; exit $status");
+    ck_assert_str_eq(result.out, "set:0 = 0\nlaunch = 1\n");
+    ck_assert_int_eq(result.status, 7);
 }
 
 TABLE_TEST(signals_reach_the_ranks_during_a_creation, 2)
