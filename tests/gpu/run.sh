@@ -150,6 +150,7 @@ test_frameworks() {
     for name in torch cupy jax numba; do
         if python3 -c "import importlib.util as u; exit(not u.find_spec('$name'))"; then
             same python3 "$here/frameworks.py" $name
+            same GPUFAST_EARLY=on "GPUFAST_ONLY=python*" python3 "$here/frameworks.py" $name
         else
             skip "$name is not installed"
         fi
