@@ -103,7 +103,7 @@ def cost_table(folder: Path) -> str:
         ("a million launches, shared runtime, ms", "launches-shared"),
         ("select-and-flags loop, ms", "select"),
         ("select-and-flags loop, shared runtime, ms", "select-shared"),
-        ("PyTorch's first CUDA use, with early start, ms", "torch"),
+        ("PyTorch's first CUDA use, as tuned but with no keeper, ms", "torch"),
     ]:
         if both := timers(folder, name):
             rows.append([label, *(f"{value:.1f}" for value in both.values())])

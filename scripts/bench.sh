@@ -13,6 +13,8 @@ shim=LD_PRELOAD=$build/libgpufast.so
 runs=${RUNS:-10}
 pipe=$(mktemp -d)
 trap 'rm -rf "$pipe"' EXIT
+# NumPy's idle threads spin, and an image without bytecode compiles every import: both add noise.
+export OPENBLAS_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE='' PYTHONPYCACHEPREFIX=$pipe/bytecode
 
 mps_arm() { # NAME VARIABLES: adds to `arms`
     command -v nvidia-cuda-mps-control >/dev/null || return 0
@@ -98,26 +100,27 @@ has_module() {
 
 gpu_cupy() {
     has_module cupy || return 0
-    local -x OPENBLAS_NUM_THREADS=1 # NumPy's idle threads spin, which only adds noise
     local command=(python3 -c "import cupy; print(cupy.arange(10).sum())")
-    "${command[@]}" # fills CuPy's kernel cache
-    tuned_arm cupy -r 6 --try early,keeper,exit -- "${command[@]}"
+    "${command[@]}" # fills the caches of bytecode and kernels
+    tuned_arm cupy -r 8 -- "${command[@]}"
     mps_arm MPS
-    ab cupy -r $((runs * 3 / 4)) -- "${command[@]}"
+    ab cupy -r "$runs" -- "${command[@]}"
 }
 
-# The import's noise hides the gain from a short tuning, so this takes the setting that tune offers.
+# The import's noise would hide what the other steps of a tuning can save, and each takes a minute.
 gpu_torch() {
     has_module torch || return 0
-    local -x OPENBLAS_NUM_THREADS=1
-    local early="GPUFAST_EARLY=on GPUFAST_ONLY=python*" command=(python3 -c "
+    local command=(python3 -c "
 import sys, time, torch
 began = time.perf_counter()
 print(torch.ones(1, device='cuda').item())
 print(f'first use: {1e3 * (time.perf_counter() - began):.1f} ms', file=sys.stderr)")
-    timers torch 3 stock= "early=$shim $early" -- "${command[@]}"
+    "${command[@]}"
+    tuned_arm torch -r 7 --try early,keeper -- "${command[@]}"
     mps_arm MPS
-    ab torch -r 2 --early on --only 'python*' --exit handoff -- "${command[@]}"
+    ab torch -r $((runs * 3 / 4)) -- "${command[@]}"
+    # A keeper would serve the stock runs too.
+    timers torch 5 stock= "tuned=$shim $tuned GPUFAST_KEEP=0" -- "${command[@]}"
 }
 
 gpu_waits() {
