@@ -75,10 +75,7 @@ static void take_arm_option(struct experiment *experiment, int key, const char *
 
 static int final_status(const struct experiment *experiment)
 {
-    if (launch_interrupted())
-        quit(128 + launch_interrupted(), "interrupted");
-    if (experiment->failure)
-        quit(STATUS_FAULT, "%s", experiment->failure);
+    experiment_quit_if_unfinished(experiment);
     for (int i = 1; i < experiment->arm_count; i++)
         if (results_differ(experiment->results, i))
             return STATUS_FAULT;

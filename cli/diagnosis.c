@@ -29,14 +29,6 @@ static void find(const struct exam *exam, const char *level, const char *message
                           json_pack("{ss so}", "level", level, "message", json_text(message)));
 }
 
-static json_t *list_json(struct list list)
-{
-    json_t *array = json_array();
-    for (size_t i = 0; i < list.count; i++)
-        json_array_append_new(array, json_text(list.items[i]));
-    return array;
-}
-
 static void check_node(const struct exam *exam)
 {
     const struct node *node = exam->node;
@@ -241,7 +233,7 @@ json_t *diagnose(const struct node *node, const char *program)
     json_t *checked = program ? check_program(&exam, program) : json_null();
     return json_pack("{si ss so sb so so so so so so}", "format", 1, "gpufast", GPUFAST_VERSION,
                      "library", json_text(exam.library), "preloaded", preloaded, "other_preloads",
-                     list_json(others), "gpu", node_json(node), "gpu_processes",
-                     list_json(driver_users()), "settings", settings, "program", checked,
+                     json_texts(others.items), "gpu", node_json(node), "gpu_processes",
+                     json_texts(driver_users().items), "settings", settings, "program", checked,
                      "findings", exam.findings);
 }

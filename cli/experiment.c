@@ -182,7 +182,7 @@ static void take_rounds(struct experiment *experiment, int rounds, turn_body *bo
                       &experiment->arms[balanced_order(round, place, experiment->arm_count)], body);
 }
 
-bool experiment_run(struct experiment *experiment)
+void experiment_run(struct experiment *experiment)
 {
     const struct plan *plan = &experiment->plan;
     int extras = plan->burst + plan->observations > 0;
@@ -209,7 +209,14 @@ bool experiment_run(struct experiment *experiment)
             break;
         }
     progress_end();
-    return going(experiment, experiment->arms);
+}
+
+void experiment_quit_if_unfinished(const struct experiment *experiment)
+{
+    if (launch_interrupted())
+        quit(128 + launch_interrupted(), "interrupted");
+    if (experiment->failure)
+        quit(STATUS_FAULT, "%s", experiment->failure);
 }
 
 const char *experiment_check_node(const struct node *node)

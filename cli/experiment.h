@@ -56,8 +56,10 @@ struct experiment {
     const char *failure; /* why it stopped short, unless a signal did that */
 };
 
-/* Gives false if it stopped short. */
-bool experiment_run(struct experiment *experiment);
+void experiment_run(struct experiment *experiment);
+
+/* Ends the command, with the cause, if a signal or a failure stopped the experiment short. */
+void experiment_quit_if_unfinished(const struct experiment *experiment);
 
 /* Warns of other processes that have the driver up, or a card busy. Gives the warning or NULL. */
 struct node;
@@ -66,6 +68,12 @@ const char *experiment_check_node(const struct node *node);
 static inline struct spread arm_spread(const struct arm *arm, enum measure measure)
 {
     return spread_of(arm->samples[measure], arm->runs);
+}
+
+/* Seconds a run, back to back. */
+static inline double arm_pace(const struct arm *arm)
+{
+    return arm->burst_seconds / arm->burst_runs;
 }
 
 /* The rounds that both have finished. A speed-up needs two. */

@@ -60,9 +60,7 @@ static json_t *arm_json(const struct experiment *experiment, int index)
         wall.max, "times", samples_json(arm, WALL, false), "exit_codes",
         samples_json(arm, STATUS, true), "memory_usage_byte", samples_json(arm, PEAK_BYTES, true));
 
-    json_t *settings = json_array();
-    for (char **entry = settings_of(arm).items; entry && *entry; entry++)
-        json_array_append_new(settings, json_text(*entry));
+    json_t *settings = json_texts(settings_of(arm).items);
     json_t *phases = arm->observed ? json_object() : json_null();
     for (int phase = 0; arm->observed && phase < PHASE_COUNT; phase++)
         json_object_set_new(phases, PHASE_NAMES[phase].key, json_real(arm->phases[phase]));
@@ -102,7 +100,7 @@ static void put_row(FILE *file, const struct experiment *experiment, int index)
     fprintf(file, "| %s | %s | %s ± %s | %s to %s | %s | %s | %.1f MiB | %s | %s | %s |\n",
             markdown_text(arm->name), duration_text(wall.median), duration_text(wall.mean),
             duration_text(wall.deviation), duration_text(wall.min), duration_text(wall.max),
-            arm->burst_runs ? duration_text(arm->burst_seconds / arm->burst_runs) : "",
+            arm->burst_runs ? duration_text(arm_pace(arm)) : "",
             duration_text(arm_spread(arm, CPU).mean), arm_spread(arm, PEAK_BYTES).max / (1 << 20),
             index && arm_pairs(stock, arm) >= 2 ? speedup_text(arm_speedup(stock, arm, WALL)) : "",
             index ? results_word(experiment, index) : "",

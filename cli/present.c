@@ -32,11 +32,6 @@ const char *cpu_saving_text(const struct arm *baseline, const struct arm *arm)
                    100 - 100 / cpu.ratio, 100 - 100 / cpu.low, 100 - 100 / cpu.high);
 }
 
-static double burst_pace(const struct arm *arm)
-{
-    return arm->burst_seconds / arm->burst_runs;
-}
-
 static void print_arm(const struct arm *arm)
 {
     struct spread wall = arm_spread(arm, WALL);
@@ -46,8 +41,8 @@ static void print_arm(const struct arm *arm)
            duration_text(wall.deviation), duration_text(wall.min), duration_text(wall.max),
            arm->runs);
     if (arm->burst_runs)
-        printf("  back to back  %s a run, %.2f runs/s (%d runs)\n", duration_text(burst_pace(arm)),
-               1 / burst_pace(arm), arm->burst_runs);
+        printf("  back to back  %s a run, %.2f runs/s (%d runs)\n", duration_text(arm_pace(arm)),
+               1 / arm_pace(arm), arm->burst_runs);
     printf("  CPU time      %s (user %s, system %s)\n", duration_text(arm_spread(arm, CPU).mean),
            duration_text(arm_spread(arm, USER).mean), duration_text(arm_spread(arm, SYSTEM).mean));
     printf("  peak RSS      %.1f MiB\n", arm_spread(arm, PEAK_BYTES).max / (1 << 20));
@@ -116,7 +111,7 @@ static void print_comparison(const struct arm *stock, const struct arm *arm)
     printf("  %s: %s\n", arm->name, styled(style, speedup_text(speedup)));
     printf("    CPU time: %s\n", cpu_saving_text(stock, arm));
     if (stock->burst_runs && arm->burst_runs)
-        printf("    back to back: %.2fx the runs a second\n", burst_pace(stock) / burst_pace(arm));
+        printf("    back to back: %.2fx the runs a second\n", arm_pace(stock) / arm_pace(arm));
 }
 
 void present_results(const struct experiment *experiment)

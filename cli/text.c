@@ -19,6 +19,14 @@ json_t *json_text(const char *text)
     return string;
 }
 
+json_t *json_texts(char *const *texts)
+{
+    json_t *array = json_array();
+    for (; texts && *texts; texts++)
+        json_array_append_new(array, json_text(*texts));
+    return array;
+}
+
 const char *shell_word(const char *word)
 {
     bool plain = *word;

@@ -6,6 +6,7 @@
 
 /* Bytes that are not UTF-8 become "?". NULL gives null. */
 json_t *json_text(const char *text);
+json_t *json_texts(char *const *texts);
 
 const char *shell_word(const char *word);
 const char *shell_line(char *const *words);

@@ -4,11 +4,8 @@
 
 static void run_or_quit(struct experiment *experiment)
 {
-    if (experiment_run(experiment))
-        return;
-    if (launch_interrupted())
-        quit(128 + launch_interrupted(), "interrupted");
-    quit(STATUS_FAULT, "%s", experiment->failure);
+    experiment_run(experiment);
+    experiment_quit_if_unfinished(experiment);
 }
 
 struct trial trial_run(const struct plan *plan, const struct list *base, struct list additions)
