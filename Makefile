@@ -3,10 +3,12 @@
 # make install    under PREFIX, LIBDIR and DESTDIR; make uninstall undoes it
 # make release    a build that needs only glibc 2.17, in build/release
 # make dist       a source tarball
-# make check      the tests that need no GPU
+# make check      the tests that need no GPU; TEST=name runs one test or one file
+# make coverage   the same, and the share of lines that they run
 # make check-gpu  the tests on a real card
 # make bench      the benchmark
-# make lint       formatting and static analysis
+# make lint       formatting, static analysis and the direction of includes
+# make compile_commands.json
 
 BUILD := build
 # The toolkit on PATH, or else the one that scripts/setup.sh fetched.
@@ -17,21 +19,21 @@ NVCC ?= $(wildcard $(CUDA_HOME)/bin/nvcc)
 CFLAGS ?= -O2 -g
 ARCH := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
 
-PROJECT_FLAGS = -std=c11 -D_GNU_SOURCE -Wall -Wextra -Iinclude -iquote shim -iquote $(BUILD) \
+# -isystem would put a system folder such as /usr/include ahead of a sysroot's.
+PROJECT_FLAGS = -std=c11 -D_GNU_SOURCE -Wall -Wextra -Iinclude -iquote . -iquote $(BUILD) \
     -idirafter $(CUDA_INCLUDE)
 COMPILE = $(CC) $(PROJECT_FLAGS) $(CPPFLAGS) $(CFLAGS)
 
+sources_in = $(sort $(shell find $(1) -name '*.c'))
+objects_of = $(patsubst %,$(BUILD)/obj/%.o,$(1))
+
 LIBRARY := $(BUILD)/libgpufast.so
 HELPER := $(BUILD)/gpufast-helper
-SHIM_SOURCES := $(wildcard shim/*.c shim/wait/*.c) shim/arch/$(ARCH).S
-SHIM_OBJECTS := $(SHIM_SOURCES:%=$(BUILD)/obj/%.o)
-
 COMMAND := $(BUILD)/gpufast
-CLI_OBJECTS := $(patsubst %,$(BUILD)/obj/%.o,$(wildcard cli/*.c))
-# The parts of the shim that the command has too.
-COMMON_OBJECTS := $(patsubst %,$(BUILD)/obj/shim/%.c.o,settings sibling elf_file static_runtime host)
-KEEPER_OBJECTS := $(patsubst %,$(BUILD)/obj/shim/%.c.o,helper/keeper keeper_state job)
-CLI_FLAGS = -iquote cli $(JANSSON_CFLAGS)
+# An archive, so that each program takes only the parts that it calls.
+COMMON := $(BUILD)/obj/common.a
+SHIM_OBJECTS := $(call objects_of,$(call sources_in,shim) shim/interpose/arch/$(ARCH).S)
+CLI_OBJECTS := $(call objects_of,$(call sources_in,cli) helper/keeper.c)
 JANSSON_CFLAGS ?= $(shell pkg-config --cflags jansson 2>/dev/null)
 JANSSON_LIBS ?= $(shell pkg-config --libs jansson 2>/dev/null || echo -ljansson)
 
@@ -40,40 +42,44 @@ JANSSON_LIBS ?= $(shell pkg-config --libs jansson 2>/dev/null || echo -ljansson)
 all: shim $(COMMAND)
 shim: $(LIBRARY) $(HELPER)
 
-$(BUILD)/driver_exports.h: scripts/driver-exports.sh
-	@test -f "$(CUDA_INCLUDE)/cuda.h" || { echo "cuda.h not found: set CUDA_HOME to a CUDA 12" \
-	    "or later, or run scripts/setup.sh" >&2; exit 1; }
+$(CUDA_INCLUDE)/cuda.h:
+	@echo "cuda.h not found: set CUDA_HOME to a CUDA 12 or later, or run scripts/setup.sh" >&2; exit 1
+
+$(BUILD)/driver_exports.h: scripts/driver-exports.sh $(CUDA_INCLUDE)/cuda.h
 	@mkdir -p $(@D)
 	$< $(CUDA_INCLUDE) $(CC) >$@
 
-$(BUILD)/obj/shim/%.o: shim/% | $(BUILD)/driver_exports.h
+# -MD, not -MMD, which would leave out the CUDA headers.
+$(BUILD)/obj/%.o: % $(CUDA_INCLUDE)/cuda.h
 	@mkdir -p $(@D)
-	$(COMPILE) $(SANITIZE) -fPIC -fvisibility=hidden -MMD -MP -c $< -o $@
+	$(COMPILE) $(OBJECT_FLAGS) $(SANITIZE) $(COVERAGE) -fPIC -fvisibility=hidden -MD -MP -c $< -o $@
+
+$(BUILD)/obj/cli/%.o: OBJECT_FLAGS = $(JANSSON_CFLAGS)
+$(call objects_of,cli/probe/preload.c): $(BUILD)/bin_to_lib.h
+$(call objects_of,shim/interpose/exports.c shim/interpose/arch/$(ARCH).S): $(BUILD)/driver_exports.h
 
 # A sanitizer's runtime calls dlsym before it is ready for instrumented code.
-$(patsubst %,$(BUILD)/obj/shim/%.c.o,loader objects runtime wait/opencl): override SANITIZE =
+$(call objects_of,shim/interpose/loader.c shim/interpose/runtime.c shim/core/objects.c \
+    shim/wait/opencl.c): override SANITIZE =
+
+$(COMMON): $(call objects_of,$(call sources_in,common))
+	rm -f $@ && $(AR) rcs $@ $^
 
 # Every process on a node may load this, and each mapping costs it time: hence noseparate-code.
-$(LIBRARY): $(SHIM_OBJECTS) shim/exports.map
-	$(CC) $(CFLAGS) $(SANITIZE) $(LDFLAGS) -shared -o $@ $(SHIM_OBJECTS) -Wl,-soname,$(@F) \
-	    -Wl,--version-script=shim/exports.map,-Bsymbolic-functions,-O1,--as-needed \
+$(LIBRARY): $(SHIM_OBJECTS) $(COMMON) shim/interpose/exports.map
+	$(CC) $(CFLAGS) $(SANITIZE) $(COVERAGE) $(LDFLAGS) -shared -o $@ $(filter-out %.map,$^) -Wl,-soname,$(@F) \
+	    -Wl,--version-script=$(filter %.map,$^),-Bsymbolic-functions,-O1,--as-needed \
 	    -Wl,-z,nodelete,-z,noexecstack,-z,noseparate-code -ldl -pthread
 
-$(HELPER): $(BUILD)/obj/shim/helper/main.c.o $(KEEPER_OBJECTS)
-	$(CC) $(CFLAGS) $(SANITIZE) $(LDFLAGS) $^ -o $@ -Wl,--as-needed -ldl
+$(HELPER): $(call objects_of,$(call sources_in,helper)) $(COMMON)
+	$(CC) $(CFLAGS) $(SANITIZE) $(COVERAGE) $(LDFLAGS) $^ -o $@ -Wl,--as-needed -ldl
 
-$(BUILD)/obj/cli/%.o: cli/% | $(BUILD)/driver_exports.h
-	@mkdir -p $(@D)
-	$(COMPILE) $(CLI_FLAGS) -MMD -MP -c $< -o $@
-
-$(BUILD)/obj/cli/preload.c.o: $(BUILD)/bin_to_lib.h
-
-$(COMMAND): $(CLI_OBJECTS) $(COMMON_OBJECTS) $(KEEPER_OBJECTS)
-	$(CC) $(CFLAGS) $(LDFLAGS) $^ -o $@ $(JANSSON_LIBS) -lm -ldl -pthread
+$(COMMAND): $(CLI_OBJECTS) $(COMMON)
+	$(CC) $(CFLAGS) $(SANITIZE) $(COVERAGE) $(LDFLAGS) $^ -o $@ $(JANSSON_LIBS) -lm -ldl -pthread
 
 clean:
 	rm -rf $(BUILD)
 
 include packaging/install.mk
 include tests/tests.mk
--include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)
+-include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -35,7 +35,7 @@ def table(head: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
 
 def arms(folder: Path, name: str) -> list[Arm]:
     path = folder / f"{name}.json"
-    return json.loads(path.read_text())["results"] if path.exists() else []
+    return list(json.loads(path.read_text())["results"]) if path.exists() else []
 
 
 def timers(folder: Path, name: str) -> dict[tuple[str, str], float]:
@@ -58,7 +58,7 @@ def speedup(arm: Arm) -> str:
 
 
 def pace(arm: Arm) -> float:
-    return arm["back_to_back"]["seconds"] / arm["back_to_back"]["runs"]
+    return float(arm["back_to_back"]["seconds"] / arm["back_to_back"]["runs"])
 
 
 def wall_table(folder: Path) -> str:
@@ -105,8 +105,8 @@ def cost_table(folder: Path) -> str:
         ("select-and-flags loop, shared runtime, ms", "select-shared"),
         ("PyTorch's first CUDA use, as tuned but with no keeper, ms", "torch"),
     ]:
-        if both := timers(folder, name):
-            rows.append([label, *(f"{value:.1f}" for value in both.values())])
+        if times := timers(folder, name):
+            rows.append([label, *(f"{value:.1f}" for value in times.values())])
     rows += [[f"keeper's {what}", "", round(n)] for (_, what), n in timers(folder, "keeper").items()]
     return table(["Measure", "Stock", "gpufast"], rows)
 

@@ -1,19 +1,20 @@
 # Formatting and static analysis.
 
-PRODUCT_SOURCES := $(wildcard shim/*.c shim/*/*.c cli/*.c)
-ALL_SOURCES := $(PRODUCT_SOURCES) $(wildcard tests/*.c tests/*/*.c tests/*/*/*.c examples/*.c)
+PRODUCT_SOURCES := $(call sources_in,shim common helper cli)
+ALL_SOURCES := $(PRODUCT_SOURCES) $(call sources_in,tests examples)
 CUDA_SOURCES := $(wildcard examples/*.cu tests/gpu/*.cu)
 GENERATED := $(BUILD)/driver_exports.h $(BUILD)/bin_to_lib.h
 
-.PHONY: lint lint-format lint-cppcheck lint-shell
-lint: lint-format lint-cppcheck lint-shell $(addprefix tidy/,$(ALL_SOURCES) $(CUDA_SOURCES))
+.PHONY: lint lint-format lint-cppcheck lint-shell lint-python lint-layers
+lint: lint-format lint-cppcheck lint-shell lint-python lint-layers \
+    $(addprefix tidy/,$(ALL_SOURCES) $(CUDA_SOURCES))
 
 lint-format:
 	clang-format --dry-run -Werror $(ALL_SOURCES) $(CUDA_SOURCES) \
-	    $(shell find shim cli include tests examples -name '*.h' -o -name '*.cuh')
+	    $(shell find shim common helper cli include tests examples -name '*.h' -o -name '*.cuh')
 
 tidy/%.c: $(GENERATED)
-	@clang-tidy --quiet $*.c -- $(PROJECT_FLAGS) $(CLI_FLAGS) -Wno-deprecated-declarations \
+	@clang-tidy --quiet $*.c -- $(PROJECT_FLAGS) $(JANSSON_CFLAGS) -iquote tests -Wno-deprecated-declarations \
 	    $(patsubst -I%,-isystem %,$(filter -I%,$(MPI_FLAGS))) 2>$(BUILD)/tidy.log
 
 # Clang knows no recent toolkit, so these are read as C++, with each launch made a plain call.
@@ -21,14 +22,21 @@ tidy/%.cu:
 	@mkdir -p $(BUILD)/$(@D)
 	@sed -e '/"common.cuh"/{r examples/common.cuh' -e 'd}' $*.cu | \
 	    sed 's/\([a-z_]*\)<<<\(.*\)>>>/std::make_tuple(\2), \1/; /#pragma once/d' >$(BUILD)/$@.cpp
-	@clang-tidy --quiet --config-file=.clang-tidy $(BUILD)/$@.cpp -- -Iinclude -Itests/fixtures \
+	@clang-tidy --quiet --config-file=.clang-tidy $(BUILD)/$@.cpp -- -Iinclude -Itests/fixtures/steps \
 	    -isystem $(CUDA_INCLUDE) -include cuda_runtime.h -include tuple -D__trap=abort \
 	    -Wno-unknown-attributes -Wno-ignored-attributes 2>$(BUILD)/tidy.log
 
 lint-cppcheck: $(GENERATED)
 	cppcheck --quiet --error-exitcode=1 --std=c11 --enable=warning,performance,portability \
 	    --inline-suppr -D'_Noreturn=__attribute__((noreturn))' \
-	    -D_GNU_SOURCE -D__x86_64__ -Iinclude -Ishim -Icli -I$(BUILD) $(PRODUCT_SOURCES)
+	    -D_GNU_SOURCE -D__x86_64__ -Iinclude -I. -I$(BUILD) $(PRODUCT_SOURCES)
+
+lint-layers:
+	scripts/check-layers.py
+
+lint-python:
+	flake8 --max-line-length 110 scripts tests
+	mypy --strict --cache-dir $(BUILD)/mypy scripts
 
 lint-shell:
 	shellcheck -x .ci/run packaging/*sh scripts/*.sh tests/*.sh tests/*/*.sh examples/*.sbatch

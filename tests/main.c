@@ -1,7 +1,8 @@
-/* Usage: run-tests BUILD, from the checkout. CK_RUN_SUITE=test_exit.c runs one file's tests. */
+/* Usage: run-tests BUILD [NAME], from the checkout. NAME is a test's, or a file's as test_exit.c.
+ */
 #include "support.h"
 
-#include "base.h"
+#include "common/base.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,21 +19,21 @@ static void enter_empty_folder(void)
     setenv("TMPDIR", get_current_dir_name(), 1);
 }
 
-void add_test(const char *file, const TTest *const *test, int rows)
+void add_test(const char *file, const char *name, const TTest *const *test, int rows)
 {
     static const char *last_file;
-    static TCase *tests;
+    static Suite *suite;
     if (!runner)
         runner = srunner_create(NULL);
     if (!last_file || strcmp(file, last_file) != 0) {
-        Suite *suite = suite_create(file_name(file));
-        tests = tcase_create("all");
-        tcase_set_timeout(tests, 120);
-        tcase_add_checked_fixture(tests, enter_empty_folder, NULL);
-        suite_add_tcase(suite, tests);
+        suite = suite_create(file_name(file));
         srunner_add_suite(runner, suite);
         last_file = file;
     }
+    TCase *tests = tcase_create(name);
+    tcase_set_timeout(tests, 120);
+    tcase_add_checked_fixture(tests, enter_empty_folder, NULL);
+    suite_add_tcase(suite, tests);
     tcase_add_loop_test(tests, *test, 0, rows);
 }
 
@@ -58,7 +59,7 @@ static void clear_variables(void)
 
 int main(int argc, char **argv)
 {
-    const char *build = argc == 2 ? realpath(argv[1], NULL) : NULL;
+    const char *build = argc >= 2 ? realpath(argv[1], NULL) : NULL;
     if (!build || !mkdtemp(scratch))
         return 2;
     clear_variables();
@@ -69,7 +70,17 @@ int main(int argc, char **argv)
     set_variable("LD_LIBRARY_PATH", "%s/sim", build, "");
     set_variable("PATH", "%s/sim:%s:%s", build, getenv("PATH"));
 
-    srunner_run_all(runner, CK_ENV);
+    const char *name = argv[2];
+    bool is_file = name && strchr(name, '.');
+    srunner_run(runner, is_file ? name : NULL, is_file ? NULL : name, CK_SILENT);
+    TestResult **failures = srunner_failures(runner);
+    int failed = srunner_ntests_failed(runner);
+    for (int i = 0; i < failed; i++)
+        printf("FAIL: %s, at %s:%d: %s\n", tr_tcname(failures[i]), tr_lfile(failures[i]),
+               tr_lno(failures[i]), tr_msg(failures[i]));
+    int skipped = chdir(scratch) == 0 ? occurrences(read_file("skips", NULL), "\n") : 0;
+    int passed = srunner_ntests_run(runner) - failed - skipped;
+    printf("%d passed, %d failed, %d skipped\n", passed, failed, skipped);
     setenv("SCRATCH", scratch, 1);
-    return system("rm -rf \"$SCRATCH\"") != 0 || srunner_ntests_failed(runner) != 0;
+    return system("rm -rf \"$SCRATCH\"") != 0 || failed != 0 || passed + skipped == 0;
 }

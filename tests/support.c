@@ -48,14 +48,22 @@ struct result run(const char *format, ...)
     return result;
 }
 
+void assert_alike(const char *command, struct result stock, struct result shimmed)
+{
+    enum { BAD_STEP = 2, TIMED_OUT = 124 }; /* above that: not found, or ended by a signal */
+    ck_assert_msg(stock.status != BAD_STEP &&
+                      (stock.status < TIMED_OUT || strstr(command, "kill:")),
+                  "%s gave %d without the shim: %.1500s", command, stock.status, stock.err);
+    ck_assert_msg(stock.status == shimmed.status && strcmp(stock.out, shimmed.out) == 0,
+                  "%s\nstock (%d):\n%.1200s\nwith the shim (%d):\n%.1200s%.800s", command,
+                  stock.status, stock.out, shimmed.status, shimmed.out, shimmed.err);
+}
+
 struct result same(const char *variables, const char *command)
 {
     struct result stock = run("%s %s", variables, command);
     struct result shimmed = run("%s " SHIM "%s", variables, command);
-    ck_assert_msg(stock.status != 2 && stock.status != 127, "%s: %s", command, stock.err);
-    ck_assert_msg(stock.status == shimmed.status && strcmp(stock.out, shimmed.out) == 0,
-                  "%s %s\nstock (%d):\n%.1200s\nwith the shim (%d):\n%.1200s%.800s", variables,
-                  command, stock.status, stock.out, shimmed.status, shimmed.out, shimmed.err);
+    assert_alike(command, stock, shimmed);
     return shimmed;
 }
 
@@ -71,6 +79,7 @@ void note_skip(const char *test, const char *why)
 {
     printf("SKIP: %s: %s\n", test, why);
     fflush(stdout);
+    run("echo >>../skips"); /* Check knows no skips, so main counts these lines */
 }
 
 bool orphans_are_reaped(void)

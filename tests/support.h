@@ -22,8 +22,12 @@ struct result {
 /* Fails the test if the simulated driver saw a violation. */
 struct result run(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
-/* Runs `command` with and without the shim, expects the same, and gives the run with it. */
+/* Runs `command` with and without the shim, expects the same, and gives the run with it. A run
+ * that crashes or times out fails the test, unless it has the step kill, which asks for that. */
 struct result same(const char *variables, const char *command);
+
+/* The check behind that, for two runs that the test made itself. */
+void assert_alike(const char *command, struct result stock, struct result shimmed);
 
 char *read_file(const char *path, size_t *size);
 int occurrences(const char *text, const char *part);
@@ -37,12 +41,12 @@ int occurrences(const char *text, const char *part);
 void assert_json(const char *path, const char *condition);
 
 /* A test adds itself to the suite that its file names. */
-void add_test(const char *file, const TTest *const *test, int rows);
+void add_test(const char *file, const char *name, const TTest *const *test, int rows);
 #define TABLE_TEST(name, rows)                                \
     static const TTest *name;                                 \
     __attribute__((constructor)) static void add_##name(void) \
     {                                                         \
-        add_test(__FILE__, &(name), rows);                    \
+        add_test(__FILE__, #name, &(name), rows);             \
     }                                                         \
     START_TEST(name)
 #define TEST(name) TABLE_TEST(name, 1)

@@ -3,29 +3,38 @@ include tests/gpu/gpu.mk
 include tests/lint.mk
 
 # The parts that the tests call directly.
-TESTED := $(COMMON_OBJECTS) $(patsubst %,$(BUILD)/obj/%.c.o,shim/exit_policy shim/wait/pacer \
-    cli/cli cli/stats cli/digest)
-TEST_OBJECTS := $(patsubst %,$(BUILD)/obj/%.o,$(wildcard tests/*.c))
+TESTED := $(call objects_of,shim/wait/pacer.c cli/util/cli.c cli/bench/measure/stats.c \
+    cli/bench/measure/digest.c) $(COMMON)
+TEST_OBJECTS := $(call objects_of,$(wildcard tests/*.c tests/shim/*.c tests/command/*.c))
 SANITIZERS := address thread
+comma := ,
 
-$(BUILD)/obj/tests/%.o: tests/%
-	@mkdir -p $(@D)
-	$(COMPILE) $(CLI_FLAGS) $$(pkg-config --cflags check) -MMD -MP -c $< -o $@
+$(BUILD)/obj/tests/%.o: OBJECT_FLAGS = -iquote tests $(JANSSON_CFLAGS) $$(pkg-config --cflags check)
 
 $(BUILD)/run-tests: $(TEST_OBJECTS) $(TESTED)
-	$(CC) $(LDFLAGS) $^ -o $@ $$(pkg-config --libs check) $(JANSSON_LIBS)
+	$(CC) $(COVERAGE) $(LDFLAGS) $^ -o $@ $$(pkg-config --libs check) $(JANSSON_LIBS)
 
-.PHONY: check test-programs $(SANITIZERS) aarch64 check-release check-slurm soak bench
+.PHONY: check coverage test-programs $(SANITIZERS) aarch64 check-release check-slurm soak bench
 $(SANITIZERS):
-	@$(MAKE) --no-print-directory BUILD=$(BUILD)/$@ SANITIZE=-fsanitize=$@ core-fixtures
+	@$(MAKE) --no-print-directory COVERAGE= BUILD=$(BUILD)/$@ SANITIZE=-fsanitize=$@ core-fixtures \
+	    $(if $(filter address,$@),all SANITIZE=-fsanitize=address$(comma)undefined)
 
 aarch64:
-	@! command -v $@-linux-gnu-gcc >/dev/null || $(MAKE) --no-print-directory BUILD=$(BUILD)/$@ \
+	@! command -v $@-linux-gnu-gcc >/dev/null || $(MAKE) --no-print-directory COVERAGE= BUILD=$(BUILD)/$@ \
 	    CC=$@-linux-gnu-gcc core-fixtures $(BUILD)/$@/sim/prober
 
 test-programs: all $(FIXTURES) $(SANITIZERS) aarch64 $(BUILD)/run-tests
 check: test-programs
-	HEADERS=$(abspath $(CUDA_INCLUDE)) $(BUILD)/run-tests $(BUILD)
+	HEADERS=$(abspath $(CUDA_INCLUDE)) $(BUILD)/run-tests $(BUILD) $(TEST)
+
+# The counters' own files and heap use fail the few tests that look for traces of the shim.
+coverage:
+	find $(BUILD)/coverage -name '*.gcda' -delete 2>/dev/null || true
+	-$(MAKE) BUILD=$(BUILD)/coverage COVERAGE='--coverage -fprofile-update=atomic' check
+	gcovr --gcov-ignore-parse-errors --filter '(shim|common|helper|cli)/' $(BUILD)/coverage/obj
+
+compile_commands.json: FORCE
+	bear --output $@ -- $(MAKE) -B all $(BUILD)/run-tests $(FIXTURES)
 
 check-release: release core-fixtures
 	scripts/check-release.sh $(addprefix $(BUILD)/release/,libgpufast.so gpufast-helper gpufast)

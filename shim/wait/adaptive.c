@@ -1,13 +1,15 @@
-#include "adaptive.h"
+#include "shim/wait/adaptive.h"
 
-#include "driver.h"
-#include "gate.h"
-#include "holdings.h"
-#include "policy.h"
-#include "polling.h"
-#include "process.h"
+#include "common/policy/sync_policy.h"
+#include "shim/core/driver.h"
+#include "shim/core/hook.h"
+#include "shim/core/state/config.h"
+#include "shim/track/resources.h"
+#include "shim/track/usage.h"
+#include "shim/wait/polling.h"
 
-/* A query can invalidate a capture, even another thread's. So polls and captures take turns. */
+/* A query can invalidate a capture, even another thread's. So polls and captures exclude each
+ * other. */
 static _Atomic int captures;
 static _Atomic int pollers;
 
@@ -38,9 +40,9 @@ void adaptive_note_event(CUevent event, int card)
     slot_of(event)->event = event;
 }
 
-void adaptive_note_work(CUstream stream)
+static void note_work(const uintptr_t *arguments)
 {
-    slot_of(stream)->uses++;
+    slot_of(usage_watched_stream(arguments))->uses++;
 }
 
 static void note_record(const uintptr_t *arguments)
@@ -51,7 +53,8 @@ static void note_record(const uintptr_t *arguments)
 static bool current_card_is_adaptive(void)
 {
     CUdevice card = 0;
-    return driver.cuCtxGetDevice(&card) == CUDA_SUCCESS && policy_of(card) == SYNC_ADAPTIVE;
+    return driver.cuCtxGetDevice(&card) == CUDA_SUCCESS &&
+           sync_policy_of(settings(), card) == SYNC_ADAPTIVE;
 }
 
 /* An event that another thread keeps recording may never be seen complete. */
@@ -67,7 +70,7 @@ static void await_event(struct awaited *wait)
 {
     const struct slot *slot = slot_of(wait->event);
     wait->uses = slot->uses;
-    if (slot->event == wait->event ? policy_of(slot->card) == SYNC_ADAPTIVE
+    if (slot->event == wait->event ? sync_policy_of(settings(), slot->card) == SYNC_ADAPTIVE
                                    : current_card_is_adaptive())
         polling_wait(event_is_over, wait);
 }
@@ -103,7 +106,7 @@ static void await_work(struct awaited *wait)
         return;
     /* The legacy stream stands for the whole context, except for non-blocking streams. */
     if (current_card_is_adaptive() &&
-        (!wait->whole_context || !holdings_now().loose_streams || set_marker(wait)))
+        (!wait->whole_context || !resources_now().non_blocking_streams || set_marker(wait)))
         polling_wait(work_is_over, wait);
     if (wait->event)
         driver.cuEventDestroy(wait->event);
@@ -115,7 +118,7 @@ static void await(struct awaited wait)
 {
     pollers++;
     /* A capture could be begun unseen where calls bypass the gate. */
-    if (!captures && !gate_bypass() && process_uses_driver())
+    if (!captures && !driver_unseen_calls() && driver_started_here())
         (wait.stream ? await_work : await_event)(&wait);
     pollers--;
 }
@@ -140,18 +143,18 @@ static CUresult synchronize(any_function real, void *handle, struct awaited wait
 
 static CUresult synchronize_stream(CUstream stream)
 {
-    return synchronize(gate_target(), stream, (struct awaited){.stream = hook_stream(stream)});
+    return synchronize(hooked_call.next, stream, (struct awaited){.stream = hook_stream(stream)});
 }
 
 static CUresult synchronize_event(CUevent event)
 {
-    return synchronize(gate_target(), event, (struct awaited){.event = event});
+    return synchronize(hooked_call.next, event, (struct awaited){.event = event});
 }
 
 static CUresult synchronize_context(CUcontext context)
 {
     return synchronize(
-        gate_target(), context,
+        hooked_call.next, context,
         (struct awaited){.stream = CU_STREAM_LEGACY, .context = context, .whole_context = true});
 }
 
@@ -163,10 +166,10 @@ static CUresult synchronize_current(void)
 /* Every version has six arguments at most, each a word. */
 static CUresult begin_capture(void *stream, void *b, void *c, void *d, void *e, void *f)
 {
-    __typeof__(begin_capture) *real = REAL(begin_capture);
+    __typeof__(begin_capture) *real = NEXT(begin_capture);
     captures++;
     /* A wait that began before the capture must be in the driver before it, too. */
-    for (bool met = pollers > 0 && process_uses_driver(); met;) {
+    for (bool met = pollers > 0 && driver_started_here(); met;) {
         met = pollers > 0;
         polling_nap(1000000);
     }
@@ -177,13 +180,13 @@ static CUresult begin_capture(void *stream, void *b, void *c, void *d, void *e, 
 
 static CUresult end_capture(CUstream stream, CUgraph *graph)
 {
-    CUresult result = REAL(end_capture)(stream, graph);
+    CUresult result = NEXT(end_capture)(stream, graph);
     captures -= result == CUDA_SUCCESS || result == CUDA_ERROR_STREAM_CAPTURE_INVALIDATED ||
                 result == CUDA_ERROR_STREAM_CAPTURE_UNJOINED;
     return result;
 }
 
-struct hook ADAPTIVE_HOOKS[] = {
+const struct hook ADAPTIVE_HOOKS[] = {
     HOOK("cuStreamSynchronize", synchronize_stream),
     {"cuStreamSynchronize_ptsz", .body = (any_function)synchronize_stream, .per_thread = true},
     HOOK("cuEventSynchronize", synchronize_event),
@@ -192,6 +195,8 @@ struct hook ADAPTIVE_HOOKS[] = {
     {"cuStreamBeginCapture", .body = (any_function)begin_capture, .any_version = true},
     {"cuStreamBeginCaptureToGraph", .body = (any_function)begin_capture, .any_version = true},
     {"cuStreamEndCapture", .body = (any_function)end_capture, .any_version = true},
+    WATCH_WORK(note_work),
+    WATCH_COPIES(note_work),
     WATCH("cuEventRecord", note_record),
     WATCH("cuEventRecordWithFlags", note_record),
     {0},

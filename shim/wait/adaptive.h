@@ -3,12 +3,14 @@
 #ifndef GPUFAST_ADAPTIVE_H
 #define GPUFAST_ADAPTIVE_H
 
-#include <cuda.h>
+#include "shim/core/hook.h"
+
+extern const struct hook ADAPTIVE_HOOKS[];
+extern const struct hook COPY_HOOKS[];
 
 /* Waits for the work that is in the stream now, if its card is adaptive. `stream` is not 0. */
 void adaptive_await_stream(CUstream stream);
 
 void adaptive_note_event(CUevent event, int card);
-void adaptive_note_work(CUstream stream);
 
 #endif

@@ -1,10 +1,8 @@
 /* Under `adaptive`, a copy that is sure to wait for its stream does that waiting here first. One
  * that may return at once must not: a kernel could be waiting for what the host does next. */
-#include "adaptive.h"
-
-#include "driver.h"
-#include "gate.h"
-#include "usage.h"
+#include "shim/core/driver.h"
+#include "shim/core/hook.h"
+#include "shim/wait/adaptive.h"
 
 /* Up to this size a copy to the card goes into the queue, and returns. */
 enum { QUEUED_COPY_BYTES = 64 << 10 };
@@ -23,11 +21,10 @@ static enum place place_of(uintptr_t address)
 /* An asynchronous copy has a stream, and blocks only on its way from a card to pageable memory. */
 static void await_copy(const uintptr_t *arguments, enum place to, enum place from, size_t size)
 {
-    unsigned position = gate_hook()->argument;
-    CUstream stream = hook_stream(position ? (CUstream)gate_argument(arguments, position) : NULL);
+    unsigned position = hooked_call.row->argument;
+    CUstream stream = hook_stream(position ? (CUstream)hook_argument(arguments, position) : NULL);
     bool to_host = from == CARD && (position ? to == PAGEABLE : to != CARD);
     bool to_card = to == CARD && from != CARD && !position && size > QUEUED_COPY_BYTES;
-    usage_note_stream(stream);
     if (size && (to_host || to_card))
         adaptive_await_stream(stream);
 }
@@ -78,7 +75,7 @@ static void copy_3d(const uintptr_t *arguments)
                    copy->WidthInBytes * copy->Height * copy->Depth);
 }
 
-struct hook COPY_HOOKS[] = {
+const struct hook COPY_HOOKS[] = {
     WATCH_VARIANTS("cuMemcpy", "_ptds", copy_anywhere, 0),
     WATCH_VARIANTS("cuMemcpyDtoH_v2", "_ptds", copy_to_host, 0),
     WATCH_VARIANTS("cuMemcpyAtoH_v2", "_ptds", copy_from_array, 0),

@@ -1,10 +1,10 @@
-#include "opencl.h"
+#include "shim/wait/opencl.h"
 
-#include "gate.h"
-#include "log.h"
-#include "objects.h"
-#include "policy.h"
-#include "polling.h"
+#include "common/policy/sync_policy.h"
+#include "shim/core/hook.h"
+#include "shim/core/objects.h"
+#include "shim/core/state/log.h"
+#include "shim/wait/polling.h"
 
 #include <stdatomic.h>
 
@@ -47,7 +47,7 @@ static bool bind_library(void)
         "clReleaseEvent"};
     static THREAD_LOCAL struct object bound;
     static THREAD_LOCAL bool whole;
-    const void *real = (const void *)gate_target();
+    const void *real = (const void *)hooked_call.next;
     if (!object_holds(&bound, real)) {
         bound = object_at(real);
         whole = true;
@@ -85,7 +85,8 @@ static bool queue_sleeps(void *queue)
         cl.device_info(device, DEVICE_VENDOR_ID, sizeof vendor, &vendor, NULL) != 0 ||
         (vendor != NVIDIA && settings()->opencl != OPENCL_ALL))
         return false;
-    enum sync_policy policy = policy_of(settings()->sync_named ? ordinal_of(device) : -1);
+    enum sync_policy policy =
+        sync_policy_of(settings(), settings()->sync_named ? ordinal_of(device) : -1);
     return policy == SYNC_BLOCK || policy == SYNC_ADAPTIVE;
 }
 
@@ -159,11 +160,11 @@ static void before_wait(const uintptr_t *arguments)
 static void before_command(const uintptr_t *arguments, unsigned blocking)
 {
     void *queue = (void *)arguments[0];
-    unsigned position = gate_hook()->argument;
+    unsigned position = hooked_call.row->argument;
     uint64_t properties = 0;
     if (blocking && bind_library() && queue_sleeps(queue) &&
-        await_events((void *const *)gate_argument(arguments, position + 1),
-                     (unsigned)gate_argument(arguments, position), true) &&
+        await_events((void *const *)hook_argument(arguments, position + 1),
+                     (unsigned)hook_argument(arguments, position), true) &&
         cl.queue_info(queue, QUEUE_PROPERTIES, sizeof properties, &properties, NULL) == 0 &&
         !(properties & OUT_OF_ORDER))
         await_queue(queue);
@@ -181,7 +182,7 @@ static void before_svm_transfer(const uintptr_t *arguments)
 
 static const struct hook HOOKS[] = {
 #define OPENCL_EXPORT(name, watch, position) {#name, .watcher = (watch), .argument = (position)},
-#include "opencl_calls.h"
+#include "shim/wait/opencl_calls.h"
 #undef OPENCL_EXPORT
 };
 
@@ -202,6 +203,7 @@ const struct hook *opencl_hook(const char *name)
 {
     if (settings()->enabled)
         log_bad_settings();
-    bool sleeps = policy_in_use(SYNC_BLOCK) || policy_in_use(SYNC_ADAPTIVE);
+    bool sleeps =
+        sync_policy_in_use(settings(), SYNC_BLOCK) || sync_policy_in_use(settings(), SYNC_ADAPTIVE);
     return sleeps && settings()->opencl != OPENCL_OFF ? hook_named(name) : NULL;
 }

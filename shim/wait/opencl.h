@@ -2,7 +2,7 @@
 #ifndef GPUFAST_OPENCL_H
 #define GPUFAST_OPENCL_H
 
-#include "hooks.h"
+#include "shim/core/hook.h"
 
 bool opencl_is_hooked(const char *name);
 

@@ -1,4 +1,4 @@
-#include "pacer.h"
+#include "shim/wait/pacer.h"
 
 #include <stdlib.h>
 

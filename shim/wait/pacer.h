@@ -2,7 +2,7 @@
 #ifndef GPUFAST_PACER_H
 #define GPUFAST_PACER_H
 
-#include "base.h"
+#include "common/base.h"
 
 enum { PACER_HISTORY = 8, PACER_LONGEST_NAP_NS = 8000000 };
 

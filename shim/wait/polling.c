@@ -1,4 +1,4 @@
-#include "polling.h"
+#include "shim/wait/polling.h"
 
 #include <errno.h>
 #include <sys/syscall.h>

@@ -2,7 +2,7 @@
 #ifndef GPUFAST_POLLING_H
 #define GPUFAST_POLLING_H
 
-#include "pacer.h"
+#include "shim/wait/pacer.h"
 
 /* `lasting` is true once the wait has begun to sleep. */
 typedef bool poll_function(void *subject, bool lasting);

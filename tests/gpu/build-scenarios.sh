@@ -9,6 +9,6 @@ runtime=$(find -L "$toolkit/" -maxdepth 4 -name "libcudart.so.${version%.*}" | h
 mkdir -p "$folder/$version"
 cp -L "$runtime" "$folder/$version/"
 for linking in static shared; do
-    "$toolkit/bin/nvcc" -ccbin g++ -w -O2 -arch=all-major -D_GNU_SOURCE -Itests/fixtures "$@" \
+    "$toolkit/bin/nvcc" -ccbin g++ -w -O2 -arch=all-major -D_GNU_SOURCE -Itests/fixtures/steps "$@" \
         -cudart $linking -L"${runtime%/*}" -o "$folder/scenario-$version-$linking" -ldl -lpthread
 done

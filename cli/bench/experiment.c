@@ -1,0 +1,236 @@
+#include "cli/bench/experiment.h"
+
+#include "cli/probe/node.h"
+#include "cli/probe/preload.h"
+#include "cli/probe/processes.h"
+#include "cli/util/terminal.h"
+#include "cli/util/text.h"
+#include "common/settings/settings.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* What an arm does in one round, between its set-up and its clean-up. */
+typedef void arm_body(struct experiment *experiment, struct arm *arm);
+
+static bool going(const struct experiment *experiment, const struct arm *arm)
+{
+    return !experiment->failure && !arm->failure && !launch_interrupted();
+}
+
+static void note_failure(struct experiment *experiment, struct arm *arm, const char *what,
+                         const struct timing *timing)
+{
+    if (!going(experiment, arm))
+        return;
+    const char *how = timing->timed_out
+                          ? text_of("took over %s", duration_text(experiment->plan.timeout))
+                          : text_of("ended with status %d", timing->status);
+    arm->failure = text_of("%s %s in arm '%s'%s%s", what, how, arm->name,
+                           *timing->errors ? "; the end of its stderr:\n" : "\n", timing->errors);
+    if (!experiment->plan.drop_failed_arms || arm == experiment->arms)
+        experiment->failure = arm->failure;
+}
+
+static void run_hook(struct experiment *experiment, struct arm *arm, const char *option,
+                     const char *script)
+{
+    if (!script)
+        return;
+    char *command[] = {"/bin/sh", "-c", (char *)script, NULL};
+    struct timing timing = launch(&(struct launch){
+        .command = command, .environment = environment_for(true, arm->assignments.items)});
+    if (timing.status != 0)
+        note_failure(experiment, arm, option, &timing);
+}
+
+/* Gives false if the run does not count. An observed run has an environment of its own. */
+static bool run_once(struct experiment *experiment, struct arm *arm, char **environment,
+                     struct timing *timing)
+{
+    const struct plan *plan = &experiment->plan;
+    *timing = (struct timing){0};
+    if (going(experiment, arm))
+        run_hook(experiment, arm, "--prepare", plan->prepare);
+    if (!going(experiment, arm))
+        return false;
+    progress_step(arm->name);
+    *timing = launch(&(struct launch){plan->command, environment, plan->input, plan->timeout,
+                                      results_before_run(experiment->results)});
+    if (timing->timed_out || !timing->group || (timing->status != 0 && !plan->ignore_failure))
+        note_failure(experiment, arm, "the command", timing);
+    bool counts = going(experiment, arm);
+    bool compared = counts && environment == arm->environment;
+    results_after_run(experiment->results, compared ? (int)(arm - experiment->arms) : -1, arm->name,
+                      timing->status);
+    return counts;
+}
+
+static bool run_alone(struct experiment *experiment, struct arm *arm, char **environment,
+                      struct timing *timing)
+{
+    bool counts = run_once(experiment, arm, environment, timing);
+    launch_await_helpers(timing);
+    return counts;
+}
+
+static double wall_seconds(const struct timing *timing)
+{
+    return (double)(timing->ended - timing->began) / 1e9;
+}
+
+static void untimed_run(struct experiment *experiment, struct arm *arm)
+{
+    struct timing timing;
+    run_alone(experiment, arm, arm->environment, &timing);
+}
+
+static void timed_run(struct experiment *experiment, struct arm *arm)
+{
+    struct timing timing;
+    if (!run_alone(experiment, arm, arm->environment, &timing))
+        return;
+    /* The kernel may round a tiny CPU time to 0, and a ratio needs more. */
+    double values[MEASURE_COUNT] = {
+        [WALL] = wall_seconds(&timing),   [USER] = timing.user,
+        [SYSTEM] = timing.system,         [CPU] = fmax(timing.user + timing.system, 1e-6),
+        [PEAK_BYTES] = timing.peak_bytes, [STATUS] = timing.status};
+    for (int measure = 0; measure < MEASURE_COUNT; measure++)
+        arm->samples[measure][arm->runs] = values[measure];
+    arm->runs++;
+}
+
+/* Each run starts as the last ends, and so meets its teardown. The last one's counts too. */
+static void burst(struct experiment *experiment, struct arm *arm)
+{
+    struct timing timing = {0};
+    double seconds = 0;
+    for (int i = 0; i < experiment->plan.burst; i++) {
+        if (!run_once(experiment, arm, arm->environment, &timing))
+            return;
+        seconds += wall_seconds(&timing);
+    }
+    int64_t began = now_ns();
+    launch_await_helpers(&timing);
+    arm->burst_seconds = seconds + to_ms(now_ns() - began) / 1000;
+    arm->burst_runs = experiment->plan.burst;
+}
+
+/* A stock arm gets a shim that only looks on. */
+static char **observing_environment(const struct arm *arm, const char *folder)
+{
+    struct list assignments = {0};
+    list_extend(&assignments, arm->assignments.items);
+    for (const struct setting *setting = SETTINGS; arm->stock && setting->name; setting++)
+        list_add(&assignments, text_of("%s=", setting->name));
+    if (arm->stock)
+        list_extend(&assignments, (char *[]){"GPUFAST_DEFER=off", "GPUFAST_EXIT=driver", NULL});
+    list_add(&assignments, text_of("GPUFAST_REPORT=%s", folder));
+    return environment_for(false, assignments.items);
+}
+
+static void observe(struct experiment *experiment, struct arm *arm)
+{
+    for (int i = 0; i < experiment->plan.observations; i++) {
+        struct timing timing;
+        const char *folder = reports_new_folder();
+        bool counts = run_alone(experiment, arm, observing_environment(arm, folder), &timing);
+        json_t *reports = reports_collect(folder);
+        if (!counts || !reports_last(reports))
+            return;
+        double phases[PHASE_COUNT];
+        reports_phases(reports_last(reports), &timing, phases);
+        arm->reports = reports;
+        arm->observed++;
+        for (int phase = 0; phase < PHASE_COUNT; phase++)
+            arm->phases[phase] += (phases[phase] - arm->phases[phase]) / arm->observed;
+    }
+}
+
+static void burst_and_observe(struct experiment *experiment, struct arm *arm)
+{
+    burst(experiment, arm);
+    observe(experiment, arm);
+}
+
+/* Whether the arm has a server that its first run warms or starts, and its clean-up stops. */
+static bool needs_priming(const struct arm *arm)
+{
+    int64_t keep_ms = 0;
+    const char *keep = value_in(arm->environment, "GPUFAST_KEEP");
+    return arm->setup || (keep && duration_parse(keep, &keep_ms) && keep_ms);
+}
+
+static void run_arm(struct experiment *experiment, struct arm *arm, arm_body *body)
+{
+    if (!going(experiment, arm))
+        return;
+    run_hook(experiment, arm, "--setup", arm->setup);
+    if (needs_priming(arm) && body != untimed_run)
+        untimed_run(experiment, arm);
+    body(experiment, arm);
+    run_hook(experiment, arm, "--cleanup", arm->cleanup);
+    launch_end_leftovers();
+}
+
+static void take_rounds(struct experiment *experiment, int rounds, arm_body *body)
+{
+    for (int round = 0; round < rounds; round++)
+        for (int place = 0; place < experiment->arm_count; place++)
+            run_arm(experiment,
+                    &experiment->arms[balanced_order(round, place, experiment->arm_count)], body);
+}
+
+void experiment_run(struct experiment *experiment)
+{
+    const struct plan *plan = &experiment->plan;
+    int extras = plan->burst + plan->observations > 0;
+    int steps = 0;
+    putenv(launcher_mark(getpid()));
+    for (int i = 0; i < experiment->arm_count; i++) {
+        struct arm *arm = &experiment->arms[i];
+        arm->environment = environment_for(arm->stock, arm->assignments.items);
+        for (int measure = 0; measure < MEASURE_COUNT; measure++)
+            arm->samples[measure] = must(calloc((size_t)plan->runs + 1, sizeof(double)));
+        steps += plan->warmup + plan->runs + plan->burst + plan->observations +
+                 (needs_priming(arm) ? plan->runs + extras : 0);
+    }
+    experiment->results = results_new(plan->compared, plan->ignored);
+    launch_prepare();
+    progress_start(steps);
+    take_rounds(experiment, plan->warmup, untimed_run);
+    take_rounds(experiment, plan->runs, timed_run);
+    take_rounds(experiment, extras, burst_and_observe);
+    /* A clock in the output may have ticked only after the last stock run. */
+    for (int i = 1; i < experiment->arm_count; i++)
+        if (results_differ(experiment->results, i)) {
+            run_arm(experiment, experiment->arms, untimed_run);
+            break;
+        }
+    progress_end();
+}
+
+void experiment_quit_if_unfinished(const struct experiment *experiment)
+{
+    if (launch_interrupted())
+        quit(128 + launch_interrupted(), "interrupted");
+    if (experiment->failure)
+        quit(STATUS_FAULT, "%s", experiment->failure);
+}
+
+const char *experiment_check_node(const struct node *node)
+{
+    struct list users = driver_users();
+    unsigned contexts = 0;
+    for (int card = 0; card < node->card_count; card++)
+        contexts += node->cards[card].processes;
+    if (!users.count && !contexts)
+        return NULL;
+    const char *text = text_of(
+        "other processes use the GPU (%s). They shorten the driver's start and exit in every arm, "
+        "and may compete for the card; stop them for timings that can be trusted",
+        users.count ? shell_line(users.items) : "another user's");
+    warning("%s", text);
+    return text;
+}

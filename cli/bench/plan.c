@@ -1,0 +1,64 @@
+/* The options that say how a command is run and compared. */
+#include "cli/bench/experiment.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { MAX_RUNS = 100000 };
+
+const struct choice PLAN_CHOICES[] = {
+    {'r', "runs", "N", "timed runs in each arm"},
+    {'w', "warmup", "N", "untimed runs in each arm first (default 1)"},
+    {'p', "prepare", "COMMAND", "a shell command before every run, untimed"},
+    {'N', "input", "FILE", "every run's stdin (default: empty)"},
+    {'T', "timeout", "SECONDS", "the longest that one run may take"},
+    {'C', "compare", "FILE", "also compare this file, which the command writes"},
+    {'I', "ignore", "REGEX", "leave matching lines out of the comparison"},
+    {'i', "ignore-failure", NULL, "go on after a status other than 0, and compare it"},
+    {0},
+};
+
+static void add_pattern(struct patterns *patterns, const char *text)
+{
+    patterns->each = must(realloc(patterns->each, (patterns->count + 1) * sizeof(regex_t)));
+    regex_t *pattern = &patterns->each[patterns->count++];
+    int error = regcomp(pattern, text, REG_EXTENDED | REG_NOSUB);
+    if (error) {
+        char message[128];
+        regerror(error, pattern, message, sizeof message);
+        quit(STATUS_USAGE, "--ignore '%s': %s", text, message);
+    }
+}
+
+static const char *checked_input(const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0 || access(path, R_OK) != 0)
+        quit(STATUS_USAGE, "--input %s: %s", path, strerror(errno));
+    if (!S_ISREG(status.st_mode) && !S_ISCHR(status.st_mode))
+        quit(STATUS_USAGE, "--input %s: every run reads it anew, so it must be a file", path);
+    return path;
+}
+
+void plan_take_option(struct plan *plan, int key, const char *value)
+{
+    if (key == 'r')
+        plan->runs = option_count("runs", value, 2, MAX_RUNS);
+    else if (key == 'w')
+        plan->warmup = option_count("warmup", value, 0, MAX_RUNS);
+    else if (key == 'p')
+        plan->prepare = value;
+    else if (key == 'N')
+        plan->input = checked_input(value);
+    else if (key == 'T')
+        plan->timeout = option_seconds("timeout", value);
+    else if (key == 'I')
+        add_pattern(&plan->ignored, value);
+    else if (key == 'i')
+        plan->ignore_failure = true;
+    else if (plan->compared.count < MAX_COMPARED_FILES)
+        list_add(&plan->compared, value);
+    else
+        quit(STATUS_USAGE, "--compare takes at most %d files", MAX_COMPARED_FILES);
+}

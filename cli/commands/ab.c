@@ -1,0 +1,129 @@
+/* gpufast ab */
+#include "cli/bench/present.h"
+#include "cli/commands/commands.h"
+#include "cli/probe/inspect.h"
+#include "cli/probe/preload.h"
+#include "cli/util/output_file.h"
+#include "common/settings/settings.h"
+
+#include <ctype.h>
+#include <getopt.h>
+#include <wordexp.h>
+
+static const struct choice CHOICES[] = {
+    {'B', "back-to-back", "N", "runs in a row, for throughput (default 10; 0: none)"},
+    {'O', "breakdown", "N", "extra runs that show where the time went (default 3; 0: none)"},
+    {'V', "variant", "'A=B ...'", "one more arm, with these variables; GPUFAST=off makes it stock"},
+    {'n', "name", "LABEL", "names the variant before it"},
+    {'s', "setup", "COMMAND", "runs before each round of the variant before it, or of every arm"},
+    {'c', "cleanup", "COMMAND", "runs after each such round"},
+    {'J', "export-json", "FILE", "write the figures with hyperfine's fields, and more"},
+    {'M', "export-markdown", "FILE", "write them as a table"},
+    {0},
+};
+
+static const struct usage USAGE = {
+    .synopsis = "ab [options] -- COMMAND...",
+    .description =
+        "Times COMMAND without and with the shim, 10 times each in a balanced order, and\n"
+        "compares its results. The status is 1 if they differ or the command fails.",
+    .choices = {PLAN_CHOICES, CHOICES},
+    .takes_settings = true,
+};
+
+static void check_assignment(const char *word)
+{
+    int length = 0;
+    while (isalnum((unsigned char)word[length]) || word[length] == '_')
+        length++;
+    if (!length || isdigit((unsigned char)*word) || word[length] != '=')
+        quit(STATUS_USAGE, "--variant takes NAME=VALUE words, not '%s'", word);
+    option_check_setting(text_of("%.*s", length, word), word + length + 1);
+}
+
+static void add_variant(struct experiment *experiment, const char *text)
+{
+    wordexp_t words;
+    if (experiment->arm_count == MAX_ARMS)
+        quit(STATUS_USAGE, "there can be at most %d variants", MAX_ARMS - 2);
+    if (wordexp(text, &words, WRDE_NOCMD) != 0 || !words.we_wordc)
+        quit(STATUS_USAGE, "--variant takes NAME=VALUE words, quoted as in a shell, not '%s'",
+             text);
+    struct arm *arm = &experiment->arms[experiment->arm_count++];
+    *arm = (struct arm){
+        .name = text, .setup = experiment->arms[0].setup, .cleanup = experiment->arms[0].cleanup};
+    for (size_t i = 0; i < words.we_wordc; i++)
+        check_assignment(words.we_wordv[i]);
+    list_extend(&arm->assignments, words.we_wordv);
+
+    struct settings settings = {.enabled = true};
+    const char *master = value_in(words.we_wordv, "GPUFAST");
+    setting_apply(setting_named("GPUFAST"), master ? master : "", &settings);
+    arm->stock = !settings.enabled;
+}
+
+/* Before any variant, an option is for both of the first arms. */
+static void take_arm_option(struct experiment *experiment, int key, const char *value)
+{
+    int last = experiment->arm_count - 1;
+    if (key == 'n' && last == 1)
+        quit(STATUS_USAGE, "--name comes after the --variant that it names");
+    for (int i = last == 1 ? 0 : last; i <= last; i++) {
+        struct arm *arm = &experiment->arms[i];
+        *(key == 'n' ? &arm->name : key == 's' ? &arm->setup : &arm->cleanup) = value;
+    }
+}
+
+static int final_status(const struct experiment *experiment)
+{
+    experiment_quit_if_unfinished(experiment);
+    for (int i = 1; i < experiment->arm_count; i++)
+        if (results_differ(experiment->results, i))
+            return STATUS_FAULT;
+    return 0;
+}
+
+int command_ab(int argc, char **argv)
+{
+    static struct experiment experiment = {
+        .plan = {.runs = 10, .warmup = 1, .burst = 10, .observations = 3},
+        .arms = {{.name = "stock", .stock = true}, {.name = "gpufast"}},
+        .arm_count = 2,
+    };
+    struct {
+        const char *path;
+        __typeof__(export_json) *write;
+    } exports[] = {{NULL, export_json}, {NULL, export_markdown}};
+    for (int key = 0; (key = options_next(&USAGE, argc, argv)) != -1;) {
+        if (key == 'B')
+            experiment.plan.burst = option_count("back-to-back", optarg, 0, 100000);
+        else if (key == 'O')
+            experiment.plan.observations = option_count("breakdown", optarg, 0, 1000);
+        else if (key == 'V')
+            add_variant(&experiment, optarg);
+        else if (key == 'n' || key == 's' || key == 'c')
+            take_arm_option(&experiment, key, optarg);
+        else if (key == 'J' || key == 'M')
+            exports[key == 'M'].path = output_checked(optarg);
+        else
+            plan_take_option(&experiment.plan, key, optarg);
+    }
+    experiment.plan.command = options_command(argc, argv);
+    warn_if_unreachable(experiment.plan.command[0]);
+    const struct node *node = node_probe();
+    const char *caveat = experiment_check_node(node);
+
+    experiment_run(&experiment);
+    bool stdout_taken = false;
+    for (size_t i = 0; i < COUNT_OF(exports); i++)
+        stdout_taken = stdout_taken || (exports[i].path && strcmp(exports[i].path, "-") == 0);
+    if (!stdout_taken)
+        present_experiment(&experiment, node);
+    for (size_t i = 0; i < COUNT_OF(exports) && experiment.arms[0].runs; i++)
+        if (exports[i].path) {
+            FILE *file = output_open(exports[i].path);
+            exports[i].write(file, &experiment, node, caveat);
+            output_close(file, exports[i].path);
+        }
+    return final_status(&experiment);
+}

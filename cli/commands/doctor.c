@@ -1,0 +1,114 @@
+/* gpufast doctor */
+#include "cli/commands/commands.h"
+#include "cli/probe/diagnosis.h"
+#include "cli/util/options.h"
+#include "cli/util/terminal.h"
+
+#include <getopt.h>
+
+static const struct choice CHOICES[] = {{'J', "json", NULL, "print JSON"}, {0}};
+
+static const struct usage USAGE = {
+    .synopsis = "doctor [options] [PROGRAM]",
+    .description = "Shows the driver, the cards and the settings, and what the shim will do for\n"
+                   "PROGRAM. The status is 1 only for a fault.",
+    .choices = {CHOICES},
+    .takes_settings = true,
+};
+
+static const char *text_at(const json_t *object, const char *key)
+{
+    const char *text = json_string_value(json_object_get(object, key));
+    return text ? text : "none";
+}
+
+static bool true_at(const json_t *object, const char *key)
+{
+    return json_is_true(json_object_get(object, key));
+}
+
+static void print_list(const char *label, const json_t *list)
+{
+    printf("  %-16s%s", label, json_array_size(list) ? "" : "none");
+    for (size_t i = 0; i < json_array_size(list); i++)
+        printf("%s%s", i ? ", " : "", json_string_value(json_array_get(list, i)));
+    putchar('\n');
+}
+
+static void print_node(const struct node *node, const json_t *diagnosis)
+{
+    printf("%s\n  %s\n", styled(BOLD, "Node"), node_summary(node));
+    const json_t *cards = json_object_get(json_object_get(diagnosis, "gpu"), "cards");
+    for (int i = 0; i < node->card_count; i++) {
+        int persistence = node->cards[i].persistence;
+        printf("  card %-11d%s, compute mode %s, persistence mode %s\n", i, node->cards[i].name,
+               text_at(json_array_get(cards, (size_t)i), "compute_mode"),
+               persistence < 0 ? "unknown"
+               : persistence   ? "on"
+                               : "off");
+    }
+    print_list("GPU processes", json_object_get(diagnosis, "gpu_processes"));
+    printf("\n%s\n  %-16s%s (%s)\n", styled(BOLD, "Shim"), "library", text_at(diagnosis, "library"),
+           true_at(diagnosis, "preloaded") ? "preloaded" : "not preloaded in this shell");
+    print_list("other preloads", json_object_get(diagnosis, "other_preloads"));
+    const char *name = NULL;
+    json_t *setting = NULL;
+    json_object_foreach(json_object_get(diagnosis, "settings"), name, setting)
+    {
+        const char *value = text_at(setting, "value");
+        printf("  %-16s%s%s\n", name, *value ? value : "unset",
+               true_at(setting, "default") ? "" : styled(CYAN, " (set)"));
+    }
+}
+
+static void print_program(const json_t *program)
+{
+    printf("\n%s\n  %-16s%s%s\n", styled(BOLD, text_at(program, "path")), "runtime",
+           text_at(program, "runtime"), true_at(program, "links_driver") ? ", and -lcuda" : "");
+    if (json_is_string(json_object_get(program, "interpreter")))
+        printf("  %-16s%s\n", "interpreter", text_at(program, "interpreter"));
+    const char *name = NULL;
+    json_t *mechanism = NULL;
+    json_object_foreach(json_object_get(program, "mechanisms"), name, mechanism)
+    {
+        printf("  %-16s%s: %s\n", name,
+               true_at(mechanism, "applies") ? styled(GREEN, "yes") : styled(YELLOW, "no"),
+               text_at(mechanism, "detail"));
+    }
+}
+
+int command_doctor(int argc, char **argv)
+{
+    bool as_json = false;
+    const char *program = NULL;
+    while (optind < argc) {
+        if (options_next(&USAGE, argc, argv) != -1)
+            as_json = true;
+        else if (optind < argc && program)
+            quit(STATUS_USAGE, "doctor takes one program, without its arguments");
+        else if (optind < argc)
+            program = argv[optind++];
+    }
+    const struct node *node = node_probe();
+    json_t *diagnosis = diagnose(node, program);
+    if (as_json) {
+        puts(json_dumps(diagnosis, JSON_INDENT(2)));
+    } else {
+        print_node(node, diagnosis);
+        if (json_is_object(json_object_get(diagnosis, "program")))
+            print_program(json_object_get(diagnosis, "program"));
+    }
+    int status = 0;
+    const json_t *findings = json_object_get(diagnosis, "findings");
+    for (size_t i = 0; i < json_array_size(findings); i++) {
+        const json_t *finding = json_array_get(findings, i);
+        bool fault = strcmp(text_at(finding, "level"), "fault") == 0;
+        if (fault)
+            status = STATUS_FAULT;
+        if (!as_json)
+            printf("%s%s: %s\n", i ? "" : "\n",
+                   styled(fault ? RED : YELLOW, text_at(finding, "level")),
+                   text_at(finding, "message"));
+    }
+    return status;
+}

@@ -1,0 +1,48 @@
+#include "cli/commands/commands.h"
+#include "cli/util/cli.h"
+
+#include <gpufast.h>
+#include <stdio.h>
+
+static const struct {
+    const char *name;
+    int (*run)(int argc, char **argv);
+    const char *summary;
+} COMMANDS[] = {
+    {"run", command_run, "run a command with the shim"},
+    {"ab", command_ab, "time a command with and without the shim, and compare its results"},
+    {"tune", command_tune, "find the settings that help a command, with the price of each"},
+    {"keep", command_keep, "hold the driver started, so that programs need not start it"},
+    {"doctor", command_doctor, "show the node, the settings, and what applies to a program"},
+};
+
+static void print_usage(FILE *out)
+{
+    fputs("Usage: gpufast SUBCOMMAND [options]\n\n"
+          "Makes existing CUDA programs start and exit faster.\n\n",
+          out);
+    for (size_t i = 0; i < COUNT_OF(COMMANDS); i++)
+        fprintf(out, "  %-8s%s\n", COMMANDS[i].name, COMMANDS[i].summary);
+    fputs("\nEach takes --help. gpufast --version prints the version.\n", out);
+}
+
+int main(int argc, char **argv)
+{
+    if (argc < 2) {
+        print_usage(stderr);
+        return STATUS_USAGE;
+    }
+    const char *word = argv[1];
+    if (strcmp(word, "--version") == 0 || strcmp(word, "-V") == 0) {
+        puts("gpufast " GPUFAST_VERSION);
+        return 0;
+    }
+    if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0) {
+        print_usage(stdout);
+        return 0;
+    }
+    for (size_t i = 0; i < COUNT_OF(COMMANDS); i++)
+        if (strcmp(word, COMMANDS[i].name) == 0)
+            return COMMANDS[i].run(argc - 1, argv + 1);
+    quit(STATUS_USAGE, "no such subcommand: %s; see gpufast --help", word);
+}

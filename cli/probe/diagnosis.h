@@ -1,0 +1,10 @@
+/* What gpufast doctor finds, as the JSON that docs/doctor.md describes. */
+#ifndef GPUFAST_DIAGNOSIS_H
+#define GPUFAST_DIAGNOSIS_H
+
+#include "cli/probe/node.h"
+
+/* `program` may be NULL. */
+json_t *diagnose(const struct node *node, const char *program);
+
+#endif

@@ -1,0 +1,88 @@
+#include "cli/probe/preload.h"
+
+#include "bin_to_lib.h"
+#include "common/settings/settings.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#define LIBRARY "libgpufast.so"
+
+const char *own_path(void)
+{
+    char *path = realpath("/proc/self/exe", NULL);
+    if (!path)
+        quit(STATUS_FAULT, "cannot find my own file: /proc is not mounted");
+    return path;
+}
+
+const char *library_path(void)
+{
+    const char *own = own_path();
+    int folder = (int)(file_name(own) - own);
+    char *beside = realpath(text_of("%.*s" LIBRARY, folder, own), NULL);
+    return beside ? beside : realpath(text_of("%.*s" BIN_TO_LIB "/" LIBRARY, folder, own), NULL);
+}
+
+struct list other_preloads(const char *value)
+{
+    struct list others = {0};
+    char *rest = text_of("%s", value ? value : "");
+    for (const char *entry = NULL; (entry = strsep(&rest, ": "));)
+        if (*entry && !starts_with(file_name(entry), LIBRARY))
+            list_add(&others, entry);
+    return others;
+}
+
+char *launcher_mark(int parent)
+{
+    return text_of(LAUNCHER_VARIABLE "=%d", parent);
+}
+
+static bool assigns(const char *entry, const char *name)
+{
+    size_t length = strcspn(name, "=");
+    return strncmp(entry, name, length) == 0 && entry[length] == '=';
+}
+
+const char *value_in(char *const *assignments, const char *name)
+{
+    const char *value = NULL;
+    for (; assignments && *assignments; assignments++)
+        if (assigns(*assignments, name))
+            value = strchr(*assignments, '=') + 1;
+    return value;
+}
+
+/* The shim goes first, so that no other library's dlsym hides the driver from it. */
+static const char *preloads_for(bool stock, const char *inherited)
+{
+    const char *value = stock ? "" : library_path();
+    if (!value)
+        quit(STATUS_FAULT, LIBRARY " is neither beside %s nor in " BIN_TO_LIB " from there",
+             own_path());
+    if (strpbrk(value, ": "))
+        quit(STATUS_FAULT, "LD_PRELOAD cannot name a path with a space or a colon: %s", value);
+    struct list others = other_preloads(inherited);
+    for (size_t i = 0; i < others.count; i++)
+        value = text_of("%s%s%s", value, *value ? ":" : "", others.items[i]);
+    return value;
+}
+
+char **environment_for(bool stock, char *const *assignments)
+{
+    struct list all = {0};
+    struct list kept = {must(calloc(1, sizeof(char *))), 0};
+    list_extend(&all, environ);
+    list_extend(&all, assignments);
+    for (size_t i = 0; i < all.count; i++) {
+        const char *entry = all.items[i];
+        if (!value_in(all.items + i + 1, entry) && !assigns(entry, "LD_PRELOAD") &&
+            !(stock && starts_with(entry, "GPUFAST")))
+            list_add(&kept, entry);
+    }
+    const char *preloads = preloads_for(stock, value_in(all.items, "LD_PRELOAD"));
+    if (*preloads)
+        list_add(&kept, text_of("LD_PRELOAD=%s", preloads));
+    return kept.items;
+}

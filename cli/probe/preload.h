@@ -1,0 +1,26 @@
+/* The environment that a command gets, with the shim or without a trace of it. */
+#ifndef GPUFAST_PRELOAD_H
+#define GPUFAST_PRELOAD_H
+
+#include "cli/util/cli.h"
+
+/* This program's own file. */
+const char *own_path(void);
+
+/* The library that belongs to this program, or NULL. */
+const char *library_path(void);
+
+/* The entries of an LD_PRELOAD value that are not the shim. */
+struct list other_preloads(const char *value);
+
+/* This process's environment with the NAME=VALUE `assignments`. The stock one loses the shim and
+ * its variables. */
+char **environment_for(bool stock, char *const *assignments);
+
+/* The assignment that gives a child of `parent` the early start, whatever its file shows. */
+char *launcher_mark(int parent);
+
+/* The value that `name` has in a list of assignments, the last one counting, or NULL. */
+const char *value_in(char *const *assignments, const char *name);
+
+#endif

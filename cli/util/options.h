@@ -1,0 +1,34 @@
+/* A subcommand's options: one table gives the parser and the help. */
+#ifndef GPUFAST_OPTIONS_H
+#define GPUFAST_OPTIONS_H
+
+#include "cli/util/cli.h"
+
+struct choice {
+    int key; /* a lower-case letter is also its short form */
+    const char *name;
+    const char *value; /* NULL for a switch */
+    const char *help;
+};
+
+struct usage {
+    const char *synopsis;
+    const char *description;
+    const struct choice *choices[2]; /* each ends with an empty row */
+    bool takes_settings;
+};
+
+/* The next option's key, with its value in optarg, or -1 at the first word that is none. It deals
+ * with --help and with errors itself, and puts a setting's value in the environment. */
+int options_next(const struct usage *usage, int argc, char **argv);
+
+/* The command that follows the options. */
+char **options_command(int argc, char **argv);
+
+int option_count(const char *name, const char *text, int least, int most);
+double option_seconds(const char *name, const char *text);
+
+/* Ends the command if `value` is not one that the setting `name` takes. */
+void option_check_setting(const char *name, const char *value);
+
+#endif

@@ -1,0 +1,90 @@
+#include "cli/util/text.h"
+
+#include "cli/util/cli.h"
+#include "common/utf8.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+
+json_t *json_text(const char *text)
+{
+    if (!text)
+        return json_null();
+    char *copy = text_of("%s", text);
+    for (char *at = copy; *at; at += utf8_length(at))
+        if (!utf8_length(at))
+            *at = '?';
+    json_t *string = json_string(copy);
+    free(copy);
+    return string;
+}
+
+json_t *json_texts(char *const *texts)
+{
+    json_t *array = json_array();
+    for (; texts && *texts; texts++)
+        json_array_append_new(array, json_text(*texts));
+    return array;
+}
+
+const char *shell_word(const char *word)
+{
+    bool plain = *word;
+    for (const char *at = word; *at; at++)
+        plain = plain && (isalnum((unsigned char)*at) || strchr("_-+.,:/@%", *at) ||
+                          (*at == '=' && *word == '-'));
+    if (plain)
+        return word;
+    char *quoted = must(malloc(4 * strlen(word) + 3));
+    char *end = stpcpy(quoted, "'");
+    for (; *word; word++)
+        end = *word == '\'' ? stpcpy(end, "'\\''") : mempcpy(end, word, 1);
+    stpcpy(end, "'");
+    return quoted;
+}
+
+static const char *assignment_word(const char *assignment)
+{
+    int name = (int)strcspn(assignment, "=");
+    return text_of("%.*s=%s", name, assignment, shell_word(assignment + name + 1));
+}
+
+static const char *joined(char *const *words, const char *(*quote)(const char *))
+{
+    char *line = text_of("%s", "");
+    for (; words && *words; words++) {
+        char *longer = text_of("%s%s%s", line, *line ? " " : "", quote(*words));
+        free(line);
+        line = longer;
+    }
+    return line;
+}
+
+const char *shell_line(char *const *words)
+{
+    return joined(words, shell_word);
+}
+
+const char *shell_assignments(char *const *assignments)
+{
+    return joined(assignments, assignment_word);
+}
+
+const char *markdown_text(const char *text)
+{
+    char *escaped = must(malloc(2 * strlen(text) + 1));
+    char *end = escaped;
+    for (; *text; text++) {
+        if (strchr("\\`*_[]<>|&~$#!", *text))
+            *end++ = '\\';
+        *end++ = (char)(iscntrl((unsigned char)*text) ? ' ' : *text);
+    }
+    *end = '\0';
+    return escaped;
+}
+
+const char *duration_text(double seconds)
+{
+    return seconds >= 1 ? text_of("%.3f s", seconds)
+                        : text_of("%.*f ms", seconds < 0.01 ? 2 : 1, seconds * 1000);
+}

@@ -1,0 +1,50 @@
+/* Small things that every part uses. */
+#ifndef GPUFAST_BASE_H
+#define GPUFAST_BASE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+#include <time.h>
+
+#define EXPORT __attribute__((visibility("default")))
+/* Initial-exec: the other models may call the loader, and allocate, on a thread's first use. */
+#define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+#define DRIVER_SONAME "libcuda.so.1"
+
+enum { MAX_CARDS = 64 };
+typedef uint64_t card_set;
+typedef void (*any_function)(void);
+
+static inline card_set card_bit(int card)
+{
+    return card >= 0 && card < MAX_CARDS ? (card_set)1 << card : 0;
+}
+
+static inline int64_t now_ns(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
+static inline double to_ms(int64_t ns)
+{
+    return (double)ns / 1e6;
+}
+
+static inline bool starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+static inline const char *file_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+#endif

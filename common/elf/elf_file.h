@@ -1,0 +1,37 @@
+/* A reader for 64-bit little-endian ELF files. It trusts nothing in them. */
+#ifndef GPUFAST_ELF_FILE_H
+#define GPUFAST_ELF_FILE_H
+
+#include "common/base.h"
+
+#include <elf.h>
+
+struct elf_file {
+    const unsigned char *bytes;
+    size_t size;
+    Elf64_Ehdr header;
+};
+
+/* Both give false for anything but such a file. Close only what elf_open gave. */
+bool elf_view(struct elf_file *file, const void *bytes, size_t size);
+bool elf_open(struct elf_file *file, const char *path);
+void elf_close(struct elf_file *file);
+
+/* `size` bytes at `offset`, or NULL if the file ends before. */
+const void *elf_bytes(const struct elf_file *file, uint64_t offset, uint64_t size);
+
+bool elf_has_section(const struct elf_file *file, const char *name);
+
+bool elf_has_interpreter(const struct elf_file *file);
+
+/* Whether the file needs a library whose name starts with `prefix`. */
+bool elf_needs(const struct elf_file *file, const char *prefix);
+
+/* The `size` bytes of code that load at `address`, or NULL. */
+const unsigned char *elf_code(const struct elf_file *file, uint64_t address, uint64_t size);
+
+/* Fills `found` from the symbol table; a function that is not there gets a zero st_value. */
+void elf_find_functions(const struct elf_file *file, const char *const names[], size_t count,
+                        Elf64_Sym found[]);
+
+#endif

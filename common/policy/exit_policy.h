@@ -1,0 +1,42 @@
+/* How the contexts should end: a pure function of the facts at exit. */
+#ifndef GPUFAST_EXIT_POLICY_H
+#define GPUFAST_EXIT_POLICY_H
+
+#include "common/settings/settings.h"
+
+/* The most that `auto` hands off; docs/performance.md has the measurements behind them. */
+#define HANDOFF_CARD_LIMIT ((size_t)4 << 30)
+#define HANDOFF_PINNED_LIMIT ((size_t)256 << 20)
+
+struct exit_facts {
+    enum exit_mode mode;
+    const char *unseen_calls; /* why some driver calls pass the shim by, or NULL */
+    bool debugger;
+    bool mps;
+    bool busy;
+    bool shared;
+    bool exclusive;
+    bool orphans_unsafe;
+    bool slurm_step;
+    bool no_helper;
+    bool host_visible;
+    int active_cards;
+    size_t card_bytes; /* in use on the fullest of them, by any process */
+    size_t pinned_bytes;
+};
+
+enum exit_action {
+    LEAVE_TO_DRIVER,
+    HAND_OFF_CARDS, /* the address space still dies with the program */
+    HAND_OFF_ALL,
+    RESET_CARDS
+};
+
+struct exit_choice {
+    enum exit_action action;
+    const char *reason;
+};
+
+struct exit_choice exit_choose(const struct exit_facts *facts);
+
+#endif

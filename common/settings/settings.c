@@ -1,0 +1,280 @@
+#include "common/settings/settings.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <fnmatch.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <strings.h>
+#include <unistd.h>
+
+/* The position of `value` in a list of words that spaces divide, or -1. */
+static int word_index(const char *value, const char *words)
+{
+    for (int index = 0; *words; index++) {
+        size_t length = strcspn(words, " ");
+        if (strlen(value) == length && strncasecmp(value, words, length) == 0)
+            return index;
+        words += length + (words[length] == ' ');
+    }
+    return -1;
+}
+
+/* 0 for off, 1 for on, -1 for anything else. */
+static int switch_index(const char *value)
+{
+    int index = word_index(value, "off on 0 1 false true no yes");
+    return index < 0 ? -1 : index % 2;
+}
+
+/* A choice whose first two words also go by the names of a switch. */
+static int switch_or_word_index(const char *value, const char *words)
+{
+    int index = switch_index(value);
+    return index >= 0 ? index : word_index(value, words);
+}
+
+/* Reads "2" or "0-3" and moves past it. Gives the empty set for anything else. */
+static card_set take_card_range(const char **text)
+{
+    char *end = NULL;
+    if (!isdigit((unsigned char)**text))
+        return 0;
+    long first = strtol(*text, &end, 10);
+    long last = first;
+    if (*end == '-' && isdigit((unsigned char)end[1]))
+        last = strtol(end + 1, &end, 10);
+    *text = end;
+    card_set cards = 0;
+    for (long card = first; card <= last && last < MAX_CARDS; card++)
+        cards |= card_bit((int)card);
+    return cards;
+}
+
+/* Not strtod, which would follow the program's locale. */
+bool duration_parse(const char *text, int64_t *milliseconds)
+{
+    static const double UNIT_MS[] = {1, 1e3, 1e3, 1e3, 6e4, 6e4, 6e4, 36e5, 36e5};
+    double number = 0;
+    double scale = 1;
+    int digits = 0;
+    text += strspn(text, " ");
+    for (bool fraction = false; isdigit((unsigned char)*text) || (*text == '.' && !fraction);
+         text++) {
+        if (*text == '.') {
+            fraction = true;
+            continue;
+        }
+        number = number * 10 + (*text - '0');
+        scale *= fraction ? 10 : 1;
+        digits++;
+    }
+    text += strspn(text, " ");
+    int unit = *text ? word_index(text, "ms s sec seconds m min minutes h hours") : 1;
+    if (!digits || unit < 0 || !(number / scale * UNIT_MS[unit] <= 366 * 24 * 36e5))
+        return false;
+    *milliseconds = (int64_t)(number / scale * UNIT_MS[unit] + 0.999);
+    return true;
+}
+
+static bool parse_enabled(const char *value, struct settings *out)
+{
+    int index = switch_index(value);
+    out->enabled = index == 1;
+    return index >= 0;
+}
+
+static bool parse_defer(const char *value, struct settings *out)
+{
+    int index = switch_or_word_index(value, "off on shared");
+    out->defer = (enum defer_mode)index;
+    return index >= 0;
+}
+
+static bool parse_cards(const char *value, struct settings *out)
+{
+    int index = word_index(value, "used all rank");
+    out->cards = index < 0 ? CARDS_LIST : (enum cards_mode)index;
+    out->card_list = 0;
+    while (index < 0 && *value) {
+        card_set range = take_card_range(&value);
+        if (!range)
+            return false;
+        out->card_list |= range;
+        value += strspn(value, ", \t");
+    }
+    return true;
+}
+
+static bool parse_exit(const char *value, struct settings *out)
+{
+    int index = switch_index(value) == 0 ? EXIT_DRIVER
+                                         : word_index(value, "auto handoff reset driver hand-off");
+    out->exit = index > EXIT_DRIVER ? EXIT_HANDOFF : (enum exit_mode)index;
+    return index >= 0;
+}
+
+static bool parse_early(const char *value, struct settings *out)
+{
+    int index = switch_index(value);
+    out->early = index == 1;
+    return index >= 0;
+}
+
+static bool parse_keep(const char *value, struct settings *out)
+{
+    out->keep_ms = 0;
+    return switch_index(value) == 0 || duration_parse(value, &out->keep_ms);
+}
+
+/* Reads a policy's name and moves past it, or gives -1. */
+static int take_policy(const char **text)
+{
+    char word[16];
+    size_t length = strcspn(*text, ", \t");
+    snprintf(word, sizeof word, "%.*s", (int)length, *text);
+    *text += length;
+    int index = word_index(word, "app spin yield block adaptive off blocking");
+    return index <= SYNC_ADAPTIVE ? index : index == SYNC_ADAPTIVE + 1 ? SYNC_APP : SYNC_BLOCK;
+}
+
+static bool parse_sync(const char *value, struct settings *out)
+{
+    bool has_default = false;
+    for (; *value; value += strspn(value, ", \t")) {
+        card_set cards = 0;
+        if (isdigit((unsigned char)*value)) {
+            cards = take_card_range(&value);
+            value += strspn(value, " ");
+            if (!cards || (*value != ':' && *value != '='))
+                return false;
+            value += 1 + strspn(value + 1, " ");
+        }
+        int policy = take_policy(&value);
+        if (policy < 0 || (!cards && has_default))
+            return false;
+        has_default = has_default || !cards;
+        out->sync = cards ? out->sync : (enum sync_policy)policy;
+        out->sync_named |= cards;
+        for (; cards; cards &= cards - 1)
+            out->sync_of[__builtin_ctzll(cards)] = (enum sync_policy)policy;
+    }
+    return true;
+}
+
+static bool parse_opencl(const char *value, struct settings *out)
+{
+    int index = switch_or_word_index(value, "off nvidia all");
+    out->opencl = (enum opencl_mode)index;
+    return index >= 0;
+}
+
+static bool parse_only(const char *value, struct settings *out)
+{
+    return (size_t)snprintf(out->only, sizeof out->only, "%s", value) < sizeof out->only;
+}
+
+static bool parse_skip(const char *value, struct settings *out)
+{
+    return (size_t)snprintf(out->skip, sizeof out->skip, "%s", value) < sizeof out->skip;
+}
+
+static bool parse_log(const char *value, struct settings *out)
+{
+    int index = switch_or_word_index(value, "off summary debug");
+    out->log = (enum log_level)index;
+    return index >= 0;
+}
+
+static bool parse_report(const char *value, struct settings *out)
+{
+    char here[PATH_MAX] = "";
+    bool in_home = starts_with(value, "~/");
+    const char *base = *value == '/' ? "" : in_home ? getenv("HOME") : getcwd(here, sizeof here);
+    return base &&
+           (size_t)snprintf(out->report, sizeof out->report, "%s%s%s", base,
+                            *base && !in_home ? "/" : "", value + in_home) < sizeof out->report;
+}
+
+#define GLOB_FORMS "globs with commas between, such as lmp*,python3, up to 1023 bytes"
+
+const struct setting SETTINGS[] = {
+    {"GPUFAST", "shim", "on", "on or off", "the master switch", parse_enabled},
+    {"GPUFAST_DEFER", "defer", "on", "on, shared or off", "cudaSetDevice returns at once",
+     parse_defer},
+    {"GPUFAST_CARDS", "cards", "used", "used, all, rank, or cards below 64 such as 0,2 or 0-3",
+     "contexts to start with the driver", parse_cards},
+    {"GPUFAST_EXIT", "exit", "auto", "auto, handoff, reset or driver", "how contexts end",
+     parse_exit},
+    {"GPUFAST_EARLY", "early", "off", "on or off", "start the driver and contexts before main",
+     parse_early},
+    {"GPUFAST_KEEP", "keep", "0", DURATION_FORMS, "leave a keeper that ends after so long idle",
+     parse_keep},
+    {"GPUFAST_SYNC", "sync", "app",
+     "app, spin, yield, block or adaptive, and per card as in block,1:spin", "how the host waits",
+     parse_sync},
+    {"GPUFAST_OPENCL", "opencl", "nvidia", "nvidia, all or off",
+     "the OpenCL platforms that GPUFAST_SYNC covers", parse_opencl},
+    {"GPUFAST_ONLY", "only", "", GLOB_FORMS, "act in these programs alone", parse_only},
+    {"GPUFAST_SKIP", "skip", "", GLOB_FORMS, "never act in these programs", parse_skip},
+    {"GPUFAST_LOG", "log", "off", "off, summary or debug", "what to tell on stderr", parse_log},
+    {"GPUFAST_REPORT", "report", "", "a folder", "where each GPU process leaves a JSON line",
+     parse_report},
+    {0},
+};
+
+const struct setting *setting_named(const char *name)
+{
+    for (const struct setting *setting = SETTINGS; setting->name; setting++)
+        if (strcmp(setting->name, name) == 0)
+            return setting;
+    return NULL;
+}
+
+bool setting_apply(const struct setting *setting, const char *text, struct settings *out)
+{
+    while (isspace((unsigned char)*text))
+        text++;
+    size_t length = strlen(text);
+    while (length > 0 && isspace((unsigned char)text[length - 1]))
+        length--;
+    if (length == 0)
+        return true;
+    char value[PATH_MAX];
+    if (length >= sizeof value)
+        return false;
+    memcpy(value, text, length);
+    value[length] = '\0';
+
+    struct settings changed = *out;
+    if (!setting->parse(value, &changed))
+        return false;
+    *out = changed;
+    return true;
+}
+
+void settings_read(struct settings *out)
+{
+    *out = (struct settings){0};
+    for (const struct setting *setting = SETTINGS; setting->name; setting++) {
+        setting_apply(setting, setting->fallback, out);
+        const char *text = secure_getenv(setting->name);
+        if (text && !setting_apply(setting, text, out))
+            out->rejected |= 1U << (setting - SETTINGS);
+    }
+}
+
+bool globs_match(const char *globs, const char *name)
+{
+    while (*(globs += strspn(globs, ", \t"))) {
+        size_t length = strcspn(globs, ",");
+        char glob[MAX_GLOBS];
+        snprintf(glob, sizeof glob, "%.*s", (int)length, globs);
+        for (size_t end = strlen(glob); end && isspace((unsigned char)glob[end - 1]); end--)
+            glob[end - 1] = '\0';
+        if (fnmatch(file_name(glob), name, 0) == 0)
+            return true;
+        globs += length;
+    }
+    return false;
+}

@@ -1,0 +1,68 @@
+/* The GPUFAST_* variables: one table for the parser, the messages and the command. */
+#ifndef GPUFAST_SETTINGS_H
+#define GPUFAST_SETTINGS_H
+
+#include "common/base.h"
+
+#include <limits.h>
+
+enum defer_mode { DEFER_OFF, DEFER_ON, DEFER_SHARED };
+enum cards_mode { CARDS_USED, CARDS_ALL, CARDS_RANK, CARDS_LIST };
+enum exit_mode { EXIT_AUTO, EXIT_HANDOFF, EXIT_RESET, EXIT_DRIVER };
+enum sync_policy { SYNC_APP, SYNC_SPIN, SYNC_YIELD, SYNC_BLOCK, SYNC_ADAPTIVE };
+enum opencl_mode { OPENCL_OFF, OPENCL_NVIDIA, OPENCL_ALL };
+enum log_level { LOG_OFF, LOG_SUMMARY, LOG_DEBUG };
+
+enum { MAX_GLOBS = 1024 };
+
+/* Not a setting: the command puts here the pid of the parent of the program that it was given. */
+#define LAUNCHER_VARIABLE "GPUFAST_LAUNCHER"
+
+/* Beside the library, this file turns the shim off, whatever the variables say. */
+#define SITE_OFF_FILE "gpufast.off"
+
+struct settings {
+    bool enabled;
+    enum defer_mode defer;
+    enum cards_mode cards;
+    card_set card_list;
+    enum exit_mode exit;
+    bool early;
+    int64_t keep_ms;
+    enum sync_policy sync;
+    card_set sync_named; /* the cards that have a policy of their own, in sync_of */
+    enum sync_policy sync_of[MAX_CARDS];
+    enum opencl_mode opencl;
+    char only[MAX_GLOBS];
+    char skip[MAX_GLOBS];
+    enum log_level log;
+    char report[PATH_MAX]; /* absolute, or "" */
+    uint32_t rejected;     /* bit i: SETTINGS[i] had a bad value */
+};
+
+struct setting {
+    const char *name;
+    const char *flag; /* the command's option for it */
+    const char *fallback;
+    const char *accepts;
+    const char *meaning;
+    bool (*parse)(const char *value, struct settings *out);
+};
+
+/* Ends with a row that has no name. */
+extern const struct setting SETTINGS[];
+
+const struct setting *setting_named(const char *name);
+
+#define DURATION_FORMS "a time up to a year, such as 30, 0.5, 500ms, 90s, 10m or 2h"
+bool duration_parse(const char *text, int64_t *milliseconds);
+
+/* Applies one value as the user typed it. A bad one changes nothing and gives false. */
+bool setting_apply(const struct setting *setting, const char *text, struct settings *out);
+
+void settings_read(struct settings *out);
+
+/* `globs` is a comma list. */
+bool globs_match(const char *globs, const char *name);
+
+#endif

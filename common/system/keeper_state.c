@@ -1,0 +1,82 @@
+#include "common/system/keeper_state.h"
+
+#include "common/system/scheduler.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { PATH_SIZE = 64 };
+
+/* Not TMPDIR, which may be on the network, nor XDG_RUNTIME_DIR, which batch jobs lack. */
+void keeper_folder(char *path, size_t size)
+{
+    snprintf(path, size, "/tmp/gpufast-%u", (unsigned)geteuid());
+}
+
+static void state_path(char path[PATH_SIZE])
+{
+    char host[HOST_NAME_MAX + 1] = "";
+    gethostname(host, sizeof host - 1);
+    const char *const parts[] = {host, job_id(), getenv("CUDA_VISIBLE_DEVICES"),
+                                 getenv("CUDA_DEVICE_ORDER")};
+    const uint64_t prime = 0x100000001b3U; /* FNV-1a */
+    uint64_t hash = 0xcbf29ce484222325U;
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        for (const char *at = parts[i]; at && *at; at++)
+            hash = (hash ^ (unsigned char)*at) * prime;
+        hash = (hash ^ (parts[i] ? 0x100U : 0x101U)) * prime;
+    }
+    keeper_folder(path, PATH_SIZE);
+    snprintf(path + strlen(path), PATH_SIZE - strlen(path), "/keeper-%016" PRIx64, hash);
+}
+
+int keeper_state_open(bool create)
+{
+    char path[PATH_SIZE];
+    struct stat status;
+    keeper_folder(path, sizeof path);
+    if (create && mkdir(path, 0700) != 0 && errno != EEXIST)
+        return -1;
+    if (lstat(path, &status) != 0)
+        return -1;
+    if (!S_ISDIR(status.st_mode) || status.st_uid != geteuid() || (status.st_mode & 077)) {
+        errno = EPERM;
+        return -1;
+    }
+    state_path(path);
+    return open(path, O_RDWR | O_CLOEXEC | O_NOFOLLOW | (create ? O_CREAT : 0), 0600);
+}
+
+void keeper_state_remove(void)
+{
+    char path[PATH_SIZE];
+    state_path(path);
+    unlink(path);
+    keeper_folder(path, sizeof path);
+    rmdir(path); /* fails while another keeper has its file there */
+}
+
+static struct flock byte_of(enum keeper_lock lock, short type)
+{
+    return (struct flock){.l_type = type, .l_whence = SEEK_SET, .l_start = lock, .l_len = 1};
+}
+
+bool keeper_state_lock(int file, enum keeper_lock lock)
+{
+    struct flock byte = byte_of(lock, lock == KEEPER_IN_USE ? F_RDLCK : F_WRLCK);
+    return fcntl(file, F_SETLK, &byte) == 0;
+}
+
+int keeper_state_holder(int file, enum keeper_lock lock)
+{
+    struct flock byte = byte_of(lock, F_WRLCK);
+    if (fcntl(file, F_GETLK, &byte) != 0 || byte.l_type == F_UNLCK)
+        return 0;
+    return byte.l_pid > 0 ? byte.l_pid : -1;
+}

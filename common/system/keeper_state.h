@@ -1,0 +1,25 @@
+/* The keeper's state: one file for each user, host, job and set of visible cards. Locks on its
+ * bytes say who is there, so a killed process leaves nothing stale. */
+#ifndef GPUFAST_KEEPER_STATE_H
+#define GPUFAST_KEEPER_STATE_H
+
+#include "common/base.h"
+
+enum keeper_lock {
+    KEEPER_RUNS,  /* held by the keeper */
+    KEEPER_READY, /* and this too, once the driver is up */
+    KEEPER_IN_USE /* shared by the programs that are running */
+};
+
+void keeper_folder(char *path, size_t size);
+
+/* Gives -1 with errno set; EPERM for a folder that is not private to this user. */
+int keeper_state_open(bool create);
+void keeper_state_remove(void);
+
+bool keeper_state_lock(int file, enum keeper_lock lock);
+
+/* The pid of another process that holds the lock, -1 if it is in another PID namespace, or 0. */
+int keeper_state_holder(int file, enum keeper_lock lock);
+
+#endif

@@ -1,0 +1,128 @@
+#include "helper/keeper.h"
+
+#include "common/system/keeper_state.h"
+
+#include <cuda.h>
+#include <dirent.h>
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Also fills the standard three, so that no later descriptor is taken for one of them. */
+static int drop_inherited_descriptors(void)
+{
+    DIR *listing = opendir("/proc/self/fd");
+    for (const struct dirent *entry = NULL; listing && (entry = readdir(listing));) {
+        int descriptor = (int)strtol(entry->d_name, NULL, 10);
+        if (descriptor > STDERR_FILENO && descriptor != dirfd(listing))
+            close(descriptor);
+    }
+    if (listing)
+        closedir(listing);
+    int nothing = 0;
+    do
+        nothing = open("/dev/null", O_RDWR);
+    while (nothing >= 0 && nothing <= STDERR_FILENO);
+    return nothing;
+}
+
+/* Gives the locked state file, or -1 with errno EAGAIN if another keeper has it. */
+static int become_the_keeper(void)
+{
+    /* A keeper that is leaving may remove the file or the folder in between. */
+    for (int attempt = 0; attempt < 100; attempt++) {
+        struct stat status;
+        int file = keeper_state_open(true);
+        if (file < 0 && errno == ENOENT)
+            continue;
+        if (file < 0 || !keeper_state_lock(file, KEEPER_RUNS))
+            return -1;
+        if (fstat(file, &status) == 0 && status.st_nlink > 0)
+            return file;
+        close(file);
+    }
+    return -1;
+}
+
+static bool start_driver(void)
+{
+    void *library = dlopen(DRIVER_SONAME, RTLD_LAZY);
+    __typeof__(cuInit) *init = library ? (__typeof__(cuInit) *)dlsym(library, "cuInit") : NULL;
+    CUresult result = init ? init(0) : CUDA_ERROR_NO_DEVICE;
+    if (!init)
+        fprintf(stderr, "gpufast: there is no NVIDIA driver to keep: %s\n", dlerror());
+    else if (result != CUDA_SUCCESS)
+        fprintf(stderr, "gpufast: the driver does not start: cuInit gives %d%s\n", (int)result,
+                result == CUDA_ERROR_NO_DEVICE ? ", no card is visible" : "");
+    return result == CUDA_SUCCESS;
+}
+
+/* Programs touch the file as they exit. */
+static int64_t idle_left_ms(int file, int64_t idle_ms)
+{
+    struct stat status;
+    struct timespec now;
+    if (keeper_state_holder(file, KEEPER_IN_USE))
+        futimens(file, NULL);
+    if (fstat(file, &status) != 0)
+        return 0;
+    clock_gettime(CLOCK_REALTIME, &now);
+    return idle_ms - (now.tv_sec - status.st_mtim.tv_sec) * 1000 -
+           (now.tv_nsec - status.st_mtim.tv_nsec) / 1000000;
+}
+
+/* Only Slurm's cgroup tracking finds a detached process, so the keeper watches the step itself. */
+static void stay(int file, int64_t idle_ms, int task, const sigset_t *stops)
+{
+    enum { WATCH_MS = 250 };
+    for (int64_t left = 0; !idle_ms || (left = idle_left_ms(file, idle_ms)) > 0;) {
+        if (task && (!idle_ms || left > WATCH_MS))
+            left = WATCH_MS;
+        struct timespec pause = {left / 1000, left % 1000 * 1000000};
+        if (sigtimedwait(stops, NULL, left ? &pause : NULL) > 0 ||
+            (task && kill(task, 0) != 0 && errno == ESRCH))
+            return;
+    }
+}
+
+int keeper_run(int64_t idle_ms, int task)
+{
+    sigset_t stops;
+    sigemptyset(&stops);
+    sigaddset(&stops, SIGTERM);
+    sigaddset(&stops, SIGINT);
+    sigaddset(&stops, SIGHUP);
+    sigprocmask(SIG_SETMASK, &stops, NULL);
+    prctl(PR_SET_NAME, "gpufast-keeper");
+    int nothing = drop_inherited_descriptors();
+
+    int file = become_the_keeper();
+    if (file < 0 && errno == EAGAIN) {
+        puts("a keeper is running already");
+        return 0;
+    }
+    if (file < 0) {
+        char folder[64];
+        keeper_folder(folder, sizeof folder);
+        fprintf(stderr, "gpufast: the keeper cannot use %s: %s\n", folder,
+                errno == EPERM ? "it is not a folder of yours with mode 700" : strerror(errno));
+        return 1;
+    }
+    bool started = start_driver() && chdir("/") == 0;
+    if (started) {
+        futimens(file, NULL);
+        keeper_state_lock(file, KEEPER_READY);
+        for (int descriptor = 0; descriptor <= STDERR_FILENO; descriptor++)
+            dup2(nothing, descriptor);
+        close(nothing);
+        stay(file, idle_ms, task, &stops);
+    }
+    keeper_state_remove();
+    return !started;
+}

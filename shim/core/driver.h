@@ -1,0 +1,61 @@
+/* The real driver: found at run time, and called by the shim past every gate. */
+#ifndef GPUFAST_DRIVER_H
+#define GPUFAST_DRIVER_H
+
+#include "common/base.h"
+
+#include <cuda.h>
+
+/* What the shim itself calls. A driver that lacks any of these is left alone. */
+/* clang-format off */
+#define DRIVER_CALLS(X) \
+    X(cuInit) X(cuDriverGetVersion) X(cuDeviceGetCount) X(cuDeviceGetAttribute) \
+    X(cuDeviceGetName) X(cuDevicePrimaryCtxRetain) X(cuDevicePrimaryCtxRelease) \
+    X(cuDevicePrimaryCtxReset) X(cuDevicePrimaryCtxSetFlags) X(cuDevicePrimaryCtxGetState) \
+    X(cuCtxGetCurrent) X(cuCtxSetCurrent) X(cuCtxGetDevice) X(cuMemGetInfo) \
+    X(cuPointerGetAttribute) X(cuEventCreate) X(cuEventQuery) X(cuEventDestroy) \
+    X(cuStreamQuery) X(cuEventRecord) X(cuStreamGetCtx)
+/* clang-format on */
+
+struct driver {
+#define DECLARE(name) __typeof__(name) *(name);
+    DRIVER_CALLS(DECLARE)
+#undef DECLARE
+    CUresult (*record_context_event)(CUcontext, CUevent); /* NULL before CUDA 12.5 */
+};
+
+/* Valid once driver_bind or driver_open has given true. */
+extern struct driver driver;
+
+bool driver_is_file(const char *path);
+
+/* Whether `address` lies in a usable driver. The first one met is pinned and bound. */
+bool driver_bind(const void *address);
+
+/* Binds the driver by its name. `flags` may hold RTLD_NOLOAD. */
+bool driver_open(int flags);
+
+bool driver_holds(const void *address);
+void *driver_symbol(const char *name);
+
+/* The value of a card's attribute, or `otherwise` where the driver gives none. */
+int driver_attribute(int card, CUdevice_attribute attribute, int otherwise);
+
+bool driver_under_mps(void);
+
+/* Applies GPUFAST_SYNC to a card. A reset and the last cuDevicePrimaryCtxRelease clear the flags,
+ * so this comes before every cuDevicePrimaryCtxRetain. */
+void driver_apply_sync_policy(int card);
+
+/* Whether this very process, and not a parent, started the driver with the shim on. */
+bool driver_started_here(void);
+void driver_set_started_here(bool started);
+
+/* Some calls reach the driver unseen. From then on nothing is deferred or handed off. */
+void driver_note_unseen_calls(const char *reason);
+const char *driver_unseen_calls(void);
+
+/* While this is not 0, every driver call enters gate_enter, which may have to make it wait. */
+extern _Atomic int driver_call_holds;
+
+#endif

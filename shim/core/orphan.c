@@ -1,0 +1,94 @@
+#include "shim/core/orphan.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <sched.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { STACK_SIZE = 64 * 1024 };
+
+/* glibc's other name for clone. ThreadSanitizer intercepts the usual one, and takes it for fork. */
+int libc_clone(int (*body)(void *), void *stack, int flags, void *argument, ...) __asm__("__clone");
+
+struct launch {
+    const struct orphan *orphan;
+    char *stacks;
+    volatile bool running;
+};
+
+static void keep_or_close(const struct orphan *orphan, int folder, const char *name)
+{
+    int descriptor = 0;
+    for (const char *digit = name; *digit; digit++)
+        descriptor = descriptor * 10 + (*digit - '0');
+    if (*name == '.' || descriptor == folder)
+        return;
+    char target[64] = "";
+    syscall(SYS_readlinkat, folder, name, target, sizeof target - 1);
+    if (orphan->keeps && orphan->keeps(descriptor, target, orphan->data))
+        syscall(SYS_fcntl, descriptor, F_SETFD, 0);
+    else
+        syscall(SYS_close, descriptor);
+}
+
+/* Before the exec, while the host still waits: so no pipe, lock or port outlives the host. */
+static bool sort_descriptors(const struct orphan *orphan)
+{
+    int folder = (int)syscall(SYS_openat, AT_FDCWD, "/proc/self/fd", O_RDONLY | O_CLOEXEC);
+    _Alignas(struct dirent64) char rows[4096];
+    long size = 0;
+    while ((size = syscall(SYS_getdents64, folder, rows, sizeof rows)) > 0)
+        for (long at = 0; at < size;) {
+            const struct dirent64 *row = (const struct dirent64 *)(rows + at);
+            keep_or_close(orphan, folder, row->d_name);
+            at += row->d_reclen;
+        }
+    return size == 0;
+}
+
+static int become_program(void *argument)
+{
+    struct launch *launch = argument;
+    const struct orphan *orphan = launch->orphan;
+    if (sort_descriptors(orphan) && syscall(SYS_chdir, "/") == 0) {
+        launch->running = true;
+        syscall(SYS_execve, orphan->arguments[0], orphan->arguments, orphan->environment);
+        launch->running = false;
+    }
+    return 0;
+}
+
+/* An exec turns SIGCHLD back on, so this process stands between, and leaves. */
+static int start_and_leave(void *argument)
+{
+    const struct launch *launch = argument;
+    libc_clone(become_program, launch->stacks + STACK_SIZE, CLONE_VM | CLONE_VFORK | SIGCHLD,
+               argument);
+    return 0;
+}
+
+bool spawn_orphan(const struct orphan *orphan)
+{
+    size_t size = (size_t)2 * STACK_SIZE;
+    struct launch launch = {
+        .orphan = orphan,
+        .stacks = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0),
+    };
+    if (launch.stacks == MAP_FAILED)
+        return false;
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    int between = libc_clone(start_and_leave, launch.stacks + size,
+                             CLONE_VM | CLONE_VFORK | CLONE_FILES, &launch);
+    if (between > 0)
+        syscall(SYS_wait4, between, NULL, __WCLONE, NULL);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    munmap(launch.stacks, size);
+    return launch.running;
+}

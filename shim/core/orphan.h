@@ -1,0 +1,20 @@
+/* Starts a program that the host never notices: no child, no SIGCHLD, no fork handlers, no copy of
+ * the address space. */
+#ifndef GPUFAST_ORPHAN_H
+#define GPUFAST_ORPHAN_H
+
+#include "common/base.h"
+
+struct orphan {
+    char *const *arguments;
+    char *const *environment;
+    /* Which descriptors it keeps, or NULL for none. This runs in the new process, on the host's
+     * memory, and may make raw system calls only. */
+    bool (*keeps)(int descriptor, const char *target, const void *data);
+    const void *data;
+};
+
+/* Returns once the program is running, in "/", with every signal blocked. */
+bool spawn_orphan(const struct orphan *orphan);
+
+#endif

@@ -1,0 +1,44 @@
+#include "shim/core/state/config.h"
+
+#include "common/system/library_folder.h"
+#include "shim/core/state/lock.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <sys/auxv.h>
+
+static struct settings current;
+static _Atomic bool was_read;
+
+struct program_names own_names(void)
+{
+    /* The file that was executed: the script, where the program is its interpreter. */
+    const char *executed = (const char *)getauxval(AT_EXECFN);
+    return (struct program_names){executed ? file_name(executed) : "",
+                                  program_invocation_short_name};
+}
+
+static void read_current(void)
+{
+    int saved_errno = errno;
+    static char path[PATH_MAX];
+    settings_read(&current);
+    /* With the module loaded, the command itself is preloaded too, and must stay a plain client. */
+    if (strcmp(program_invocation_short_name, "gpufast") == 0 ||
+        why_shim_is_off(&current, own_names()) ||
+        file_beside_library(SITE_OFF_FILE, F_OK, path, sizeof path))
+        current.enabled = false;
+    was_read = true;
+    errno = saved_errno;
+}
+
+const struct settings *settings(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    if (!was_read) {
+        sigset_t before = signals_block();
+        pthread_once(&once, read_current);
+        signals_restore(&before);
+    }
+    return &current;
+}

@@ -1,0 +1,41 @@
+#include "shim/core/state/log.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <unistd.h>
+
+void log_at(enum log_level level, const char *format, ...)
+{
+    if (settings()->log < level)
+        return;
+    int saved_errno = errno;
+    char line[512];
+    int prefix = snprintf(line, sizeof line, "gpufast[%d]: ", (int)getpid());
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line + prefix, sizeof line - (size_t)prefix, format, arguments);
+    va_end(arguments);
+    size_t length = strlen(line);
+    line[length] = '\n';
+    (void)!write(STDERR_FILENO, line, length + 1);
+    errno = saved_errno;
+}
+
+void log_bad_settings(void)
+{
+    static atomic_flag told = ATOMIC_FLAG_INIT;
+    if (atomic_flag_test_and_set(&told))
+        return;
+    for (const struct setting *setting = SETTINGS; setting->name; setting++)
+        if (settings()->rejected & (1U << (setting - SETTINGS)))
+            log_warning("%s takes %s; using the default", setting->name, setting->accepts);
+}
+
+void log_absent_cards(const char *setting, card_set named, int card_count)
+{
+    for (int card = card_count; card < MAX_CARDS; card++)
+        if (named & card_bit(card))
+            log_warning("%s names card %d, but the program sees %d", setting, card, card_count);
+}

@@ -1,0 +1,20 @@
+/* Lines on stderr. Each is formatted on the stack and written at once, past the program's stdio. */
+#ifndef GPUFAST_LOG_H
+#define GPUFAST_LOG_H
+
+#include "shim/core/state/config.h"
+
+/* Writes at this GPUFAST_LOG level or a higher one, so LOG_OFF writes always. */
+void log_at(enum log_level level, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* Warns of each bad value, once in a process. */
+void log_bad_settings(void);
+
+/* Warns of each card that the setting names and the program does not see. */
+void log_absent_cards(const char *setting, card_set named, int card_count);
+
+#define log_warning(...) log_at(LOG_OFF, __VA_ARGS__)
+#define log_summary(...) log_at(LOG_SUMMARY, __VA_ARGS__)
+#define log_debug(...) log_at(LOG_DEBUG, __VA_ARGS__)
+
+#endif

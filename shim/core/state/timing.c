@@ -1,0 +1,75 @@
+#include "shim/core/state/timing.h"
+
+#include "shim/core/state/lock.h"
+
+static struct timing timing;
+static _Atomic int64_t loaded_at;
+static int waiters;
+static int64_t waiting_since;
+
+/* Every process comes here, so it takes no lock. */
+void timing_note_load(void)
+{
+    loaded_at = now_ns();
+}
+
+void timing_note_first_call(int64_t began, int64_t duration_ns)
+{
+    if (timing.first_call_at)
+        return;
+    lock_take(LOCK_STATE);
+    if (!timing.first_call_at) {
+        timing.loaded_at = loaded_at ? loaded_at : began;
+        timing.first_call_at = began;
+        timing.driver_start_ns = duration_ns;
+        timing.waited_first_ns = timing.waited_ns;
+        timing.waited_ns = 0;
+    }
+    lock_release(LOCK_STATE);
+}
+
+bool timing_saw_first_call(void)
+{
+    return timing.first_call_at != 0;
+}
+
+void timing_note_context(int card, struct card_timing made)
+{
+    lock_take(LOCK_STATE);
+    if (card_bit(card) && !timing.cards[card].creation_ns)
+        timing.cards[card] = made;
+    lock_release(LOCK_STATE);
+}
+
+int timing_context_error(int card)
+{
+    lock_take(LOCK_STATE);
+    int error = timing.cards[card].error;
+    lock_release(LOCK_STATE);
+    return error;
+}
+
+void timing_wait_begins(void)
+{
+    int64_t now = now_ns();
+    lock_take(LOCK_STATE);
+    if (waiters++ == 0)
+        waiting_since = now;
+    lock_release(LOCK_STATE);
+}
+
+void timing_wait_ends(void)
+{
+    int64_t now = now_ns();
+    lock_take(LOCK_STATE);
+    if (--waiters == 0)
+        timing.waited_ns += now - waiting_since;
+    lock_release(LOCK_STATE);
+}
+
+void timing_copy(struct timing *out)
+{
+    lock_take(LOCK_STATE);
+    *out = timing;
+    lock_release(LOCK_STATE);
+}

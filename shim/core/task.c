@@ -1,0 +1,121 @@
+#include "shim/core/task.h"
+
+#include "shim/core/driver.h"
+#include "shim/core/state/lock.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <limits.h>
+#include <linux/futex.h>
+#include <stdatomic.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum { LOOK_AGAIN_NS = 100000000 };
+
+static THREAD_LOCAL bool inside_task;
+
+static bool advance(struct task *task, int from, int to)
+{
+    return atomic_compare_exchange_strong(&task->state, &from, to);
+}
+
+static void run_claimed(struct task *task)
+{
+    inside_task = true;
+    task->run(task->argument);
+    inside_task = false;
+    task->state = TASK_DONE;
+    syscall(SYS_futex, &task->state, FUTEX_WAKE_PRIVATE, INT_MAX, NULL);
+}
+
+static void *task_thread(void *argument)
+{
+    struct task *task = argument;
+    Dl_info unused;
+    dladdr(task, &unused);
+    CUcontext none = NULL;
+    if (driver_started_here() && driver.cuInit(0) == CUDA_SUCCESS)
+        driver.cuCtxGetCurrent(&none);
+    if (advance(task, TASK_QUEUED, TASK_RUNNING)) {
+        task->thread = pthread_self();
+        task->background = task->joinable = true;
+        run_claimed(task);
+    } else {
+        pthread_detach(pthread_self());
+    }
+    return NULL;
+}
+
+/* The thread inherits a full signal mask, so it never takes a signal meant for the program. */
+bool task_start(struct task *task, void (*run)(int argument), int argument)
+{
+    sigset_t before = signals_block();
+    pthread_t thread;
+    lock_take(LOCK_STATE);
+    if (task->state == TASK_NEW) {
+        task->run = run;
+        task->argument = argument;
+    }
+    bool started = advance(task, TASK_NEW, TASK_QUEUED);
+    lock_release(LOCK_STATE);
+    started = started && pthread_create(&thread, NULL, task_thread, task) == 0;
+    signals_restore(&before);
+    return started;
+}
+
+bool task_is_this_thread(void)
+{
+    return inside_task;
+}
+
+bool task_is_pending(const struct task *task)
+{
+    int state = task->state;
+    return (state == TASK_QUEUED || state == TASK_RUNNING) && !inside_task;
+}
+
+/* A thread's end runs driver code too, which must not meet the driver's own exit handler. */
+static void join(struct task *task)
+{
+    struct timespec limit;
+    clock_gettime(CLOCK_REALTIME, &limit);
+    limit.tv_sec++;
+    if (atomic_exchange(&task->joinable, false) &&
+        pthread_timedjoin_np(task->thread, NULL, &limit) != 0)
+        pthread_detach(task->thread);
+}
+
+void task_wait(struct task *task, int64_t deadline)
+{
+    if (inside_task || !(task_is_pending(task) || task->joinable))
+        return;
+    int saved_errno = errno;
+    int cancel_state = 0;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    sigset_t before = signals_block();
+    if (!deadline && advance(task, TASK_QUEUED, TASK_RUNNING))
+        run_claimed(task);
+    signals_restore(&before);
+    for (int state = 0; (state = task->state) != TASK_DONE && (!deadline || now_ns() < deadline);)
+        syscall(SYS_futex, &task->state, FUTEX_WAIT_PRIVATE, state,
+                &(struct timespec){.tv_nsec = LOOK_AGAIN_NS});
+    if (task->state == TASK_DONE) {
+        before = signals_block();
+        join(task);
+        signals_restore(&before);
+    }
+    pthread_setcancelstate(cancel_state, NULL);
+    errno = saved_errno;
+}
+
+bool task_cancel(struct task *task)
+{
+    return advance(task, TASK_NEW, TASK_DONE) || advance(task, TASK_QUEUED, TASK_DONE);
+}
+
+void task_forget_in_child(struct task *task)
+{
+    task->joinable = false;
+    task->state = TASK_DONE;
+}

@@ -1,0 +1,109 @@
+#include "shim/exit/exit.h"
+
+#include "common/policy/exit_policy.h"
+#include "common/system/host.h"
+#include "common/system/library_folder.h"
+#include "shim/core/driver.h"
+#include "shim/core/objects.h"
+#include "shim/core/state/config.h"
+#include "shim/exit/handoff.h"
+#include "shim/exit/reset.h"
+#include "shim/track/contexts.h"
+#include "shim/track/record.h"
+#include "shim/track/resources.h"
+
+#include <limits.h>
+
+enum { IDLE_PATIENCE_NS = 1000000 };
+
+/* Only asks: a wait could last for ever, and would print what kernels left in their buffers. */
+static bool current_is_idle(CUcontext context, bool non_blocking_streams)
+{
+    if (!driver.record_context_event)
+        return !non_blocking_streams && driver.cuStreamQuery(CU_STREAM_LEGACY) == CUDA_SUCCESS;
+    CUevent event = NULL;
+    if (driver.cuEventCreate(&event, CU_EVENT_DISABLE_TIMING) != CUDA_SUCCESS)
+        return false;
+    CUresult state = driver.record_context_event(context, event);
+    if (state == CUDA_SUCCESS) {
+        int64_t deadline = now_ns() + IDLE_PATIENCE_NS;
+        do
+            state = driver.cuEventQuery(event);
+        while (state == CUDA_ERROR_NOT_READY && now_ns() < deadline);
+    }
+    driver.cuEventDestroy(event);
+    return state == CUDA_SUCCESS;
+}
+
+static void inspect(CUcontext context, bool non_blocking_streams, struct exit_facts *facts)
+{
+    size_t free_bytes = 0;
+    size_t total_bytes = 0;
+    CUdevice card = 0;
+    if (driver.cuCtxSetCurrent(context) != CUDA_SUCCESS ||
+        !current_is_idle(context, non_blocking_streams) ||
+        driver.cuMemGetInfo(&free_bytes, &total_bytes) != CUDA_SUCCESS ||
+        driver.cuCtxGetDevice(&card) != CUDA_SUCCESS) {
+        facts->busy = true;
+        return;
+    }
+    if (total_bytes - free_bytes > facts->card_bytes)
+        facts->card_bytes = total_bytes - free_bytes;
+    if (driver_attribute(card, CU_DEVICE_ATTRIBUTE_COMPUTE_MODE, -1) != CU_COMPUTEMODE_DEFAULT)
+        facts->exclusive = true;
+}
+
+static void inspect_contexts(card_set active, bool non_blocking_streams, struct exit_facts *facts)
+{
+    CUcontext before = NULL;
+    driver.cuCtxGetCurrent(&before);
+    for (int card = 0; card < MAX_CARDS; card++) {
+        CUcontext context = NULL;
+        if (!(active & card_bit(card)) ||
+            driver.cuDevicePrimaryCtxRetain(&context, card) != CUDA_SUCCESS)
+            continue;
+        inspect(context, non_blocking_streams, facts);
+        driver.cuDevicePrimaryCtxRelease(card);
+    }
+    CUcontext own[MAX_OWN_CONTEXTS];
+    for (size_t i = 0, count = contexts_own(own); i < count; i++)
+        inspect(own[i], non_blocking_streams, facts);
+    driver.cuCtxSetCurrent(before);
+}
+
+static const char *unseen_work(void)
+{
+    if (object_open("libnvidia-opencl.so.1", RTLD_LAZY | RTLD_NOLOAD))
+        return "NVIDIA's OpenCL is loaded, whose work the shim cannot see";
+    return driver_unseen_calls();
+}
+
+void exit_end_contexts(bool has_keeper)
+{
+    char helper[PATH_MAX];
+    struct resources resources = resources_now();
+    struct exit_facts facts = {
+        .mode = settings()->exit,
+        .unseen_calls = unseen_work(),
+        .debugger = host_debugger_attached(),
+        .mps = driver_under_mps(),
+        .shared = resources.shared,
+        .orphans_unsafe = host_orphans_unsafe(),
+        .slurm_step = host_slurm_would_wait(has_keeper),
+        .no_helper = !file_beside_library("gpufast-helper", X_OK, helper, sizeof helper),
+        .host_visible = resources.host_visible,
+        .pinned_bytes = resources.pinned_bytes,
+    };
+    card_set active = contexts_active_cards();
+    facts.active_cards = __builtin_popcountll(active);
+    /* A profiler would show these calls as the program's, so they are made only if they matter. */
+    if (exit_choose(&facts).action != LEAVE_TO_DRIVER)
+        inspect_contexts(active, resources.non_blocking_streams, &facts);
+
+    struct exit_choice choice = exit_choose(&facts);
+    if (choice.action == RESET_CARDS)
+        reset_cards(active);
+    else if (choice.action != LEAVE_TO_DRIVER && !handoff(helper, choice.action == HAND_OFF_ALL))
+        choice = (struct exit_choice){LEAVE_TO_DRIVER, "the helper could not be started"};
+    record_outcome(MECHANISM_EXIT, choice.action != LEAVE_TO_DRIVER, choice.reason);
+}

@@ -1,0 +1,54 @@
+#include "shim/exit/handoff.h"
+
+#include "shim/core/orphan.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+struct plan {
+    int exit_pipe;
+    bool everything;
+};
+
+/* nvidia-uvm is opened twice. The descriptor for the cards refuses this mapping as invalid; the
+ * one that holds the address space refuses any. Their numbers need not tell them apart. */
+static bool holds_address_space(int descriptor)
+{
+    long mapping = syscall(SYS_mmap, NULL, 4096, PROT_NONE, MAP_PRIVATE, descriptor, 0);
+    if (mapping != -1)
+        syscall(SYS_munmap, mapping, 4096);
+    return mapping == -1 && errno != EINVAL;
+}
+
+static bool helper_keeps(int descriptor, const char *target, const void *data)
+{
+    const struct plan *plan = data;
+    if (descriptor == plan->exit_pipe)
+        return true;
+    return strstr(target, "/dev/nvidia") &&
+           (plan->everything || !strstr(target, "/dev/nvidia-uvm") ||
+            !holds_address_space(descriptor));
+}
+
+bool handoff(char *helper, bool everything)
+{
+    /* The write end stays open here. Its closing wakes the helper. */
+    int exit_pipe[2];
+    if (pipe2(exit_pipe, O_CLOEXEC) != 0)
+        return false;
+    char number[16];
+    char pid[16];
+    snprintf(number, sizeof number, "%d", exit_pipe[0]);
+    snprintf(pid, sizeof pid, "%d", (int)getpid());
+    struct plan plan = {exit_pipe[0], everything};
+    bool started = spawn_orphan(&(struct orphan){(char *const[]){helper, number, pid, NULL},
+                                                 (char *const[]){NULL}, helper_keeps, &plan});
+    close(exit_pipe[0]);
+    if (!started)
+        close(exit_pipe[1]);
+    return started;
+}

@@ -1,0 +1,96 @@
+#include "shim/interpose/gate.h"
+
+#include "shim/core/cards.h"
+#include "shim/core/driver.h"
+#include "shim/core/state/config.h"
+#include "shim/start/deferral.h"
+#include "shim/start/early.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+
+struct gate_entry {
+    void *_Atomic direct; /* where the stub may jump by itself, or NULL; the assembly reads it */
+    void *_Atomic next;   /* set last: the fields below are valid once it is */
+    const struct hook *_Atomic hook;
+    _Atomic enum wait_rule wait;
+};
+_Static_assert(sizeof(struct gate_entry) == 1 << GATE_ENTRY_SHIFT, "the stubs index by a shift");
+
+struct gate_entry gate_entries[GATE_POOL_SIZE + GATE_EXPORTS];
+extern char gate_pool[GATE_POOL_SIZE][GATE_STUB_SIZE];
+
+static _Atomic unsigned pool_used;
+
+/* Keyed by the real pointer, so each version and per-thread-stream variant has its own entry.
+ * Two threads may both add one, which only costs a stub. */
+void *gate_stub(void *next, const struct hook *hook, enum wait_rule wait)
+{
+    unsigned used = pool_used;
+    for (unsigned i = 0; i < used && i < GATE_POOL_SIZE; i++)
+        if (gate_entries[i].next == next && gate_entries[i].hook == hook)
+            return gate_pool[i];
+    unsigned index = used < GATE_POOL_SIZE ? pool_used++ : used;
+    if (index >= GATE_POOL_SIZE) {
+        driver_note_unseen_calls("the program looked up more driver functions than the shim has "
+                                 "stubs for");
+        cards_wait_all("a function without a stub");
+        return next;
+    }
+    struct gate_entry *entry = &gate_entries[index];
+    entry->hook = hook;
+    entry->wait = wait;
+    entry->direct = hook ? NULL : next;
+    entry->next = next;
+    return gate_pool[index];
+}
+
+static const char *name_for_log(const void *function)
+{
+    Dl_info symbol = {0};
+    if (settings()->log == LOG_DEBUG)
+        dladdr(function, &symbol);
+    return symbol.dli_sname ? symbol.dli_sname : "a driver call";
+}
+
+static void wait_for_contexts(enum wait_rule rule, const void *function)
+{
+    CUdevice card = 0;
+    /* A runtime that is selecting a card looks at no other, and asks for the current context only
+     * on its way to the cuDevicePrimaryCtxRetain that the shim refuses. */
+    if (rule == WAIT_NONE || (rule == WAIT_CURRENT && deferral_under_way()))
+        return;
+    if (deferral_under_way())
+        rule = WAIT_OWN_CARD;
+    if (!cards_any_pending())
+        cards_wait_all("a driver call"); /* only joins the threads */
+    else if (rule != WAIT_ALL && driver.cuCtxGetDevice(&card) == CUDA_SUCCESS)
+        cards_wait(card_bit(card), name_for_log(function));
+    else if (!deferral_under_way())
+        cards_wait_all(name_for_log(function));
+}
+
+static CUresult not_initialized(void)
+{
+    return CUDA_ERROR_NOT_INITIALIZED;
+}
+
+any_function gate_enter(unsigned index, const void *caller, const uintptr_t *arguments)
+{
+    int saved_errno = errno;
+    const struct gate_entry *entry = &gate_entries[index];
+    const struct hook *hook = entry->hook;
+    any_function next = hook && hook->body ? hook->body : (any_function)entry->next;
+    if (driver_call_holds && entry->wait < WAIT_NEVER) {
+        if (early_admits(false))
+            wait_for_contexts(entry->wait, entry->next);
+        else
+            next = (any_function)not_initialized;
+    }
+    hooked_call = (struct hooked_call){hook, (any_function)entry->next,
+                                       entry->wait == WAIT_INNER ? hooked_call.caller : caller};
+    if (hook && hook->watcher && next != (any_function)not_initialized)
+        hook->watcher(arguments);
+    errno = saved_errno;
+    return next;
+}

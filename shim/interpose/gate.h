@@ -1,0 +1,32 @@
+/* The gate: a stub in front of every driver function. While no context is under way it only jumps
+ * on. Otherwise it first waits for the contexts that the call may need. */
+#ifndef GPUFAST_GATE_H
+#define GPUFAST_GATE_H
+
+/* Shared with the assembly. Exported stubs take the entries that follow the pool's. */
+#define GATE_POOL_SIZE 1536
+#define GATE_EXPORTS 1024
+#define GATE_STUB_SIZE 16
+#define GATE_ENTRY_SHIFT 5
+
+#ifndef __ASSEMBLER__
+#include "shim/core/hook.h"
+
+enum wait_rule {
+    WAIT_ALL,
+    WAIT_OWN_CARD,
+    WAIT_CURRENT, /* like WAIT_OWN_CARD, except inside cudaSetDevice */
+    WAIT_NONE,
+    WAIT_NEVER, /* works before cuInit, so it does not even wait for an early start */
+    WAIT_INNER  /* only another stub leads here */
+};
+
+/* A stub that waits by the rule, runs `hook` if there is one, and goes on to `next`. Gives `next`
+ * if no stub is left. */
+void *gate_stub(void *next, const struct hook *hook, enum wait_rule wait);
+
+/* Called by the stubs. Gives the function to jump to. */
+any_function gate_enter(unsigned index, const void *caller, const uintptr_t *arguments);
+#endif
+
+#endif

@@ -1,0 +1,154 @@
+#include "shim/interpose/hooks.h"
+
+#include "common/policy/sync_policy.h"
+#include "shim/core/driver.h"
+#include "shim/core/state/config.h"
+#include "shim/interpose/gate.h"
+#include "shim/lifecycle/process.h"
+#include "shim/start/deferral.h"
+#include "shim/track/contexts.h"
+#include "shim/track/resources.h"
+#include "shim/track/usage.h"
+#include "shim/wait/adaptive.h"
+#include "shim/wait/flags.h"
+
+/* The allow-list. On a real card these neither block nor give another answer while a Retain is
+ * under way, or they concern the current card alone. Every other call waits for all cards. */
+static const struct {
+    char name[32];
+    enum wait_rule wait;
+} WAIT_RULES[] = {
+    {"cuInit", WAIT_NEVER}, /* its hook deals with an early start */
+    {"cuDriverGetVersion", WAIT_NEVER},
+    {"cuGetProcAddress", WAIT_NEVER},
+    {"cuGetErrorName", WAIT_NEVER},
+    {"cuGetErrorString", WAIT_NEVER},
+    {"cuModuleGetLoadingMode", WAIT_NONE},
+    {"cuDeviceGet", WAIT_NONE},
+    {"cuDeviceGetCount", WAIT_NONE},
+    {"cuDeviceGetName", WAIT_NONE},
+    {"cuDeviceGetUuid", WAIT_NONE},
+    {"cuDeviceGetAttribute", WAIT_NONE},
+    {"cuDeviceGetPCIBusId", WAIT_NONE},
+    {"cuDeviceTotalMem", WAIT_NONE},
+    {"cuCtxSetCurrent", WAIT_NONE},
+    {"cuCtxGetDevice", WAIT_NONE},
+    {"cuDevicePrimaryCtxRetain", WAIT_NONE}, /* its hook waits for the card that it names */
+    /* Whoever learns the context goes on to use it, the runtime through its private tables. */
+    {"cuCtxGetCurrent", WAIT_CURRENT},
+    {"cuCtxGetFlags", WAIT_OWN_CARD},
+    {"cuMemAlloc", WAIT_OWN_CARD},
+    {"cuMemGetInfo", WAIT_OWN_CARD},
+};
+
+static CUresult init(unsigned flags)
+{
+    return process_init_driver(NEXT(init), flags);
+}
+
+static CUresult wrap_found(CUresult result, const char *name, void **function)
+{
+    if (result == CUDA_SUCCESS && function && *function)
+        *function = hooks_wrap(name, *function);
+    return result;
+}
+
+static CUresult get_proc_address(const char *name, void **function, int version, cuuint64_t flags)
+{
+    return wrap_found(NEXT(get_proc_address)(name, function, version, flags), name, function);
+}
+
+static CUresult get_proc_address_v2(const char *name, void **function, int version,
+                                    cuuint64_t flags, CUdriverProcAddressQueryResult *status)
+{
+    return wrap_found(NEXT(get_proc_address_v2)(name, function, version, flags, status), name,
+                      function);
+}
+
+static const struct hook ENTRY_HOOKS[] = {
+    HOOK("cuInit", init),
+    HOOK("cuGetProcAddress", get_proc_address),
+    HOOK("cuGetProcAddress_v2", get_proc_address_v2),
+    {0},
+};
+
+static bool adapting(void)
+{
+    return sync_policy_in_use(settings(), SYNC_ADAPTIVE);
+}
+
+static bool overruling_flags(void)
+{
+    return settings()->sync != SYNC_APP || settings()->sync_named;
+}
+
+static bool reporting(void)
+{
+    return *settings()->report;
+}
+
+/* Every driver hook. Where several features hook one function, they run from the top down. The
+ * shim's safety rests on those that are always wanted; the others cost nothing until a setting
+ * asks for them. */
+static const struct {
+    const struct hook *rows;
+    bool (*wanted)(void);
+} HOOK_TABLE[] = {
+    {ENTRY_HOOKS, NULL},        {DEFERRAL_HOOKS, NULL}, {FLAG_HOOKS, overruling_flags},
+    {CONTEXT_HOOKS, NULL},      {RESOURCE_HOOKS, NULL}, {USAGE_HOOKS, reporting},
+    {ADAPTIVE_HOOKS, adapting}, {COPY_HOOKS, adapting},
+};
+
+/* Versions and stream variants follow an underscore, and driver names have no other. */
+static bool same_function(const char *one, const char *other)
+{
+    while (*one == *other && *one && *one != '_') {
+        one++;
+        other++;
+    }
+    return (!*one || *one == '_') && (!*other || *other == '_');
+}
+
+static void note_unknown_version(const uintptr_t *arguments)
+{
+    (void)arguments;
+    driver_note_unseen_calls("the program made a driver call that the shim cannot follow");
+}
+
+static enum wait_rule wait_rule_for(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(WAIT_RULES); i++)
+        if (same_function(name, WAIT_RULES[i].name))
+            return WAIT_RULES[i].wait;
+    return WAIT_ALL;
+}
+
+void *hooks_wrap(const char *name, void *real)
+{
+    static const struct hook UNKNOWN_VERSION = WATCH("", note_unknown_version);
+    /* What it returns is private to NVIDIA, and the runtime checks where it lives. */
+    if (strcmp(name, "cuGetExportTable") == 0)
+        return real;
+    /* From the innermost hook out, each gets a stub that leads to the one before. */
+    void *next = real;
+    const struct hook *outermost = NULL;
+    for (size_t i = COUNT_OF(HOOK_TABLE); i-- > 0;) {
+        if (HOOK_TABLE[i].wanted && !HOOK_TABLE[i].wanted())
+            continue;
+        bool named = false;
+        bool hooked = false;
+        for (const struct hook *row = HOOK_TABLE[i].rows; row->symbol; row++) {
+            if (!same_function(name, row->symbol))
+                continue;
+            named = true;
+            if (!row->any_version && (hooked || driver_symbol(row->symbol) != real))
+                continue;
+            next = outermost ? gate_stub(next, outermost, WAIT_INNER) : next;
+            outermost = row;
+            hooked = true;
+        }
+        if (named && !hooked && !HOOK_TABLE[i].wanted)
+            return gate_stub(real, &UNKNOWN_VERSION, WAIT_ALL);
+    }
+    return gate_stub(next, outermost, wait_rule_for(name));
+}

@@ -1,0 +1,30 @@
+/* Deferral. The real cudaSetDevice runs, with its cuDevicePrimaryCtxRetain refused, so the runtime
+ * and the driver both learn the thread's card. The context is then made on a thread. */
+#ifndef GPUFAST_DEFERRAL_H
+#define GPUFAST_DEFERRAL_H
+
+#include "common/elf/static_runtime.h"
+#include "shim/core/hook.h"
+
+extern const struct hook DEFERRAL_HOOKS[];
+
+/* One CUDA runtime's functions, in the order of RUNTIME_NAMES. A cudaError_t is an int. */
+union runtime {
+    struct {
+        int (*set_device)(int card);
+        int (*set_device_flags)(unsigned flags);
+        int (*get_device)(int *card);
+        int (*peek_at_last_error)(void);
+        int (*get_last_error)(void);
+        int (*get_version)(int *version);
+    };
+    void *functions[RUNTIME_FUNCTIONS];
+};
+
+int deferral_set_device(const union runtime *runtime, int card);
+int deferral_set_flags(const union runtime *runtime, unsigned flags);
+
+/* Whether this thread is inside one of the two. */
+bool deferral_under_way(void);
+
+#endif

@@ -1,0 +1,10 @@
+/* Sends a static runtime's cudaSetDevice and cudaSetDeviceFlags through the shim. */
+#ifndef GPUFAST_REDIRECT_H
+#define GPUFAST_REDIRECT_H
+
+#include "shim/start/program.h"
+
+/* Runs before main, while no thread can be inside those functions. */
+void redirect_static_runtime(const struct program *program);
+
+#endif

@@ -1,0 +1,17 @@
+/* The contexts that the program makes and ends. */
+#ifndef GPUFAST_CONTEXTS_H
+#define GPUFAST_CONTEXTS_H
+
+#include "shim/core/hook.h"
+
+extern const struct hook CONTEXT_HOOKS[];
+
+enum { MAX_OWN_CONTEXTS = 64 };
+
+/* The cards whose primary context exists. */
+card_set contexts_active_cards(void);
+
+/* Copies the live contexts that cuCtxCreate made, and gives their number. */
+size_t contexts_own(CUcontext out[MAX_OWN_CONTEXTS]);
+
+#endif

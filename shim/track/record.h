@@ -1,0 +1,29 @@
+/* Whether each mechanism was applied in this process, and why. */
+#ifndef GPUFAST_RECORD_H
+#define GPUFAST_RECORD_H
+
+#include "common/base.h"
+
+enum mechanism {
+    MECHANISM_REDIRECT,
+    MECHANISM_DEFER,
+    MECHANISM_CARDS,
+    MECHANISM_EXIT,
+    MECHANISM_EARLY,
+    MECHANISM_KEEP,
+    MECHANISM_SYNC,
+    MECHANISM_COUNT
+};
+
+struct outcome {
+    bool applied;
+    const char *reason; /* a literal; NULL while the mechanism has had no occasion */
+};
+
+extern const char *const MECHANISM_NAMES[MECHANISM_COUNT];
+
+/* The first reason to skip stands, until the mechanism is applied once. */
+void record_outcome(enum mechanism mechanism, bool applied, const char *reason);
+struct outcome outcome_of(enum mechanism mechanism);
+
+#endif
