@@ -45,22 +45,25 @@ shim: $(LIBRARY) $(HELPER)
 $(CUDA_INCLUDE)/cuda.h:
 	@echo "cuda.h not found: set CUDA_HOME to a CUDA 12 or later, or run scripts/setup.sh" >&2; exit 1
 
-$(BUILD)/driver_exports.h: scripts/driver-exports.sh $(CUDA_INCLUDE)/cuda.h
-	@mkdir -p $(@D)
-	$< $(CUDA_INCLUDE) $(CC) >$@
+# musl refuses to start a program whose preload has a reference that it cannot meet, unless it is weak.
+GLIBC_ONLY := '__*_chk' '__isoc*' '*64' __clone __register_atfork dlvsym secure_getenv
+OBJCOPY ?= $(shell $(CC) -print-prog-name=objcopy)
 
 # -MD, not -MMD, which would leave out the CUDA headers.
 $(BUILD)/obj/%.o: % $(CUDA_INCLUDE)/cuda.h
 	@mkdir -p $(@D)
 	$(COMPILE) $(OBJECT_FLAGS) $(SANITIZE) $(COVERAGE) -fPIC -fvisibility=hidden -MD -MP -c $< -o $@
+	$(WEAKEN)
 
+# The shim's code runs on the program's threads, whose stacks may have 16 KiB.
+$(BUILD)/obj/shim/%.c.o $(BUILD)/obj/common/%.c.o: OBJECT_FLAGS = $(if $(SANITIZE),,-Wframe-larger-than=2048)
+$(BUILD)/obj/shim/%.c.o $(BUILD)/obj/common/%.c.o: WEAKEN = $(OBJCOPY) -w $(GLIBC_ONLY:%=-W %) $@
 $(BUILD)/obj/cli/%.o: OBJECT_FLAGS = $(JANSSON_CFLAGS)
 $(call objects_of,cli/probe/preload.c): $(BUILD)/bin_to_lib.h
-$(call objects_of,shim/interpose/exports.c shim/interpose/arch/$(ARCH).S): $(BUILD)/driver_exports.h
 
 # A sanitizer's runtime calls dlsym before it is ready for instrumented code.
 $(call objects_of,shim/interpose/loader.c shim/interpose/runtime.c shim/core/objects.c \
-    shim/wait/opencl.c): override SANITIZE =
+    shim/core/symbols.c shim/core/driver.c shim/interpose/bindings.c shim/wait/opencl.c): override SANITIZE =
 
 $(COMMON): $(call objects_of,$(call sources_in,common))
 	rm -f $@ && $(AR) rcs $@ $^

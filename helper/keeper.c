@@ -1,6 +1,8 @@
 #include "helper/keeper.h"
 
 #include "common/system/keeper_state.h"
+#include "common/system/processes.h"
+#include "common/system/scheduler.h"
 
 #include <cuda.h>
 #include <dirent.h>
@@ -37,13 +39,12 @@ static int become_the_keeper(void)
 {
     /* A keeper that is leaving may remove the file or the folder in between. */
     for (int attempt = 0; attempt < 100; attempt++) {
-        struct stat status;
         int file = keeper_state_open(true);
         if (file < 0 && errno == ENOENT)
             continue;
         if (file < 0 || !keeper_state_lock(file, KEEPER_RUNS))
             return -1;
-        if (fstat(file, &status) == 0 && status.st_nlink > 0)
+        if (!keeper_state_was_removed(file))
             return file;
         close(file);
     }
@@ -63,41 +64,61 @@ static bool start_driver(void)
     return result == CUDA_SUCCESS;
 }
 
-/* Programs touch the file as they exit. */
+/* A program of this user and job that has the shim, and the driver up. */
+static bool is_client(const struct process *process, void *unused)
+{
+    (void)unused;
+    char entry[256];
+    if (starts_with(process->name, "gpufast") || !process_has_open(process->pid, "/dev/nvidia-uvm"))
+        return false;
+    const char *id =
+        job_id() ? process_variable(process->pid, job_variable(), entry, sizeof entry) : NULL;
+    return (!job_id() || (id && strcmp(id, job_id()) == 0)) &&
+           process_has_mapped(process->pid, "/libgpufast.so");
+}
+
+/* Programs touch the file as they exit. Those that still run are looked for when the time is up. */
 static int64_t idle_left_ms(int file, int64_t idle_ms)
 {
     struct stat status;
     struct timespec now;
-    if (keeper_state_holder(file, KEEPER_IN_USE))
-        futimens(file, NULL);
     if (fstat(file, &status) != 0)
         return 0;
     clock_gettime(CLOCK_REALTIME, &now);
-    return idle_ms - (now.tv_sec - status.st_mtim.tv_sec) * 1000 -
-           (now.tv_nsec - status.st_mtim.tv_nsec) / 1000000;
+    int64_t left = idle_ms - (now.tv_sec - status.st_mtim.tv_sec) * 1000 -
+                   (now.tv_nsec - status.st_mtim.tv_nsec) / 1000000;
+    return left <= 0 && processes_find(is_client, NULL) && futimens(file, NULL) == 0 ? idle_ms
+                                                                                     : left;
 }
 
-/* Only Slurm's cgroup tracking finds a detached process, so the keeper watches the step itself. */
-static void stay(int file, int64_t idle_ms, int task, const sigset_t *stops)
+/* A scheduler may not find a detached process, so the keeper watches the job itself. It also
+ * watches its file, without which nobody could find it. Gives the file that it has in the end. */
+static int stay(int file, int64_t idle_ms, int leader, const sigset_t *stops)
 {
     enum { WATCH_MS = 250 };
-    for (int64_t left = 0; !idle_ms || (left = idle_left_ms(file, idle_ms)) > 0;) {
-        if (task && (!idle_ms || left > WATCH_MS))
-            left = WATCH_MS;
-        struct timespec pause = {left / 1000, left % 1000 * 1000000};
-        if (sigtimedwait(stops, NULL, left ? &pause : NULL) > 0 ||
-            (task && kill(task, 0) != 0 && errno == ESRCH))
-            return;
+    for (int64_t left = WATCH_MS; !idle_ms || (left = idle_left_ms(file, idle_ms)) > 0;) {
+        struct timespec pause = {.tv_nsec = (left < WATCH_MS ? left : WATCH_MS) * 1000000};
+        if (sigtimedwait(stops, NULL, &pause) > 0 || (leader && !process_is_alive(leader)))
+            break;
+        if (keeper_state_was_removed(file)) {
+            close(file);
+            file = become_the_keeper();
+            if (!keeper_state_lock(file, KEEPER_READY))
+                break;
+        }
     }
+    return file;
 }
 
-int keeper_run(int64_t idle_ms, int task)
+int keeper_run(int64_t idle_ms, int leader)
 {
     sigset_t stops;
     sigemptyset(&stops);
     sigaddset(&stops, SIGTERM);
     sigaddset(&stops, SIGINT);
-    sigaddset(&stops, SIGHUP);
+    struct sigaction hangup;
+    if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN) /* as under nohup */
+        sigaddset(&stops, SIGHUP);
     sigprocmask(SIG_SETMASK, &stops, NULL);
     prctl(PR_SET_NAME, "gpufast-keeper");
     int nothing = drop_inherited_descriptors();
@@ -121,8 +142,8 @@ int keeper_run(int64_t idle_ms, int task)
         for (int descriptor = 0; descriptor <= STDERR_FILENO; descriptor++)
             dup2(nothing, descriptor);
         close(nothing);
-        stay(file, idle_ms, task, &stops);
+        file = stay(file, idle_ms, leader, &stops);
     }
-    keeper_state_remove();
+    keeper_state_remove(file);
     return !started;
 }

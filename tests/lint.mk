@@ -3,7 +3,7 @@
 PRODUCT_SOURCES := $(call sources_in,shim common helper cli)
 ALL_SOURCES := $(PRODUCT_SOURCES) $(call sources_in,tests examples)
 CUDA_SOURCES := $(wildcard examples/*.cu tests/gpu/*.cu)
-GENERATED := $(BUILD)/driver_exports.h $(BUILD)/bin_to_lib.h
+GENERATED := $(BUILD)/bin_to_lib.h
 
 .PHONY: lint lint-format lint-cppcheck lint-shell lint-python lint-layers
 lint: lint-format lint-cppcheck lint-shell lint-python lint-layers \

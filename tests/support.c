@@ -1,5 +1,7 @@
 #include "support.h"
 
+#include "common/system/host.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -48,6 +50,16 @@ struct result run(const char *format, ...)
     return result;
 }
 
+void compile(const char *arguments, const char *source)
+{
+    setenv("CODE", source, 1);
+    struct result result = run("printf %%s \"$CODE\" >code.c; cc -w -D_GNU_SOURCE -I\"$HEADERS\" "
+                               "code.c -L. -L$BUILD/sim -Wl,-rpath,$PWD -pthread %s -ldl",
+                               arguments);
+    ck_assert_msg(result.status == 0, "%.2000s", result.err);
+    unsetenv("CODE");
+}
+
 void assert_alike(const char *command, struct result stock, struct result shimmed)
 {
     enum { BAD_STEP = 2, TIMED_OUT = 124 }; /* above that: not found, or ended by a signal */
@@ -84,5 +96,5 @@ void note_skip(const char *test, const char *why)
 
 bool orphans_are_reaped(void)
 {
-    return run("grep -Eqx 'sleep|tail|cat' /proc/1/comm").status != 0;
+    return !host_orphans_unsafe();
 }

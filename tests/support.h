@@ -10,6 +10,9 @@
 
 #define SHIM "LD_PRELOAD=$SHIM "
 #define LOGGED "GPUFAST_LOG=summary " SHIM
+#define UNTIL(condition) "for _ in {1..1000}; do " condition " && break; sleep 0.01; done; "
+#define CONTAINER "unshare --map-root-user --pid --fork --mount-proc "
+#define NEEDS_CONTAINER() SKIP_UNLESS(run(CONTAINER "true").status == 0, "no PID namespaces")
 #define ROWS(table) ((int)(sizeof(table) / sizeof((table)[0])))
 
 struct result {
@@ -28,6 +31,9 @@ struct result same(const char *variables, const char *command);
 
 /* The check behind that, for two runs that the test made itself. */
 void assert_alike(const char *command, struct result stock, struct result shimmed);
+
+/* Saves `source`, and compiles it with these arguments. */
+void compile(const char *arguments, const char *source);
 
 char *read_file(const char *path, size_t *size);
 int occurrences(const char *text, const char *part);

@@ -43,7 +43,8 @@ check-release: release core-fixtures
 check-slurm: all core-fixtures
 	tests/slurm/run.sh $(BUILD)
 
-soak: all core-fixtures
+soak: all core-fixtures $(SIM)/interrupted
+	tests/signals.sh $(BUILD) 10000
 	tests/soak.sh $(BUILD) 10000 32
 	$(if $(HAS_GPU),$(MAKE) gpu-tests && tests/soak.sh $(BUILD) 300 4 gpu)
 

@@ -2,7 +2,6 @@
 
 #include "cli/probe/node.h"
 #include "cli/probe/preload.h"
-#include "cli/probe/processes.h"
 #include "cli/util/terminal.h"
 #include "cli/util/text.h"
 #include "common/settings/settings.h"
@@ -16,7 +15,7 @@ typedef void arm_body(struct experiment *experiment, struct arm *arm);
 
 static bool going(const struct experiment *experiment, const struct arm *arm)
 {
-    return !experiment->failure && !arm->failure && !launch_interrupted();
+    return !experiment->failure && !arm->failure && !children_interrupted();
 }
 
 static void note_failure(struct experiment *experiment, struct arm *arm, const char *what,
@@ -24,9 +23,10 @@ static void note_failure(struct experiment *experiment, struct arm *arm, const c
 {
     if (!going(experiment, arm))
         return;
-    const char *how = timing->timed_out
-                          ? text_of("took over %s", duration_text(experiment->plan.timeout))
-                          : text_of("ended with status %d", timing->status);
+    const char *how =
+        timing->timed_out        ? text_of("took over %s", duration_text(experiment->plan.timeout))
+        : timing->needs_terminal ? "needs the terminal, and gpufast runs in the background,"
+                                 : text_of("ended with status %d", timing->status);
     arm->failure = text_of("%s %s in arm '%s'%s%s", what, how, arm->name,
                            *timing->errors ? "; the end of its stderr:\n" : "\n", timing->errors);
     if (!experiment->plan.drop_failed_arms || arm == experiment->arms)
@@ -39,9 +39,11 @@ static void run_hook(struct experiment *experiment, struct arm *arm, const char 
     if (!script)
         return;
     char *command[] = {"/bin/sh", "-c", (char *)script, NULL};
-    struct timing timing = launch(&(struct launch){
-        .command = command, .environment = environment_for(true, arm->assignments.items)});
-    if (timing.status != 0)
+    struct timing timing =
+        launch(&(struct launch){.command = command,
+                                .environment = environment_for(true, arm->assignments.items),
+                                .timeout = experiment->plan.timeout});
+    if (timing.status != 0 || timing.timed_out)
         note_failure(experiment, arm, option, &timing);
 }
 
@@ -58,7 +60,8 @@ static bool run_once(struct experiment *experiment, struct arm *arm, char **envi
     progress_step(arm->name);
     *timing = launch(&(struct launch){plan->command, environment, plan->input, plan->timeout,
                                       results_before_run(experiment->results)});
-    if (timing->timed_out || !timing->group || (timing->status != 0 && !plan->ignore_failure))
+    if (timing->timed_out || timing->needs_terminal || !timing->group ||
+        (timing->status != 0 && !plan->ignore_failure))
         note_failure(experiment, arm, "the command", timing);
     bool counts = going(experiment, arm);
     bool compared = counts && environment == arm->environment;
@@ -171,7 +174,7 @@ static void run_arm(struct experiment *experiment, struct arm *arm, arm_body *bo
         untimed_run(experiment, arm);
     body(experiment, arm);
     run_hook(experiment, arm, "--cleanup", arm->cleanup);
-    launch_end_leftovers();
+    children_end_all();
 }
 
 static void take_rounds(struct experiment *experiment, int rounds, arm_body *body)
@@ -197,7 +200,6 @@ void experiment_run(struct experiment *experiment)
                  (needs_priming(arm) ? plan->runs + extras : 0);
     }
     experiment->results = results_new(plan->compared, plan->ignored);
-    launch_prepare();
     progress_start(steps);
     take_rounds(experiment, plan->warmup, untimed_run);
     take_rounds(experiment, plan->runs, timed_run);
@@ -213,8 +215,8 @@ void experiment_run(struct experiment *experiment)
 
 void experiment_quit_if_unfinished(const struct experiment *experiment)
 {
-    if (launch_interrupted())
-        quit(128 + launch_interrupted(), "interrupted");
+    if (children_interrupted())
+        quit(128 + children_interrupted(), "interrupted");
     if (experiment->failure)
         quit(STATUS_FAULT, "%s", experiment->failure);
 }

@@ -86,7 +86,7 @@ void export_json(FILE *file, const struct experiment *experiment, const struct n
         if (experiment->arms[i].runs)
             json_array_append_new(results, arm_json(experiment, i));
     json_dumpf(json_pack("{si ss sb so so so}", "format", EXPORT_FORMAT, "gpufast", GPUFAST_VERSION,
-                         "complete", !experiment->failure && !launch_interrupted(), "warning",
+                         "complete", !experiment->failure && !children_interrupted(), "warning",
                          json_text(caveat), "gpu", node_json(node), "results", results),
                file, JSON_INDENT(1) | JSON_REAL_PRECISION(7));
     fputc('\n', file);

@@ -2,6 +2,7 @@
 #include "cli/bench/experiment.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -11,8 +12,8 @@ const struct choice PLAN_CHOICES[] = {
     {'r', "runs", "N", "timed runs in each arm"},
     {'w', "warmup", "N", "untimed runs in each arm first (default 1)"},
     {'p', "prepare", "COMMAND", "a shell command before every run, untimed"},
-    {'N', "input", "FILE", "every run's stdin (default: empty)"},
-    {'T', "timeout", "SECONDS", "the longest that one run may take"},
+    {'N', "input", "FILE", "every run's stdin; - takes this command's (default: empty)"},
+    {'T', "timeout", "SECONDS", "the longest that a run or a hook may take"},
     {'C', "compare", "FILE", "also compare this file, which the command writes"},
     {'I', "ignore", "REGEX", "leave matching lines out of the comparison"},
     {'i', "ignore-failure", NULL, "go on after a status other than 0, and compare it"},
@@ -31,14 +32,31 @@ static void add_pattern(struct patterns *patterns, const char *text)
     }
 }
 
+/* Every run reads its input anew, so a pipe's content is kept in a temporary file. Runs open it by
+ * a name in /proc, since /dev/stdin would mean their own. */
 static const char *checked_input(const char *path)
 {
     struct stat status;
-    if (stat(path, &status) != 0 || access(path, R_OK) != 0)
+    FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "re");
+    if (!file || fstat(fileno(file), &status) != 0)
         quit(STATUS_USAGE, "--input %s: %s", path, strerror(errno));
-    if (!S_ISREG(status.st_mode) && !S_ISCHR(status.st_mode))
-        quit(STATUS_USAGE, "--input %s: every run reads it anew, so it must be a file", path);
-    return path;
+    if (S_ISDIR(status.st_mode))
+        quit(STATUS_USAGE, "--input %s: it is a folder", path);
+    if (!S_ISREG(status.st_mode) && (!S_ISCHR(status.st_mode) || isatty(fileno(file)))) {
+        FILE *copy = tmpfile();
+        char bytes[BUFSIZ];
+        for (size_t size = 0;
+             copy && !ferror(copy) && (size = fread(bytes, 1, sizeof bytes, file));)
+            fwrite(bytes, 1, size, copy);
+        if (!copy || fflush(copy) != 0 || ferror(copy) || ferror(file))
+            quit(STATUS_FAULT, "--input %s: cannot keep a copy: %s", path, strerror(errno));
+        file = copy;
+        fcntl(fileno(file), F_SETFD, FD_CLOEXEC);
+    } else if (file != stdin && !starts_with(path, "/dev/") && !starts_with(path, "/proc/")) {
+        fclose(file);
+        return path; /* --prepare may replace it */
+    }
+    return text_of("/proc/%d/fd/%d", getpid(), fileno(file));
 }
 
 void plan_take_option(struct plan *plan, int key, const char *value)

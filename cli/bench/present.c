@@ -86,7 +86,7 @@ static void print_breakdown(const struct experiment *experiment)
         for (int phase = 0; phase < PHASE_COUNT; phase++)
             longest = fmax(longest, experiment->arms[i].phases[phase]);
     if (longest <= 0) {
-        if (experiment->plan.observations && !launch_interrupted() && !experiment->failure)
+        if (experiment->plan.observations && !children_interrupted() && !experiment->failure)
             puts("\nNo breakdown: no process of this command used CUDA and ended by exit().");
         return;
     }

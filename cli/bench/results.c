@@ -1,8 +1,8 @@
 #include "cli/bench/results.h"
 
-#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 struct results *results_new(struct list files, struct patterns ignored)
 {
@@ -16,23 +16,27 @@ struct results *results_new(struct list files, struct patterns ignored)
     return results;
 }
 
-/* A file that one arm fails to write must not pass for the last arm's. It is not ours to delete,
- * and clocks are too coarse to tell, so it is dated 1970 for the length of the run. */
-static const struct timespec MARK = {.tv_sec = 2};
-
-static void set_modified(const char *path, struct timespec time)
+/* A file that one arm fails to write must not pass for the last arm's. Every write changes st_ctim,
+ * once the file system's clock has ticked: within 10 ms, or 2 s where it keeps no fractions. */
+static void await_tick(struct timespec changed)
 {
-    utimensat(AT_FDCWD, path, (struct timespec[]){{.tv_nsec = UTIME_OMIT}, time}, 0);
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    int64_t tick_us = changed.tv_nsec ? 11000 : 2000000;
+    int64_t age_us =
+        (now.tv_sec - changed.tv_sec) * 1000000 + (now.tv_nsec - changed.tv_nsec) / 1000;
+    if (age_us < tick_us)
+        usleep((useconds_t)(age_us > 0 ? tick_us - age_us : tick_us));
 }
 
 struct digester *results_before_run(struct results *results)
 {
     for (int i = CHANNEL_FIRST_FILE; i < results->count; i++) {
-        struct stat status;
-        if (stat(results->channels[i].name, &status) == 0 && S_ISREG(status.st_mode)) {
-            results->channels[i].modified = status.st_mtim;
-            set_modified(results->channels[i].name, MARK);
-        }
+        struct channel *channel = &results->channels[i];
+        if (stat(channel->name, &channel->before) == 0)
+            await_tick(channel->before.st_ctim);
+        else
+            channel->before = (struct stat){0};
     }
     digester_start(&results->digester, results->ignored);
     return &results->digester;
@@ -48,9 +52,9 @@ static void digest_file(struct results *results, struct channel *channel)
 {
     struct stat status;
     bool exists = stat(channel->name, &status) == 0 && S_ISREG(status.st_mode);
-    bool stale = exists && status.st_mtim.tv_sec == MARK.tv_sec;
-    if (stale)
-        set_modified(channel->name, channel->modified);
+    bool stale = exists && status.st_ino == channel->before.st_ino &&
+                 status.st_ctim.tv_sec == channel->before.st_ctim.tv_sec &&
+                 status.st_ctim.tv_nsec == channel->before.st_ctim.tv_nsec;
     FILE *file = exists && !stale ? fopen(channel->name, "re") : NULL;
     if (!file) {
         digest_note(&results->digester, "(the run did not write this file)");

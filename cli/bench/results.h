@@ -13,7 +13,7 @@ enum { CHANNEL_STATUS, CHANNEL_OUTPUT, CHANNEL_FIRST_FILE };
 struct channel {
     const char *name;
     struct digest *reference;
-    struct timespec modified; /* a file's, before the run */
+    struct stat before; /* a file's, before the run */
     bool written;
     const char *differences[MAX_ARMS]; /* each arm's first; one in arm 0 means "not comparable" */
 };

@@ -110,6 +110,7 @@ int command_ab(int argc, char **argv)
     }
     experiment.plan.command = options_command(argc, argv);
     warn_if_unreachable(experiment.plan.command[0]);
+    children_adopt();
     const struct node *node = node_probe();
     const char *caveat = experiment_check_node(node);
 

@@ -1,13 +1,16 @@
 /* gpufast keep */
 #include "cli/commands/commands.h"
-#include "cli/probe/processes.h"
 #include "cli/util/options.h"
-#include "common/system/host.h"
+#include "cli/util/text.h"
 #include "common/system/keeper_state.h"
+#include "common/system/processes.h"
+#include "common/system/scheduler.h"
 #include "helper/keeper.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <getopt.h>
+#include <glob.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -21,6 +24,7 @@ static const struct choice CHOICES[] = {
     {'I', "idle", "SECONDS", "end when no program with the shim has run for so long"},
     {'S', "status", NULL, "say whether one runs; the status is 3 if none does"},
     {'K', "stop", NULL, "end it"},
+    {'A', "all", NULL, "with those two: your keepers of every job and set of cards"},
     {0},
 };
 
@@ -40,45 +44,86 @@ static int holder(enum keeper_lock lock)
     return pid;
 }
 
-static int show_status(void)
+struct keeper {
+    int pid;
+    bool ready;
+};
+
+static bool read_keeper(int file, struct keeper *keeper)
 {
-    int pid = holder(KEEPER_RUNS);
-    if (pid)
-        printf("a keeper is %s (pid %d)\n", holder(KEEPER_READY) ? "running" : "starting", pid);
-    else
-        puts("no keeper is running for this user, job and set of cards");
-    return pid ? 0 : STATUS_NOT_RUNNING;
+    *keeper = (struct keeper){keeper_state_holder(file, KEEPER_RUNS),
+                              keeper_state_holder(file, KEEPER_READY)};
+    close(file);
+    return keeper->pid;
+}
+
+/* Calls `act` for this job's keeper, or for all of the user's on this host. Gives their number. */
+static int each_keeper(bool all, void (*act)(struct keeper keeper, bool all))
+{
+    char folder[64];
+    glob_t files = {0};
+    keeper_folder(folder, sizeof folder);
+    if (all)
+        glob(text_of("%s/keeper-*", folder), 0, NULL, &files);
+    int count = 0;
+    for (size_t i = 0; i < (all ? files.gl_pathc : 1); i++) {
+        struct keeper keeper;
+        if (read_keeper(all ? keeper_state_open_path(files.gl_pathv[i]) : keeper_state_open(false),
+                        &keeper)) {
+            act(keeper, all);
+            count++;
+        }
+    }
+    globfree(&files);
+    if (!count)
+        puts(all ? "no keeper is running for this user"
+                 : "no keeper is running for this user, job and set of cards");
+    return count;
+}
+
+static void show(struct keeper keeper, bool all)
+{
+    printf("a keeper is %s (pid %d)", keeper.ready ? "running" : "starting", keeper.pid);
+    struct list names = {0};
+    list_extend(&names, (char *const *)JOB_VARIABLES);
+    list_add(&names, "CUDA_VISIBLE_DEVICES");
+    for (size_t i = 0; all && i < names.count; i++) {
+        char entry[1024];
+        if (process_variable(keeper.pid, names.items[i], entry, sizeof entry))
+            printf(" %s", shell_assignments((char *[]){entry, NULL}));
+    }
+    putchar('\n');
 }
 
 /* A job script's last program has just left one, and Slurm would wait a second for it. */
-static void await_helper(const struct process *process, void *deadline)
+static bool await_helper(const struct process *process, void *deadline)
 {
     while (strcmp(process->name, "gpufast-helper") == 0 && kill(process->pid, 0) == 0 &&
            now_ns() < *(const int64_t *)deadline)
         usleep(1000);
+    return false;
 }
 
-static int stop(void)
+static void stop(struct keeper keeper, bool all)
 {
-    int pid = holder(KEEPER_RUNS);
-    if (!pid) {
-        show_status();
-        return 0;
+    if (keeper.pid < 0 && all) {
+        warning("a keeper runs in another container, and was not stopped");
+        return;
     }
-    if (pid < 0 || kill(pid, SIGTERM) != 0)
+    if (keeper.pid < 0 || (kill(keeper.pid, SIGTERM) != 0 && errno != ESRCH))
         quit(STATUS_FAULT, "cannot stop the keeper: %s",
-             pid < 0 ? "it runs in another container" : strerror(errno));
-    for (int ms = 0; process_is_alive(pid); ms++)
+             keeper.pid < 0 ? "it runs in another container" : strerror(errno));
+    for (int ms = 0; process_is_alive(keeper.pid); ms++)
         if (usleep(1000) == 0 && ms > PATIENCE_MS)
-            quit(STATUS_FAULT, "the keeper (pid %d) does not end", pid);
-    for_each_process(await_helper, &(int64_t){now_ns() + 2000000000});
-    return 0;
+            quit(STATUS_FAULT, "the keeper (pid %d) does not end", keeper.pid);
+    if (slurm_would_wait(false))
+        processes_find(await_helper, &(int64_t){now_ns() + 2000000000});
 }
 
 /* Returns when a keeper is ready, this one or one that was quicker. */
 static int detach(int64_t idle_ms)
 {
-    int task = host_slurm_task();
+    int task = job_leader();
     pid_t child = fork();
     if (child < 0)
         quit(STATUS_FAULT, "cannot start the keeper: %s", strerror(errno));
@@ -102,10 +147,13 @@ static int detach(int64_t idle_ms)
 int command_keep(int argc, char **argv)
 {
     int action = 0;
+    bool all = false;
     int64_t idle_ms = 0;
     for (int key = 0; (key = options_next(&USAGE, argc, argv)) != -1;) {
         if (key == 'I')
             idle_ms = (int64_t)(option_seconds("idle", optarg) * 1000);
+        else if (key == 'A')
+            all = true;
         else if (action && action != key)
             quit(STATUS_USAGE, "--detach, --status and --stop exclude each other");
         else
@@ -113,8 +161,10 @@ int command_keep(int argc, char **argv)
     }
     if (optind < argc)
         quit(STATUS_USAGE, "keep takes no command; see gpufast keep --help");
-    return action == 'S'   ? show_status()
-           : action == 'K' ? stop()
-           : action == 'd' ? detach(idle_ms)
-                           : keeper_run(idle_ms, host_slurm_task());
+    if (all && action != 'S' && action != 'K')
+        quit(STATUS_USAGE, "--all goes with --status or --stop");
+    if (action == 'S' || action == 'K')
+        return each_keeper(all, action == 'S' ? show : stop) || action == 'K' ? 0
+                                                                              : STATUS_NOT_RUNNING;
+    return action == 'd' ? detach(idle_ms) : keeper_run(idle_ms, job_leader());
 }

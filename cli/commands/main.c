@@ -3,6 +3,8 @@
 
 #include <gpufast.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
 
 static const struct {
     const char *name;
@@ -26,8 +28,19 @@ static void print_usage(FILE *out)
     fputs("\nEach takes --help. gpufast --version prints the version.\n", out);
 }
 
+/* At every exit: what is printed is the command's result, so losing it is a failure. */
+static void check_output(int status, void *unused)
+{
+    (void)unused;
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        perror("gpufast: cannot write the output");
+        _exit(status ? status : STATUS_FAULT);
+    }
+}
+
 int main(int argc, char **argv)
 {
+    on_exit(check_output, NULL);
     if (argc < 2) {
         print_usage(stderr);
         return STATUS_USAGE;

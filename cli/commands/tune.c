@@ -212,6 +212,7 @@ int command_tune(int argc, char **argv)
         quit(STATUS_USAGE, "--try chooses among the steps of --goal time");
     char **command = tuning.plan.command = options_command(argc, argv);
     warn_if_unreachable(command[0]);
+    children_adopt();
     experiment_check_node(node_probe());
 
     (for_cpu ? tune_for_cpu : tune_for_time)(&tuning);

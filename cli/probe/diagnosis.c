@@ -2,12 +2,12 @@
 
 #include "cli/probe/inspect.h"
 #include "cli/probe/preload.h"
-#include "cli/probe/processes.h"
 #include "cli/util/text.h"
 #include "common/policy/exit_policy.h"
 #include "common/policy/start_policy.h"
 #include "common/settings/settings.h"
 #include "common/system/host.h"
+#include "common/system/scheduler.h"
 
 #include <ctype.h>
 #include <cuda.h>
@@ -114,8 +114,7 @@ static struct program_names names_of(const struct inspection *program)
 static const char *why_nothing_applies(const struct exam *exam, const struct inspection *program)
 {
     if (program->no_preload)
-        return text_of("LD_PRELOAD cannot reach it: %s; link it with -lgpufast instead",
-                       program->no_preload);
+        return text_of("the shim cannot act in it: %s", program->no_preload);
     if (exam->site_off)
         return "the site has switched the shim off";
     const char *why_not = why_shim_is_off(&exam->settings, names_of(program));
@@ -147,7 +146,8 @@ static const char *why_no_handoff(const struct exam *exam)
         .mode = exam->settings.exit,
         .mps = host_has_mps_daemon(),
         .orphans_unsafe = host_orphans_unsafe(),
-        .slurm_step = host_slurm_would_wait(false),
+        .slurm_step = slurm_would_wait(false),
+        .no_descriptors = access("/dev/dxg", F_OK) == 0,
         .no_helper = !exam->has_helper,
         .active_cards = 1,
     });

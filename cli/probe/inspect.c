@@ -1,6 +1,6 @@
 #include "cli/probe/inspect.h"
 
-#include "common/elf/static_runtime.h"
+#include "common/system/records.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -56,8 +56,11 @@ static const char *privilege_gained(const char *path)
 static void inspect_elf(const struct elf_file *file, struct inspection *found)
 {
     /* The loader has no interpreter either, but it does read LD_PRELOAD. */
-    if (!elf_has_interpreter(file) && !starts_with(file_name(found->path), "ld-"))
+    const char *loader = elf_interpreter(file);
+    if (!loader && !starts_with(file_name(found->path), "ld-"))
         found->no_preload = "it is fully static";
+    else if (loader && strstr(loader, "ld-musl"))
+        found->no_preload = "it uses musl, and the shim needs glibc";
     found->links_driver = elf_needs(file, "libcuda.so");
     struct static_runtime runtime = static_runtime_find(file);
     if (elf_needs(file, "libcudart.so")) {
@@ -80,6 +83,8 @@ struct inspection inspect_program(const char *name)
     if (elf_open(&file, binary)) {
         inspect_elf(&file, &found);
         elf_close(&file);
+    } else if (starts_with(file_start(binary, (char[EI_NIDENT]){0}, EI_NIDENT), ELFMAG "\1")) {
+        found.no_preload = "it is a 32-bit program";
     }
     return found;
 }
@@ -88,5 +93,5 @@ void warn_if_unreachable(const char *name)
 {
     const char *reason = inspect_program(name).no_preload;
     if (reason)
-        warning("%s cannot be preloaded, and runs without the shim: %s", name, reason);
+        warning("%s runs without the shim: %s", name, reason);
 }

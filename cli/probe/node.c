@@ -1,6 +1,7 @@
 #include "cli/probe/node.h"
 
 #include "cli/util/text.h"
+#include "common/system/processes.h"
 
 #include <cuda.h>
 #include <dlfcn.h>
@@ -68,12 +69,27 @@ const struct node *node_probe(void)
     if (child < 0)
         quit(STATUS_FAULT, "cannot start a process to ask the driver");
     if (child == 0) {
+        sigprocmask(SIG_SETMASK, &(sigset_t){0}, NULL);
         alarm(PATIENCE_S);
         probe(node);
         _exit(0);
     }
     waitpid(child, NULL, 0);
     return node;
+}
+
+static bool add_if_driver_user(const struct process *process, void *users)
+{
+    if (process_has_open(process->pid, "/dev/nvidia-uvm"))
+        list_add(users, text_of("%s (%d)", process->name, process->pid));
+    return false;
+}
+
+struct list driver_users(void)
+{
+    struct list users = {0};
+    processes_find(add_if_driver_user, &users);
+    return users;
 }
 
 static const char *cuda_version(const struct node *node)

@@ -84,13 +84,14 @@ bool elf_has_section(const struct elf_file *file, const char *name)
     return false;
 }
 
-bool elf_has_interpreter(const struct elf_file *file)
+const char *elf_interpreter(const struct elf_file *file)
 {
     Elf64_Phdr segment;
     for (unsigned i = 0; read_segment(file, i, &segment); i++)
         if (segment.p_type == PT_INTERP)
-            return true;
-    return false;
+            return string_at(
+                file, &(Elf64_Shdr){.sh_offset = segment.p_offset, .sh_size = segment.p_filesz}, 0);
+    return NULL;
 }
 
 const unsigned char *elf_code(const struct elf_file *file, uint64_t address, uint64_t size)
@@ -116,19 +117,63 @@ static bool find_table(const struct elf_file *file, uint32_t type, Elf64_Shdr *t
     return false;
 }
 
+static bool find_entry(const struct elf_file *file, int64_t tag, size_t index, Elf64_Dyn *entry,
+                       Elf64_Shdr *strings)
+{
+    Elf64_Shdr table;
+    if (!find_table(file, SHT_DYNAMIC, &table, strings))
+        return false;
+    for (uint64_t i = 0;
+         read_row(file, table.sh_offset, i, entry, sizeof *entry) && entry->d_tag != DT_NULL; i++)
+        if (entry->d_tag == tag && index-- == 0)
+            return true;
+    return false;
+}
+
+uint64_t elf_dynamic_number(const struct elf_file *file, int64_t tag)
+{
+    Elf64_Shdr strings;
+    Elf64_Dyn entry;
+    return find_entry(file, tag, 0, &entry, &strings) ? entry.d_un.d_val : 0;
+}
+
+const char *elf_dynamic_string(const struct elf_file *file, int64_t tag, size_t index)
+{
+    Elf64_Shdr strings;
+    Elf64_Dyn entry;
+    return find_entry(file, tag, index, &entry, &strings)
+               ? string_at(file, &strings, entry.d_un.d_val)
+               : NULL;
+}
+
 bool elf_needs(const struct elf_file *file, const char *prefix)
+{
+    const char *needed = NULL;
+    for (size_t i = 0;
+         (needed = elf_dynamic_string(file, DT_NEEDED, i)) && !starts_with(needed, prefix); i++)
+        continue;
+    return needed != NULL;
+}
+
+static bool read_symbol(const struct elf_file *file, const Elf64_Shdr *table, uint64_t index,
+                        Elf64_Sym *symbol)
+{
+    return index < table->sh_size / sizeof *symbol &&
+           read_row(file, table->sh_offset, index, symbol, sizeof *symbol);
+}
+
+bool elf_each_import(const struct elf_file *file, void (*visit)(const char *name, void *data),
+                     void *data)
 {
     Elf64_Shdr table;
     Elf64_Shdr strings;
-    Elf64_Dyn entry;
-    if (!find_table(file, SHT_DYNAMIC, &table, &strings))
+    Elf64_Sym symbol;
+    if (!find_table(file, SHT_DYNSYM, &table, &strings))
         return false;
-    for (uint64_t i = 0;
-         read_row(file, table.sh_offset, i, &entry, sizeof entry) && entry.d_tag != DT_NULL; i++)
-        if (entry.d_tag == DT_NEEDED &&
-            starts_with(string_at(file, &strings, entry.d_un.d_val), prefix))
-            return true;
-    return false;
+    for (uint64_t i = 0; read_symbol(file, &table, i, &symbol); i++)
+        if (symbol.st_shndx == SHN_UNDEF)
+            visit(string_at(file, &strings, symbol.st_name), data);
+    return true;
 }
 
 void elf_find_functions(const struct elf_file *file, const char *const names[], size_t count,
@@ -140,9 +185,7 @@ void elf_find_functions(const struct elf_file *file, const char *const names[], 
     Elf64_Sym symbol;
     if (!find_table(file, SHT_SYMTAB, &table, &strings))
         return;
-    for (uint64_t i = 0; i < table.sh_size / sizeof symbol &&
-                         read_row(file, table.sh_offset, i, &symbol, sizeof symbol);
-         i++) {
+    for (uint64_t i = 0; read_symbol(file, &table, i, &symbol); i++) {
         if (ELF64_ST_TYPE(symbol.st_info) != STT_FUNC || symbol.st_shndx == SHN_UNDEF)
             continue;
         const char *name = string_at(file, &strings, symbol.st_name);

@@ -22,7 +22,16 @@ const void *elf_bytes(const struct elf_file *file, uint64_t offset, uint64_t siz
 
 bool elf_has_section(const struct elf_file *file, const char *name);
 
-bool elf_has_interpreter(const struct elf_file *file);
+/* The path of the program's loader, or NULL. */
+const char *elf_interpreter(const struct elf_file *file);
+
+/* From the dynamic section: a tag's number or 0, and the string of its `index`th entry or NULL. */
+uint64_t elf_dynamic_number(const struct elf_file *file, int64_t tag);
+const char *elf_dynamic_string(const struct elf_file *file, int64_t tag, size_t index);
+
+/* Visits the undefined dynamic symbols. Gives false if their table cannot be found. */
+bool elf_each_import(const struct elf_file *file, void (*visit)(const char *name, void *data),
+                     void *data);
 
 /* Whether the file needs a library whose name starts with `prefix`. */
 bool elf_needs(const struct elf_file *file, const char *prefix);

@@ -12,15 +12,26 @@ static const char *why_neither(const struct exit_facts *facts)
         return "the program runs under MPS";
     if (facts->unseen_calls)
         return facts->unseen_calls;
+    if (facts->shared)
+        return "memory or events are shared with another process or API";
     if (facts->busy)
         return "GPU work is outstanding, or has failed";
     return NULL;
 }
 
+static const char *why_no_reset(const struct exit_facts *facts)
+{
+    if (facts->handlers_follow)
+        return "an exit handler or a destructor may still use a card after a reset";
+    if (facts->host_visible)
+        return "a reset would free pinned or managed memory that destructors may read";
+    return facts->active_cards ? NULL : "no primary context is active";
+}
+
 static const char *why_no_handoff(const struct exit_facts *facts)
 {
-    if (facts->shared)
-        return "memory or events are shared with another process";
+    if (facts->no_descriptors)
+        return "the driver has no /dev/nvidia descriptor to hand off, as on WSL2";
     if (facts->exclusive)
         return "a card is in exclusive mode";
     if (facts->orphans_unsafe)
@@ -46,17 +57,14 @@ struct exit_choice exit_choose(const struct exit_facts *facts)
         return (struct exit_choice){LEAVE_TO_DRIVER, why_not};
 
     if (facts->mode == EXIT_RESET) {
-        if (facts->host_visible)
-            why_not = "a reset would free pinned or managed memory that destructors may read";
-        else if (facts->active_cards == 0)
-            why_not = "no primary context is active";
+        why_not = why_no_reset(facts);
     } else {
         why_not = why_no_handoff(facts);
         if (!why_not && facts->mode == EXIT_HANDOFF)
             return (struct exit_choice){HAND_OFF_ALL, "a helper took all of the teardown"};
         if (!why_not)
             return (struct exit_choice){HAND_OFF_CARDS, "a helper took the cards' teardown"};
-        if (facts->mode == EXIT_AUTO && facts->active_cards >= 2 && !facts->host_visible)
+        if (facts->mode == EXIT_AUTO && facts->active_cards >= 2 && !why_no_reset(facts))
             why_not = NULL;
     }
     return why_not ? (struct exit_choice){LEAVE_TO_DRIVER, why_not}

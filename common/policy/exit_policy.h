@@ -19,6 +19,8 @@ struct exit_facts {
     bool orphans_unsafe;
     bool slurm_step;
     bool no_helper;
+    bool no_descriptors;  /* of /dev/nvidia*: on WSL2 the driver works through /dev/dxg */
+    bool handlers_follow; /* exit handlers or destructors may still use a card */
     bool host_visible;
     int active_cards;
     size_t card_bytes; /* in use on the fullest of them, by any process */

@@ -188,7 +188,7 @@ static bool parse_log(const char *value, struct settings *out)
 
 static bool parse_report(const char *value, struct settings *out)
 {
-    char here[PATH_MAX] = "";
+    static char here[PATH_MAX];
     bool in_home = starts_with(value, "~/");
     const char *base = *value == '/' ? "" : in_home ? getenv("HOME") : getcwd(here, sizeof here);
     return base &&
@@ -240,13 +240,14 @@ bool setting_apply(const struct setting *setting, const char *text, struct setti
         length--;
     if (length == 0)
         return true;
-    char value[PATH_MAX];
+    static char value[PATH_MAX];
+    static struct settings changed;
     if (length >= sizeof value)
         return false;
     memcpy(value, text, length);
     value[length] = '\0';
 
-    struct settings changed = *out;
+    changed = *out;
     if (!setting->parse(value, &changed))
         return false;
     *out = changed;
@@ -255,7 +256,7 @@ bool setting_apply(const struct setting *setting, const char *text, struct setti
 
 void settings_read(struct settings *out)
 {
-    *out = (struct settings){0};
+    memset(out, 0, sizeof *out);
     for (const struct setting *setting = SETTINGS; setting->name; setting++) {
         setting_apply(setting, setting->fallback, out);
         const char *text = secure_getenv(setting->name);

@@ -57,7 +57,8 @@ const struct setting *setting_named(const char *name);
 #define DURATION_FORMS "a time up to a year, such as 30, 0.5, 500ms, 90s, 10m or 2h"
 bool duration_parse(const char *text, int64_t *milliseconds);
 
-/* Applies one value as the user typed it. A bad one changes nothing and gives false. */
+/* Applies one value as the user typed it. A bad one changes nothing and gives false. One
+ * thread at a time: its buffers are static, to fit the smallest stack. */
 bool setting_apply(const struct setting *setting, const char *text, struct settings *out);
 
 void settings_read(struct settings *out);

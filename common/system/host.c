@@ -1,24 +1,17 @@
 #include "common/system/host.h"
 
+#include "common/system/processes.h"
+#include "common/system/records.h"
+
 #include <fcntl.h>
-#include <limits.h>
+#include <inttypes.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
 #include <unistd.h>
-
-/* The start of a small file, or "". */
-static const char *read_start(const char *path, char *text, size_t size)
-{
-    ssize_t length = 0;
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    if (descriptor >= 0) {
-        length = read(descriptor, text, size - 1);
-        close(descriptor);
-    }
-    text[length > 0 ? length : 0] = '\0';
-    return text;
-}
 
 static bool is_set(const char *name)
 {
@@ -37,45 +30,76 @@ bool host_debugger_attached(void)
         return true;
     static const char KEY[] = "\nTracerPid:\t";
     char status[512];
-    const char *tracer = strstr(read_start("/proc/self/status", status, sizeof status), KEY);
+    const char *tracer = strstr(file_start("/proc/self/status", status, sizeof status), KEY);
     return tracer && tracer[sizeof KEY - 1] != '0';
+}
+
+bool host_limits_address_space(void)
+{
+    struct rlimit limit;
+    return getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
+}
+
+static bool is_unreaped_orphan(const struct process *process, void *unused)
+{
+    (void)unused;
+    return process->parent == 1 && process->state == 'Z';
+}
+
+/* A container's PID 1 may be any program. One that reaps listens for SIGCHLD, and has no zombies.
+ * While tini waits in sigtimedwait, its mask does not show the signals that it waits for. */
+static bool init_reaps(void)
+{
+    const ino_t hosts_namespace = 0xEFFFFFFCU; /* PROC_PID_INIT_INO */
+    struct stat namespace;
+    if (stat("/proc/self/ns/pid", &namespace) == 0 && namespace.st_ino == hosts_namespace)
+        return true;
+    struct process init;
+    char waits_in[64];
+    if (!process_read(1, &init))
+        return false;
+    bool in_system =
+        init.ignored >> (SIGQUIT - 1) & 1; /* system(3) blocks SIGCHLD while it waits */
+    return (((init.caught | init.ignored | (in_system ? 0 : init.blocked)) >> (SIGCHLD - 1) & 1) ||
+            strstr(process_file(1, "wchan", waits_in, sizeof waits_in), "sigtimedwait")) &&
+           !processes_find(is_unreaped_orphan, NULL);
 }
 
 bool host_orphans_unsafe(void)
 {
     int subreaper = 0;
     prctl(PR_GET_CHILD_SUBREAPER, &subreaper);
-    char name[32];
-    read_start("/proc/1/comm", name, sizeof name);
-    return getpid() == 1 || subreaper || strcmp(name, "sleep\n") == 0 ||
-           strcmp(name, "tail\n") == 0 || strcmp(name, "cat\n") == 0;
-}
-
-bool host_slurm_would_wait(bool has_keeper)
-{
-    return is_set("SLURM_STEP_ID") || (is_set("SLURM_JOB_ID") && !has_keeper);
-}
-
-int host_slurm_task(void)
-{
-    static const char KEY[] = "\nPPid:\t";
-    for (int child = 0, pid = getpid(); pid > 0;) {
-        char path[32];
-        char status[512];
-        snprintf(path, sizeof path, "/proc/%d/status", pid);
-        const char *parent = strstr(read_start(path, status, sizeof status), KEY);
-        if (starts_with(status, "Name:\tslurmstepd\n"))
-            return child;
-        child = pid;
-        pid = parent ? (int)strtol(parent + sizeof KEY - 1, NULL, 10) : 0;
-    }
-    return 0;
+    return getpid() == 1 || subreaper || !init_reaps();
 }
 
 bool host_has_mps_daemon(void)
 {
-    const char *folder = getenv("CUDA_MPS_PIPE_DIRECTORY");
-    char control[PATH_MAX];
-    snprintf(control, sizeof control, "%s/control", folder ? folder : "/tmp/nvidia-mps");
-    return access(control, F_OK) == 0;
+    const char *path = getenv("CUDA_MPS_PIPE_DIRECTORY");
+    int folder = open(path ? path : "/tmp/nvidia-mps", O_PATH | O_CLOEXEC);
+    bool found = faccessat(folder, "control", F_OK, 0) == 0;
+    close(folder);
+    return found;
+}
+
+static bool maps_this_code(const char *line, const void *unused)
+{
+    (void)unused;
+    uintptr_t here = (uintptr_t)maps_this_code;
+    char *rest = NULL;
+    return here >= strtoumax(line, &rest, 16) && here < strtoumax(rest + 1, NULL, 16);
+}
+
+/* The loader's name for the library may be relative to a folder that the program has left, so the
+ * kernel's is used. */
+bool file_beside_library(const char *name, int mode, char *path, size_t size)
+{
+    const char *own = record_find("/proc/self/maps", '\n', path, size, maps_this_code, NULL)
+                          ? strchr(path, '/')
+                          : NULL;
+    if (!own)
+        return false;
+    size_t folder = (size_t)(file_name(own) - own);
+    memmove(path, own, folder);
+    return (size_t)snprintf(path + folder, size - folder, "%s", name) < size - folder &&
+           access(path, mode) == 0;
 }

@@ -36,7 +36,7 @@ static void state_path(char path[PATH_SIZE])
     snprintf(path + strlen(path), PATH_SIZE - strlen(path), "/keeper-%016" PRIx64, hash);
 }
 
-int keeper_state_open(bool create)
+static int open_in_private_folder(const char *file, bool create)
 {
     char path[PATH_SIZE];
     struct stat status;
@@ -49,33 +49,51 @@ int keeper_state_open(bool create)
         errno = EPERM;
         return -1;
     }
-    state_path(path);
-    return open(path, O_RDWR | O_CLOEXEC | O_NOFOLLOW | (create ? O_CREAT : 0), 0600);
+    return open(file, O_RDWR | O_CLOEXEC | O_NOFOLLOW | (create ? O_CREAT : 0), 0600);
 }
 
-void keeper_state_remove(void)
+int keeper_state_open(bool create)
 {
     char path[PATH_SIZE];
     state_path(path);
-    unlink(path);
+    return open_in_private_folder(path, create);
+}
+
+int keeper_state_open_path(const char *path)
+{
+    return open_in_private_folder(path, false);
+}
+
+bool keeper_state_was_removed(int file)
+{
+    struct stat status;
+    return fstat(file, &status) != 0 || status.st_nlink == 0;
+}
+
+void keeper_state_remove(int file)
+{
+    char path[PATH_SIZE];
+    state_path(path);
+    if (!keeper_state_was_removed(file))
+        unlink(path);
     keeper_folder(path, sizeof path);
     rmdir(path); /* fails while another keeper has its file there */
 }
 
-static struct flock byte_of(enum keeper_lock lock, short type)
+static struct flock byte_of(enum keeper_lock lock)
 {
-    return (struct flock){.l_type = type, .l_whence = SEEK_SET, .l_start = lock, .l_len = 1};
+    return (struct flock){.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = lock, .l_len = 1};
 }
 
 bool keeper_state_lock(int file, enum keeper_lock lock)
 {
-    struct flock byte = byte_of(lock, lock == KEEPER_IN_USE ? F_RDLCK : F_WRLCK);
+    struct flock byte = byte_of(lock);
     return fcntl(file, F_SETLK, &byte) == 0;
 }
 
 int keeper_state_holder(int file, enum keeper_lock lock)
 {
-    struct flock byte = byte_of(lock, F_WRLCK);
+    struct flock byte = byte_of(lock);
     if (fcntl(file, F_GETLK, &byte) != 0 || byte.l_type == F_UNLCK)
         return 0;
     return byte.l_pid > 0 ? byte.l_pid : -1;

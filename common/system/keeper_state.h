@@ -6,16 +6,20 @@
 #include "common/base.h"
 
 enum keeper_lock {
-    KEEPER_RUNS,  /* held by the keeper */
-    KEEPER_READY, /* and this too, once the driver is up */
-    KEEPER_IN_USE /* shared by the programs that are running */
+    KEEPER_RUNS, /* held by the keeper */
+    KEEPER_READY /* and this too, once the driver is up */
 };
 
 void keeper_folder(char *path, size_t size);
 
 /* Gives -1 with errno set; EPERM for a folder that is not private to this user. */
 int keeper_state_open(bool create);
-void keeper_state_remove(void);
+int keeper_state_open_path(const char *path);
+
+/* Removes the open `file`, unless its name now belongs to another. */
+void keeper_state_remove(int file);
+
+bool keeper_state_was_removed(int file);
 
 bool keeper_state_lock(int file, enum keeper_lock lock);
 

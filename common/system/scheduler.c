@@ -1,7 +1,10 @@
 #include "common/system/scheduler.h"
 
+#include "common/system/processes.h"
+
 #include <limits.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 /* A list ends with NULL. The innermost launcher is first: mpirun and torchrun run in Slurm. */
 static const char *first_set(const char *const names[])
@@ -9,36 +12,92 @@ static const char *first_set(const char *const names[])
     for (; *names; names++) {
         const char *value = getenv(*names);
         if (value && *value)
-            return value;
+            break;
     }
-    return NULL;
+    return *names;
+}
+
+static const char *value_of(const char *name)
+{
+    return name ? getenv(name) : NULL;
 }
 
 static int first_number(const char *const names[])
 {
-    const char *value = first_set(names);
+    const char *value = value_of(first_set(names));
     char *end = NULL;
     long number = value ? strtol(value, &end, 10) : -1;
     return number >= 0 && number <= INT_MAX && !*end ? (int)number : -1;
 }
 
+/* A Flux batch script has only the second. */
+const char *const JOB_VARIABLES[] = {
+    "FLUX_JOB_ID", "FLUX_ENCLOSING_ID", "SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID", "JOB_ID", NULL};
+
+const char *job_variable(void)
+{
+    /* Grid Engine's name is too common to count alone. */
+    const char *name = first_set(JOB_VARIABLES);
+    return name && strcmp(name, "JOB_ID") == 0 && !getenv("SGE_TASK_ID") && !getenv("SGE_ROOT")
+               ? NULL
+               : name;
+}
+
 const char *job_id(void)
 {
-    return first_set((const char *const[]){"SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID", NULL});
+    return value_of(job_variable());
+}
+
+static bool starts_jobs(const char *name)
+{
+    return strcmp(name, "slurmstepd") == 0 || strcmp(name, "pbs_mom") == 0 ||
+           strcmp(name, "res") == 0 || starts_with(name, "sge_shepherd") ||
+           starts_with(name, "flux-shell") || starts_with(name, "flux-broker");
+}
+
+static bool has_job_id(int pid)
+{
+    char entry[256];
+    const char *name = job_variable();
+    const char *id = name ? process_variable(pid, name, entry, sizeof entry) : NULL;
+    return id && strcmp(id, job_id()) == 0;
+}
+
+/* The child of the scheduler's daemon, or else the oldest ancestor that was started in the job. */
+int job_leader(void)
+{
+    int oldest = 0;
+    struct process process;
+    for (int child = getpid(), pid = getppid(); pid > 0 && process_read(pid, &process);
+         child = pid, pid = process.parent) {
+        if (starts_jobs(process.name))
+            return child;
+        if (has_job_id(pid))
+            oldest = pid;
+    }
+    return oldest;
+}
+
+/* A batch script's own step is -5, which Slurm 26.05 shows there; special steps may show unsigned.
+ */
+bool slurm_would_wait(bool has_keeper)
+{
+    return first_number((const char *const[]){"SLURM_STEP_ID", NULL}) >= 0 ||
+           (first_set((const char *const[]){"SLURM_JOB_ID", NULL}) && !has_keeper);
 }
 
 int job_rank(void)
 {
     return first_number((const char *const[]){"RANK", "OMPI_COMM_WORLD_RANK", "MV2_COMM_WORLD_RANK",
                                               "PMI_RANK", "PALS_RANKID", "PMIX_RANK",
-                                              "SLURM_PROCID", NULL});
+                                              "FLUX_TASK_RANK", "SLURM_PROCID", NULL});
 }
 
-/* In turn: torchrun, Open MPI, MVAPICH, MPICH and Intel MPI, Cray PALS, Slurm. */
+/* In turn: torchrun, Open MPI, MVAPICH, MPICH and Intel MPI, Cray PALS, Flux, Slurm. */
 int job_local_rank(void)
 {
-    return first_number((const char *const[]){"LOCAL_RANK", "OMPI_COMM_WORLD_LOCAL_RANK",
-                                              "MV2_COMM_WORLD_LOCAL_RANK",
-                                              "MVP_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID",
-                                              "PALS_LOCAL_RANKID", "SLURM_LOCALID", NULL});
+    return first_number((const char *const[]){
+        "LOCAL_RANK", "OMPI_COMM_WORLD_LOCAL_RANK", "MV2_COMM_WORLD_LOCAL_RANK",
+        "MVP_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", "PALS_LOCAL_RANKID", "FLUX_TASK_LOCAL_ID",
+        "SLURM_LOCALID", NULL});
 }

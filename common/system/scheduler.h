@@ -2,8 +2,22 @@
 #ifndef GPUFAST_SCHEDULER_H
 #define GPUFAST_SCHEDULER_H
 
-/* NULL outside a job. */
+#include "common/base.h"
+
+/* Those that may hold a job's id. The list ends with NULL. */
+extern const char *const JOB_VARIABLES[];
+
+/* The job's id, and the name of the variable that holds it. Both are NULL outside a job. */
 const char *job_id(void);
+const char *job_variable(void);
+
+/* The process with which the job or its step ends: this one or an ancestor. 0 if none is in sight.
+ */
+int job_leader(void);
+
+/* Whether Slurm would wait for a leftover process. A job script that has a keeper must stop that
+ * in any case, which waits for the helpers too. */
+bool slurm_would_wait(bool has_keeper);
 
 /* -1 where no launcher gave one. */
 int job_rank(void);

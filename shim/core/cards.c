@@ -20,6 +20,7 @@ static struct card {
     _Atomic unsigned
         flags; /* FLAGS_KEPT and the flags to set, or FLAGS_CLOSED once it is too late */
     _Atomic bool holds_reference;
+    _Atomic bool takes_flags;
 } cards[MAX_CARDS];
 
 /* The cards whose task nobody has seen end. Each holds the driver calls. */
@@ -29,6 +30,8 @@ const char *cards_why_not(int card)
 {
     if (!card_bit(card))
         return "the card's ordinal is past 63";
+    if (host_limits_address_space())
+        return ADDRESS_SPACE_LIMITED;
     return why_no_background_context(driver_attribute(card, CU_DEVICE_ATTRIBUTE_COMPUTE_MODE, -1),
                                      driver_unseen_calls(), host_debugger_attached());
 }
@@ -67,8 +70,22 @@ static void make_context(int index)
         card->context = context;
     unsigned flags = atomic_exchange(&card->flags, FLAGS_CLOSED);
     if (flags & FLAGS_KEPT)
-        driver.cuDevicePrimaryCtxSetFlags(
+        result = driver.cuDevicePrimaryCtxSetFlags(
             index, sync_context_flags(settings(), index, flags & ~FLAGS_KEPT));
+    if ((flags & FLAGS_KEPT) && result != CUDA_SUCCESS)
+        log_warning(
+            "card %d: cuDevicePrimaryCtxSetFlags gave %d, so the program's flags are not in force",
+            index, (int)result);
+}
+
+/* Sets the flags that the card has anyway: an error must show while the caller can still get it. */
+static bool takes_flags(int index)
+{
+    unsigned flags = 0;
+    int active = 0;
+    return driver.cuDevicePrimaryCtxGetState(index, &flags, &active) == CUDA_SUCCESS &&
+           driver.cuDevicePrimaryCtxSetFlags(index, flags & ~(unsigned)CU_CTX_MAP_HOST) ==
+               CUDA_SUCCESS;
 }
 
 bool cards_start(int index, const void *on_behalf_of)
@@ -82,6 +99,8 @@ bool cards_start(int index, const void *on_behalf_of)
         started |= card_bit(index);
     }
     lock_release(LOCK_STATE);
+    if (first)
+        card->takes_flags = takes_flags(index);
     /* Any thread may be the one to start it, so that none returns before the task is pending. */
     if (task_start(&card->task, make_context, index))
         return true;
@@ -92,7 +111,11 @@ bool cards_start(int index, const void *on_behalf_of)
 
 bool cards_keep_flags(int index, unsigned flags)
 {
-    if (!any_pending(card_bit(index)))
+    enum {
+        SCHEDULE_AND_STACK_FLAGS = 0x1f
+    }; /* not those for core dumps, which the driver may refuse */
+    if (!any_pending(card_bit(index)) || !cards[index].takes_flags ||
+        flags > SCHEDULE_AND_STACK_FLAGS)
         return false;
     for (unsigned old = cards[index].flags; old != FLAGS_CLOSED;)
         if (atomic_compare_exchange_weak(&cards[index].flags, &old, flags | FLAGS_KEPT))
@@ -100,7 +123,7 @@ bool cards_keep_flags(int index, unsigned flags)
     return false;
 }
 
-static void wait_until(card_set wanted, const char *who, int64_t deadline)
+void cards_wait_until(card_set wanted, const char *who, int64_t deadline)
 {
     bool waits = any_pending(wanted);
     if (waits) {
@@ -120,19 +143,19 @@ static void wait_until(card_set wanted, const char *who, int64_t deadline)
 
 void cards_wait(card_set wanted, const char *who)
 {
-    wait_until(wanted, who, 0);
+    cards_wait_until(wanted, who, 0);
 }
 
 void cards_wait_all(const char *who)
 {
-    wait_until(started, who, 0);
+    cards_wait_until(started, who, 0);
 }
 
-void cards_finish(void)
+void cards_finish(int64_t deadline)
 {
     for (int i = 0; i < MAX_CARDS; i++)
         task_cancel(&cards[i].task);
-    cards_wait_all("exit");
+    cards_wait_until(started, "exit", deadline);
 }
 
 void cards_forget_in_child(void)

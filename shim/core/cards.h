@@ -20,15 +20,18 @@ bool cards_any_pending(void);
 bool cards_start(int card, const void *on_behalf_of);
 
 /* Keeps flags to set once the context exists, since cuDevicePrimaryCtxSetFlags blocks until then.
- * Gives false if the card is not pending. */
+ * Gives false if the card is not pending, or the call might fail: the caller then makes it. */
 bool cards_keep_flags(int card, unsigned flags);
 
 /* `who` is for the log. */
 void cards_wait(card_set wanted, const char *who);
 void cards_wait_all(const char *who);
 
-/* For exit: drops what has not begun, and sees every thread end. */
-void cards_finish(void);
+/* With a deadline as for task_wait. */
+void cards_wait_until(card_set wanted, const char *who, int64_t deadline);
+
+/* For exit: drops what has not begun, and waits for the rest. */
+void cards_finish(int64_t deadline);
 void cards_forget_in_child(void);
 
 /* The program's own cuDevicePrimaryCtxRetain and cuDevicePrimaryCtxReset. */

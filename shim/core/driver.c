@@ -3,9 +3,9 @@
 #include "common/policy/sync_policy.h"
 #include "common/system/host.h"
 #include "shim/core/hook.h"
-#include "shim/core/objects.h"
 #include "shim/core/state/config.h"
 #include "shim/core/state/lock.h"
+#include "shim/core/symbols.h"
 
 #define QUOTE(name) #name
 
@@ -17,7 +17,6 @@ THREAD_LOCAL struct hooked_call hooked_call;
 static _Atomic bool started_here;
 static const char *_Atomic unseen_calls;
 static _Atomic bool bound;
-static void *_Atomic handle;
 static struct object object;
 
 bool driver_is_file(const char *path)
@@ -25,51 +24,54 @@ bool driver_is_file(const char *path)
     return starts_with(file_name(path), "libcuda.so");
 }
 
-/* Talks to the loader before it takes the lock, since a constructor may come here too. */
-static bool bind_handle(void *library)
+static void bind_object(const struct object *found)
 {
     struct driver calls;
-#define LOOK_UP(name)                                                     \
-    calls.name = (__typeof__(calls.name))symbol_in(library, QUOTE(name)); \
-    if (!calls.name)                                                      \
-        return false;
+#define LOOK_UP(name)                                                         \
+    calls.name = (__typeof__(calls.name))object_function(found, QUOTE(name)); \
+    if (!calls.name)                                                          \
+        return;
     DRIVER_CALLS(LOOK_UP)
 #undef LOOK_UP
     calls.record_context_event =
-        (CUresult(*)(CUcontext, CUevent))symbol_in(library, "cuCtxRecordEvent");
-    struct object found = object_at((const void *)calls.cuInit);
-    handle = library;
+        (CUresult(*)(CUcontext, CUevent))object_function(found, "cuCtxRecordEvent");
     lock_take(LOCK_STATE);
     if (!bound) {
         driver = calls;
-        object = found;
+        object = *found;
         bound = true;
     }
     lock_release(LOCK_STATE);
-    return true;
-}
-
-/* The handle is never closed: the runtime closes the driver after a failed start, and the gates
- * keep pointers into it. */
-static bool bind_file(const char *path, int flags)
-{
-    void *library = object_open(path, RTLD_LAZY | flags);
-    return library && bind_handle(library);
 }
 
 bool driver_bind(const void *address)
 {
     if (!bound) {
-        const char *path = object_at(address).path;
-        if (path && driver_is_file(path))
-            bind_file(path, RTLD_NOLOAD);
+        struct object found = object_at(address);
+        if (found.path && driver_is_file(found.path))
+            bind_object(&found);
     }
     return driver_holds(address);
 }
 
+bool driver_is_bound(void)
+{
+    return bound;
+}
+
+void driver_pin(void)
+{
+    static _Atomic bool pinned;
+    if (bound && !pinned) {
+        object_pin((const void *)object.start);
+        pinned = true;
+    }
+}
+
 bool driver_open(int flags)
 {
-    return bound || bind_file(DRIVER_SONAME, flags);
+    void *library = bound ? NULL : object_open(DRIVER_SONAME, RTLD_LAZY | flags);
+    return library ? driver_bind(symbol_in(library, "cuInit")) : bound;
 }
 
 bool driver_holds(const void *address)
@@ -79,7 +81,7 @@ bool driver_holds(const void *address)
 
 void *driver_symbol(const char *name)
 {
-    return handle ? symbol_in(handle, name) : NULL;
+    return bound ? object_function(&object, name) : NULL;
 }
 
 int driver_attribute(int card, CUdevice_attribute attribute, int otherwise)

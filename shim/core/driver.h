@@ -29,8 +29,13 @@ extern struct driver driver;
 
 bool driver_is_file(const char *path);
 
-/* Whether `address` lies in a usable driver. The first one met is pinned and bound. */
+/* Whether `address` lies in a usable driver. The first one met is bound. */
 bool driver_bind(const void *address);
+bool driver_is_bound(void);
+
+/* Keeps a bound driver loaded: the runtime closes it after a failed start, and stubs lead into it.
+ */
+void driver_pin(void);
 
 /* Binds the driver by its name. `flags` may hold RTLD_NOLOAD. */
 bool driver_open(int flags);

@@ -1,6 +1,8 @@
 #include "shim/core/objects.h"
 
-#include <link.h>
+#include <gnu/libc-version.h>
+
+#pragma weak gnu_get_libc_version
 
 #if defined(__x86_64__)
 #define OLDEST_DLSYM "GLIBC_2.2.5"
@@ -9,35 +11,62 @@
 #endif
 
 struct search {
-    const void *address;
+    bool (*matches)(const struct object *object, void *data);
+    void *data;
     struct object found;
 };
 
-static int match_object(struct dl_phdr_info *info, size_t size, void *data)
+static int visit(struct dl_phdr_info *info, size_t size, void *data)
 {
     (void)size;
     struct search *search = data;
-    struct object object = {info->dlpi_name, UINTPTR_MAX, 0};
-    for (int i = 0; i < info->dlpi_phnum; i++) {
-        const ElfW(Phdr) *segment = &info->dlpi_phdr[i];
+    struct object object = {info->dlpi_name, info->dlpi_addr, UINTPTR_MAX, 0,
+                            info->dlpi_phdr, info->dlpi_phnum};
+    for (size_t i = 0; i < object.segment_count; i++) {
+        const Elf64_Phdr *segment = &object.segments[i];
         if (segment->p_type != PT_LOAD)
             continue;
-        uintptr_t start = info->dlpi_addr + segment->p_vaddr;
+        uintptr_t start = object.base + segment->p_vaddr;
         if (start < object.start)
             object.start = start;
         object.end = start + segment->p_memsz;
     }
-    if (!object_holds(&object, search->address))
+    if (!search->matches(&object, search->data))
         return 0;
     search->found = object;
     return 1;
 }
 
+struct object objects_find(bool (*matches)(const struct object *object, void *data), void *data)
+{
+    struct search search = {.matches = matches, .data = data};
+    dl_iterate_phdr(visit, &search);
+    return search.found;
+}
+
+static bool holds(const struct object *object, void *address)
+{
+    return object_holds(object, address);
+}
+
 struct object object_at(const void *address)
 {
-    struct search search = {.address = address};
-    dl_iterate_phdr(match_object, &search);
-    return search.found;
+    return objects_find(holds, (void *)address);
+}
+
+static bool is_named(const struct object *object, void *prefix)
+{
+    return starts_with(file_name(object->path), prefix);
+}
+
+struct object object_named(const char *file_prefix)
+{
+    return objects_find(is_named, (void *)file_prefix);
+}
+
+struct object object_main(void)
+{
+    return object_named("");
 }
 
 bool object_is_shim(const void *address)
@@ -45,44 +74,42 @@ bool object_is_shim(const void *address)
     /* The linker defines these two at the ends of this object. */
     extern const char shim_start[] __asm__("__ehdr_start") __attribute__((visibility("hidden")));
     extern const char shim_end[] __asm__("_end") __attribute__((visibility("hidden")));
-    struct object shim = {NULL, (uintptr_t)shim_start, (uintptr_t)shim_end};
+    struct object shim = {.start = (uintptr_t)shim_start, .end = (uintptr_t)shim_end};
     return object_holds(&shim, address);
 }
 
-const char *objects_why_dlsym_is_unseen(void)
+const Elf64_Phdr *object_segment(const struct object *object, uint32_t type, const void *address)
 {
-    return object_is_shim(symbol_in(RTLD_DEFAULT, "dlsym"))
-               ? NULL
-               : "another library's dlsym comes before the shim's";
+    for (size_t i = 0; i < object->segment_count; i++) {
+        const Elf64_Phdr *segment = &object->segments[i];
+        if (segment->p_type == type &&
+            (!address || (uintptr_t)address - object->base - segment->p_vaddr < segment->p_memsz))
+            return segment;
+    }
+    return NULL;
 }
 
-dlsym_function libc_dlsym(void)
+bool objects_use_glibc(void)
 {
-    static void *_Atomic found;
-    if (!found)
-        found = dlvsym(RTLD_NEXT, "dlsym", OLDEST_DLSYM);
-    return (dlsym_function)found;
+    return gnu_get_libc_version != NULL;
 }
 
 void *symbol_in(void *handle, const char *name)
 {
-    void *symbol = libc_dlsym()(handle, name);
+    static void *_Atomic libc_dlsym;
+    if (!libc_dlsym)
+        libc_dlsym = dlvsym(RTLD_NEXT, "dlsym", OLDEST_DLSYM);
+    if (!libc_dlsym) /* the shim was itself opened with dlopen, and so comes after the C library */
+        libc_dlsym = dlvsym(RTLD_DEFAULT, "dlsym", OLDEST_DLSYM);
+    void *symbol = ((dlsym_function)libc_dlsym)(handle, name);
     if (!symbol)
         dlerror();
     return symbol;
 }
 
-void *symbol_after_shim(void *_Atomic *cache, const char *name)
-{
-    if (!*cache)
-        *cache = symbol_in(RTLD_NEXT, name);
-    return *cache;
-}
-
 void *object_open(const char *path, int flags)
 {
-    static void *_Atomic next;
-    void *handle = ((dlopen_function)symbol_after_shim(&next, "dlopen"))(path, flags);
+    void *handle = ((dlopen_function)symbol_in(RTLD_NEXT, "dlopen"))(path, flags);
     if (!handle)
         dlerror();
     return handle;
@@ -95,12 +122,11 @@ void object_pin(const void *address)
 
 void *symbol_near(const void *address, const char *name)
 {
-    static void *_Atomic next;
     const char *path = object_at(address).path;
     void *handle = path && *path ? object_open(path, RTLD_LAZY | RTLD_NOLOAD) : NULL;
     if (!handle)
         return NULL;
     void *symbol = symbol_in(handle, name);
-    ((int (*)(void *))symbol_after_shim(&next, "dlclose"))(handle);
-    return object_is_shim(symbol) ? NULL : symbol;
+    ((int (*)(void *))symbol_in(RTLD_NEXT, "dlclose"))(handle);
+    return symbol;
 }

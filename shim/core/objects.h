@@ -1,21 +1,31 @@
 /* The loaded objects, and the loader's functions that the shim's own exports hide. */
-#ifndef GPUFAST_OBJECTS_H
-#define GPUFAST_OBJECTS_H
+#ifndef GPUFAST_SHIM_CORE_OBJECTS_H
+#define GPUFAST_SHIM_CORE_OBJECTS_H
 
 #include "common/base.h"
 
 #include <dlfcn.h>
+#include <link.h>
 
 typedef void *(*dlsym_function)(void *handle, const char *name);
 typedef void *(*dlopen_function)(const char *name, int flags);
 
 struct object {
-    const char *path; /* "" for the main program, NULL where the address is in no object */
+    const char *path; /* "" for the main program, NULL for no object */
+    uintptr_t base;
     uintptr_t start;
     uintptr_t end;
+    const Elf64_Phdr *segments;
+    size_t segment_count;
 };
 
+/* Gives the first object, in the order of loading, for which `matches` is true. It runs under the
+ * lock of dl_iterate_phdr, which the loader does not hold while constructors run. */
+struct object objects_find(bool (*matches)(const struct object *object, void *data), void *data);
+
 struct object object_at(const void *address);
+struct object object_named(const char *file_prefix);
+struct object object_main(void);
 
 static inline bool object_holds(const struct object *object, const void *address)
 {
@@ -24,20 +34,17 @@ static inline bool object_holds(const struct object *object, const void *address
 
 bool object_is_shim(const void *address);
 
-/* Why the program's dlsym calls may not reach the shim, or NULL. */
-const char *objects_why_dlsym_is_unseen(void);
+/* The first segment of this type that holds `address`, or any address if that is NULL. */
+const Elf64_Phdr *object_segment(const struct object *object, uint32_t type, const void *address);
 
-/* The C library's own dlsym, past every interposer. */
-dlsym_function libc_dlsym(void);
+/* False in a musl program, where the shim only passes calls on. */
+bool objects_use_glibc(void);
 
-/* Like dlsym, but leaves no error behind. RTLD_NEXT means after the shim. */
+/* Like glibc's own dlsym, but leaves no error behind. RTLD_NEXT means after the shim. */
 void *symbol_in(void *handle, const char *name);
 
-/* `name` as the object at `address` and its dependencies define it. Never the shim's. */
+/* `name` as the object at `address` and its dependencies define it. */
 void *symbol_near(const void *address, const char *name);
-
-/* The definition that follows the shim's, remembered in `*cache`. */
-void *symbol_after_shim(void *_Atomic *cache, const char *name);
 
 /* Keeps the object at `address` loaded for good. */
 void object_pin(const void *address);

@@ -1,5 +1,7 @@
 #include "shim/core/orphan.h"
 
+#include "shim/core/state/signals.h"
+
 #include <dirent.h>
 #include <fcntl.h>
 #include <sched.h>
@@ -39,7 +41,7 @@ static void keep_or_close(const struct orphan *orphan, int folder, const char *n
 static bool sort_descriptors(const struct orphan *orphan)
 {
     int folder = (int)syscall(SYS_openat, AT_FDCWD, "/proc/self/fd", O_RDONLY | O_CLOEXEC);
-    _Alignas(struct dirent64) char rows[4096];
+    _Alignas(struct dirent64) char rows[1024];
     long size = 0;
     while ((size = syscall(SYS_getdents64, folder, rows, sizeof rows)) > 0)
         for (long at = 0; at < size;) {
@@ -80,15 +82,12 @@ bool spawn_orphan(const struct orphan *orphan)
     };
     if (launch.stacks == MAP_FAILED)
         return false;
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
+    sigset_t before = signals_block();
     int between = libc_clone(start_and_leave, launch.stacks + size,
                              CLONE_VM | CLONE_VFORK | CLONE_FILES, &launch);
     if (between > 0)
         syscall(SYS_wait4, between, NULL, __WCLONE, NULL);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    signals_restore(&before);
     munmap(launch.stacks, size);
     return launch.running;
 }

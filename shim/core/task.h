@@ -32,8 +32,8 @@ bool task_is_pending(const struct task *task);
 
 bool task_is_this_thread(void);
 
-/* Waits until the task is not pending, or until `deadline` on now_ns's clock if that is not 0.
- * Keeps errno, and is no cancellation point. */
+/* Waits until the task is not pending, and joins its thread. With a `deadline` on now_ns's clock it
+ * only waits, and so is safe in a signal handler. Keeps errno, and is no cancellation point. */
 void task_wait(struct task *task, int64_t deadline);
 
 /* A task that has not begun never will. Gives false if it has. */

@@ -2,7 +2,8 @@
 
 #include "common/policy/exit_policy.h"
 #include "common/system/host.h"
-#include "common/system/library_folder.h"
+#include "common/system/processes.h"
+#include "common/system/scheduler.h"
 #include "shim/core/driver.h"
 #include "shim/core/objects.h"
 #include "shim/core/state/config.h"
@@ -13,6 +14,7 @@
 #include "shim/track/resources.h"
 
 #include <limits.h>
+#include <unistd.h>
 
 enum { IDLE_PATIENCE_NS = 1000000 };
 
@@ -73,14 +75,14 @@ static void inspect_contexts(card_set active, bool non_blocking_streams, struct 
 
 static const char *unseen_work(void)
 {
-    if (object_open("libnvidia-opencl.so.1", RTLD_LAZY | RTLD_NOLOAD))
+    if (object_named("libnvidia-opencl.so").path)
         return "NVIDIA's OpenCL is loaded, whose work the shim cannot see";
     return driver_unseen_calls();
 }
 
-void exit_end_contexts(bool has_keeper)
+void exit_end_contexts(bool has_keeper, bool runs_last)
 {
-    char helper[PATH_MAX];
+    static char helper[PATH_MAX];
     struct resources resources = resources_now();
     struct exit_facts facts = {
         .mode = settings()->exit,
@@ -89,7 +91,9 @@ void exit_end_contexts(bool has_keeper)
         .mps = driver_under_mps(),
         .shared = resources.shared,
         .orphans_unsafe = host_orphans_unsafe(),
-        .slurm_step = host_slurm_would_wait(has_keeper),
+        .slurm_step = slurm_would_wait(has_keeper),
+        .no_descriptors = !process_has_open(getpid(), "/dev/nvidia"),
+        .handlers_follow = !runs_last,
         .no_helper = !file_beside_library("gpufast-helper", X_OK, helper, sizeof helper),
         .host_visible = resources.host_visible,
         .pinned_bytes = resources.pinned_bytes,

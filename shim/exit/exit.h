@@ -4,7 +4,8 @@
 
 #include <stdbool.h>
 
-/* Needs a driver that is still alive, and no context under way. */
-void exit_end_contexts(bool has_keeper);
+/* Needs a driver that is still alive, and no context under way. `runs_last` says that the driver's
+ * own exit handler is next, so that no handler or destructor can still use a card. */
+void exit_end_contexts(bool has_keeper, bool runs_last);
 
 #endif

@@ -17,7 +17,7 @@ struct gate_entry {
 };
 _Static_assert(sizeof(struct gate_entry) == 1 << GATE_ENTRY_SHIFT, "the stubs index by a shift");
 
-struct gate_entry gate_entries[GATE_POOL_SIZE + GATE_EXPORTS];
+struct gate_entry gate_entries[GATE_POOL_SIZE];
 extern char gate_pool[GATE_POOL_SIZE][GATE_STUB_SIZE];
 
 static _Atomic unsigned pool_used;

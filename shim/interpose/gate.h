@@ -3,9 +3,8 @@
 #ifndef GPUFAST_GATE_H
 #define GPUFAST_GATE_H
 
-/* Shared with the assembly. Exported stubs take the entries that follow the pool's. */
-#define GATE_POOL_SIZE 1536
-#define GATE_EXPORTS 1024
+/* Shared with the assembly. */
+#define GATE_POOL_SIZE 2048
 #define GATE_STUB_SIZE 16
 #define GATE_ENTRY_SHIFT 5
 

@@ -1,117 +1,128 @@
 #include "shim/interpose/loader.h"
 
+#include "common/elf/constructors.h"
 #include "shim/core/cards.h"
 #include "shim/core/driver.h"
 #include "shim/core/state/config.h"
-#include "shim/interpose/gate.h"
-#include "shim/interpose/hooks.h"
-#include "shim/interpose/runtime.h"
+#include "shim/core/symbols.h"
+#include "shim/interpose/bindings.h"
 #include "shim/start/early.h"
-#include "shim/wait/opencl.h"
 
 #include <errno.h>
+
+/* A sanitizer calls dlsym to set up its own dl_iterate_phdr, so with glibc that is not used. */
+static void *next_function(void *_Atomic *cache, const char *name)
+{
+    if (!*cache && objects_use_glibc())
+        *cache = symbol_in(RTLD_NEXT, name);
+    return symbol_after_shim(cache, name);
+}
 
 static dlsym_function next_dlsym(void)
 {
     static void *_Atomic next;
-    return (dlsym_function)symbol_after_shim(&next, "dlsym");
+    return (dlsym_function)next_function(&next, "dlsym");
 }
 
-static bool is_driver_name(const char *name)
+static void let_calls_pass_unseen(const char *reason)
 {
-    return name[0] == 'c' && name[1] == 'u' && name[2] >= 'A' && name[2] <= 'Z';
-}
-
-/* Whether the shim's export is the only definition that `caller` could find. */
-static bool only_shim_defines(const char *name, const void *caller)
-{
-    return object_is_shim(symbol_in(RTLD_DEFAULT, name)) && !symbol_in(RTLD_NEXT, name) &&
-           !symbol_near(caller, name);
-}
-
-/* Fails as the look-up would have without the shim's exports, dlerror included. */
-static void *look_up_absent(void *handle, const char *name)
-{
-    (void)handle;
-    void *volatile nothing = libc_dlsym()(RTLD_NEXT, name); /* volatile: no tail call */
-    return nothing;
-}
-
-static void *wrap_opencl(const char *name, void *real)
-{
-    const struct hook *hook = opencl_hook(name);
-    if (!hook)
-        return real;
-    object_pin(real);
-    return gate_stub(real, hook, WAIT_NEVER);
+    driver_note_unseen_calls(reason);
+    early_wait();
+    cards_wait_all(reason);
 }
 
 static void *look_up_and_wrap(void *handle, const char *name)
 {
     void *symbol = next_dlsym()(handle, name);
-    if (object_is_shim(symbol))
-        return only_shim_defines(name, NULL) ? look_up_absent(handle, name) : symbol;
-    if (!symbol || !settings()->enabled)
-        return symbol;
+    if (!symbol)
+        return NULL;
     int saved_errno = errno;
-    if (opencl_is_hooked(name))
-        symbol = wrap_opencl(name, symbol);
-    else if (!is_driver_name(name))
-        symbol = runtime_wrap(name, symbol);
-    else if (driver_bind(symbol))
-        symbol = hooks_wrap(name, symbol);
-    else if (driver_bind(symbol_in(handle, name)))
-        driver_note_unseen_calls("another library interposes on the driver");
+    void *stub = bindings_wrap(name, symbol);
+    if (stub == symbol && is_driver_name(name) && !driver_holds(symbol) &&
+        driver_bind(symbol_in(handle, name)))
+        let_calls_pass_unseen("another library interposes on the driver");
     errno = saved_errno;
-    return symbol;
+    return stub;
+}
+
+static THREAD_LOCAL void *found_near_caller;
+
+static void *give_found(void *handle, const char *name)
+{
+    (void)handle;
+    return bindings_wrap(name, found_near_caller);
+}
+
+/* What these two find depends on who asks, so the shim can ask in the caller's place only where the
+ * answer is sure to be the same. */
+static dlsym_function route_search(void *handle, const char *name, const void *caller)
+{
+    if (handle == RTLD_DEFAULT && symbol_in(RTLD_DEFAULT, name))
+        return look_up_and_wrap;
+    found_near_caller = handle == RTLD_DEFAULT ? symbol_near(caller, name) : NULL;
+    if (found_near_caller)
+        return give_found;
+    const char *path = object_at(caller).path;
+    bool finds_nothing = handle == RTLD_DEFAULT && !(path && *path);
+    if (!finds_nothing && driver_bind((void *)object_named("libcuda.so").start) &&
+        driver_symbol(name))
+        let_calls_pass_unseen(
+            "a library searched for a driver function with RTLD_NEXT or RTLD_DEFAULT");
+    return next_dlsym();
 }
 
 dlsym_function loader_route_dlsym(void *handle, const char *name, const void *caller)
 {
-    if (!is_driver_name(name) && !runtime_is_hooked(name) && !opencl_is_hooked(name))
+    if (driver_is_bound() && !driver_holds(caller))
+        bindings_check();
+    if (!bindings_concern(name) || !settings()->enabled)
         return next_dlsym();
     if (handle != RTLD_DEFAULT && handle != RTLD_NEXT)
         return look_up_and_wrap;
-
-    /* These searches reach the shim's exports, which are gated already. */
     int saved_errno = errno;
-    const char *path = object_at(caller).path;
-    bool meets_shim = handle == RTLD_DEFAULT || (path && !*path);
-    bool absent = meets_shim && only_shim_defines(name, caller);
+    dlsym_function route = route_search(handle, name, caller);
     errno = saved_errno;
-    return absent ? look_up_absent : next_dlsym();
+    return route;
 }
 
-/* A constructor or destructor holds the loader's lock, and may call CUDA and so wait for one of the
- * shim's threads. So whatever may need that lock on such a thread comes first. cuInit does need it.
- * Retain was not seen to, and an early start, whose point is to overlap imports, relies on that. */
-static void before_loader_runs_code(const void *caller, bool bypasses_gate)
+static const char *loaded_path(const char *name)
+{
+    return object_named(name).path;
+}
+
+/* A constructor or destructor runs under the loader's lock, and may call CUDA and so wait for one
+ * of the shim's threads, which may need that lock. So those threads finish first. An early start is
+ * there to overlap imports: it goes on beside a library whose file shows no such constructor. */
+static void before_loader_runs_code(const char *library, const void *caller)
 {
     if (!(early_is_pending() || cards_any_pending()) || driver_holds(caller))
         return;
+    int saved_errno = errno;
     early_wait();
-    if (bypasses_gate || !early_was_begun())
+    if (!library || !early_was_begun() || constructors_may_need_cuda(library, loaded_path))
         cards_wait_all("the loader");
+    errno = saved_errno;
 }
 
 dlopen_function loader_route_dlopen(const char *name, int flags, const void *caller)
 {
     static void *_Atomic next;
     if (name && !(flags & RTLD_NOLOAD) && !driver_is_file(name)) {
-        if (flags & RTLD_DEEPBIND)
-            driver_note_unseen_calls("a library was opened with RTLD_DEEPBIND");
-        before_loader_runs_code(caller, flags & RTLD_DEEPBIND);
+        if (flags & RTLD_DEEPBIND) {
+            let_calls_pass_unseen("a library was opened with RTLD_DEEPBIND");
+            driver_pin();
+        }
+        before_loader_runs_code(name, caller);
     }
-    return (dlopen_function)symbol_after_shim(&next, "dlopen");
+    return (dlopen_function)next_function(&next, "dlopen");
 }
 
 EXPORT int dlclose(void *handle)
 {
     static void *_Atomic next;
-    before_loader_runs_code(__builtin_return_address(0), false);
-    int result = ((int (*)(void *))symbol_after_shim(&next, "dlclose"))(handle);
-    runtime_forget_bindings();
-    return result;
+    before_loader_runs_code(NULL, __builtin_return_address(0));
+    driver_pin();
+    return ((__typeof__(dlclose) *)next_function(&next, "dlclose"))(handle);
 }
 
 /* Without this, any preload stops a program that was built with gcc's AddressSanitizer. */

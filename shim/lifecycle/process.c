@@ -2,9 +2,9 @@
 
 #include "shim/core/cards.h"
 #include "shim/core/driver.h"
-#include "shim/core/objects.h"
 #include "shim/core/state/lock.h"
 #include "shim/core/state/log.h"
+#include "shim/core/state/signals.h"
 #include "shim/core/state/timing.h"
 #include "shim/exit/exit.h"
 #include "shim/lifecycle/report.h"
@@ -17,20 +17,53 @@
 #include "shim/track/usage.h"
 
 #include <errno.h>
-#include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <unistd.h>
 
+/* What pthread_atfork calls. That is linked in statically, with a reference that musl cannot meet.
+ */
+int register_atfork(any_function before, any_function in_parent, any_function in_child,
+                    void *library) __asm__("__register_atfork");
+
 static _Atomic bool driver_is_up;
 static _Atomic pid_t owner; /* also tells a child that was made past the fork handlers */
+static _Atomic bool in_destructors;
+static void (*_Atomic before_exit)(void);
+
+/* In a signal handler, a task may be waiting for a lock that the interrupted code holds. */
+static int64_t patience(void)
+{
+    return signals_maybe_in_handler() ? now_ns() + 2000000000 : 0;
+}
+
+void process_await_tasks(const char *who)
+{
+    if (!(early_is_pending() || cards_any_pending()) || owner != getpid())
+        return;
+    int64_t deadline = patience();
+    early_wait_until(deadline);
+    cards_wait_until(~(card_set)0, who, deadline);
+}
 
 /* The driver must not be copied in mid-call, with locks that the child could never take. */
 static void before_fork(void)
 {
     usage_note_fork();
-    early_before_fork();
-    cards_wait_all("fork");
+    process_await_tasks("fork");
+}
+
+/* Once a process has had a thread, fork holds a lock that exit needs too, so no signal handler may
+ * run inside it. glibc 2.28 to 2.35 also run fork handlers under that lock, which cuInit takes. */
+int process_fork(int (*real)(void))
+{
+    before_fork();
+    if (!owner)
+        return real();
+    sigset_t before = signals_block();
+    int child = real();
+    signals_restore(&before);
+    return child;
 }
 
 static void in_forked_child(void)
@@ -43,11 +76,12 @@ static void in_forked_child(void)
     early_after_fork_in_child();
 }
 
+/* daemon and forkpty fork inside the C library, past the shim's fork. */
 static bool watch_forks(void)
 {
     static _Atomic bool watching;
     return atomic_exchange(&watching, true) ||
-           pthread_atfork(before_fork, NULL, in_forked_child) == 0;
+           register_atfork(before_fork, NULL, in_forked_child, NULL) == 0;
 }
 
 /* Must come before the driver's own exit handlers, which cuInit may be registering right now. */
@@ -55,8 +89,9 @@ static void stop_tasks(void)
 {
     if (owner != getpid())
         return;
-    early_finish();
-    cards_finish();
+    int64_t deadline = patience();
+    early_finish(deadline);
+    cards_finish(deadline);
 }
 
 static void at_exit(void)
@@ -66,9 +101,17 @@ static void at_exit(void)
     static struct timing timing;
     int saved_errno = errno;
     int64_t began = now_ns();
-    cards_finish();
+    int64_t deadline = patience();
+    cards_finish(deadline);
+    sigset_t before = signals_block();
     timing_note_first_call(began, 0); /* after an early start, there may have been none */
-    exit_end_contexts(keeper_renew());
+    if (deadline) {
+        record_outcome(MECHANISM_EXIT, false, "exit may have been called from a signal handler");
+    } else {
+        if (before_exit)
+            before_exit();
+        exit_end_contexts(keeper_renew(), !in_destructors && !early_was_begun());
+    }
     record_outcome(MECHANISM_DEFER, false,
                    settings()->defer == DEFER_OFF
                        ? "GPUFAST_DEFER=off"
@@ -76,45 +119,47 @@ static void at_exit(void)
     timing_copy(&timing);
     summary_print(&timing);
     report_write(&timing, began);
+    signals_restore(&before);
     errno = saved_errno;
+}
+
+/* Where a library's constructor started the driver, at_exit runs right after this, among the
+ * libraries' destructors. */
+__attribute__((destructor)) static void note_destructors(void)
+{
+    in_destructors = true;
 }
 
 static void after_driver_start(void)
 {
     if (!settings()->enabled || atomic_exchange(&driver_is_up, true))
         return;
+    sigset_t before = signals_block();
     log_bad_settings();
-    if (objects_why_dlsym_is_unseen())
-        driver_note_unseen_calls(objects_why_dlsym_is_unseen());
-    /* Registered after the driver's own exit handlers, so this one runs before them. */
-    if (!watch_forks() || atexit(at_exit) != 0)
-        return;
-    owner = getpid();
-    driver_set_started_here(true);
-    keeper_mark_in_use();
-    if (!early_is_cancelled())
-        named_cards_start(early_was_begun());
+    if (symbols_why_dlsym_is_unseen())
+        driver_note_unseen_calls(symbols_why_dlsym_is_unseen());
+    /* Registered after the driver's own exit handlers, so this one runs just before them. */
+    if (watch_forks() && atexit(at_exit) == 0) {
+        owner = getpid();
+        driver_set_started_here(true);
+        report_ask_driver();
+        if (!early_is_cancelled())
+            named_cards_start(early_was_begun());
+    }
+    signals_restore(&before);
 }
 
 CUresult process_init_driver(CUresult (*init)(unsigned), unsigned flags)
 {
     int64_t began = now_ns();
+    if (!timing_saw_first_call())
+        signals_note_usual_mask();
     CUresult result = early_admits(true) ? init(flags) : CUDA_ERROR_NOT_INITIALIZED;
     if (result == CUDA_SUCCESS) {
         timing_note_first_call(began, now_ns() - began);
         after_driver_start();
     }
     return result;
-}
-
-void process_notice_driver(void)
-{
-    int count = 0;
-    if (driver_is_up || !settings()->enabled || !driver_open(RTLD_NOLOAD) ||
-        driver.cuDeviceGetCount(&count) != CUDA_SUCCESS)
-        return;
-    timing_note_first_call(now_ns(), 0);
-    after_driver_start();
 }
 
 static void start_early(int unused)
@@ -128,23 +173,22 @@ static void start_early(int unused)
 static void stop_tasks_first_at_exit(void)
 {
     int (*at_thread_exit)(any_function, void *, void *) =
-        (int (*)(any_function, void *, void *))symbol_in(RTLD_DEFAULT, "__cxa_thread_atexit_impl");
+        (int (*)(any_function, void *, void *))symbols_named("__cxa_thread_atexit_impl").first;
     owner = getpid();
     if (at_thread_exit)
         at_thread_exit(stop_tasks, NULL, &owner);
     atexit(stop_tasks);
 }
 
-/* Libraries' constructors come first, so no hook may count on this having run. */
-__attribute__((constructor)) static void at_load(void)
+void process_load(void (*check_bindings)(void))
 {
     int saved_errno = errno;
+    before_exit = check_bindings;
     timing_note_load();
-    struct program program = program_in_memory();
+    struct object program = object_main();
     redirect_static_runtime(&program);
-    if (getenv("GPUFAST_REPORT"))
-        watch_forks(); /* the report tells of forks before the first CUDA call */
     if (early_is_wanted(&program) && watch_forks()) {
+        signals_note_usual_mask();
         stop_tasks_first_at_exit();
         early_begin(start_early);
     }

@@ -1,14 +1,20 @@
 /* The life of the process: load, first driver call, fork and exit. */
-#ifndef GPUFAST_PROCESS_H
-#define GPUFAST_PROCESS_H
+#ifndef GPUFAST_SHIM_LIFECYCLE_PROCESS_H
+#define GPUFAST_SHIM_LIFECYCLE_PROCESS_H
 
 #include <cuda.h>
 #include <stdbool.h>
 
+/* `check_bindings` runs at exit, to notice a library whose driver calls passed unseen. */
+void process_load(void (*check_bindings)(void));
+
 /* The program's own cuInit, made through `init`. */
 CUresult process_init_driver(CUresult (*init)(unsigned), unsigned flags);
 
-/* Sets the shim to work if the driver has been started unseen. */
-void process_notice_driver(void);
+/* Waits for the shim's threads, if any is at work. `who` is for the log. */
+void process_await_tasks(const char *who);
+
+/* The program's own fork, made through `real`. */
+int process_fork(int (*real)(void));
 
 #endif

@@ -5,6 +5,7 @@
 #include "common/utf8.h"
 #include "shim/core/driver.h"
 #include "shim/core/state/log.h"
+#include "shim/core/state/text.h"
 #include "shim/track/record.h"
 #include "shim/track/usage.h"
 
@@ -18,108 +19,122 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+static struct {
+    int version;
+    CUmoduleLoadingMode loading;
+    char card_names[MAX_CARDS][96];
+} asked;
+
+void report_ask_driver(void)
+{
+    if (!*settings()->report)
+        return;
+    driver.cuDriverGetVersion(&asked.version);
+    asked.loading = CU_MODULE_EAGER_LOADING; /* all that drivers before 11.7 know */
+    CUresult (*get_loading)(CUmoduleLoadingMode *) =
+        (CUresult(*)(CUmoduleLoadingMode *))driver_symbol("cuModuleGetLoadingMode");
+    if (get_loading)
+        get_loading(&asked.loading);
+    int count = 0;
+    driver.cuDeviceGetCount(&count);
+    for (int card = 0; card < count && card < MAX_CARDS; card++)
+        driver.cuDeviceGetName(asked.card_names[card], sizeof *asked.card_names, card);
+}
+
 static const char *truth(bool value)
 {
     return value ? "true" : "false";
 }
 
-static void put_text(FILE *out, const char *key, const char *text)
+static void put_text(struct text *out, const char *key, const char *text)
 {
-    fprintf(out, "\"%s\":%s", key, text ? "\"" : "null,");
+    text_add(out, "\"%s\":%s", key, text ? "\"" : "null,");
     while (text && *text) {
         size_t length = utf8_length(text);
         if (!length)
-            fputs("\\ufffd", out);
+            text_add(out, "\\ufffd");
         else if ((unsigned char)*text < ' ' || *text == '"' || *text == '\\')
-            fprintf(out, "\\u%04x", *text);
+            text_add(out, "\\u%04x", *text);
         else
-            fwrite(text, 1, length, out);
+            text_add(out, "%.*s", (int)length, text);
         text += length ? length : 1;
     }
-    fputs(text ? "\"," : "", out);
+    text_add(out, "%s", text ? "\"," : "");
 }
 
 /* Whole microseconds: %f would follow the program's locale, and write a comma. */
-static void put_phases(FILE *out, const struct timing *timing, int64_t exit_began)
+static void put_phases(struct text *out, const struct timing *timing, int64_t exit_began)
 {
     int64_t work = exit_began - timing->first_call_at - timing->driver_start_ns - timing->waited_ns;
-    fprintf(out, "\"monotonic_us\":{\"first_call\":%" PRId64 ",\"exit\":%" PRId64 "},",
-            timing->first_call_at / 1000, exit_began / 1000);
-    fprintf(out, "\"phases_us\":{\"before_cuda\":%" PRId64 ",\"driver_start\":",
-            (timing->first_call_at - timing->loaded_at) / 1000);
+    text_add(out, "\"monotonic_us\":{\"first_call\":%" PRId64 ",\"exit\":%" PRId64 "},",
+             timing->first_call_at / 1000, exit_began / 1000);
+    text_add(out, "\"phases_us\":{\"before_cuda\":%" PRId64 ",\"driver_start\":",
+             (timing->first_call_at - timing->loaded_at) / 1000);
     if (timing->driver_start_ns)
-        fprintf(out, "%" PRId64, timing->driver_start_ns / 1000);
+        text_add(out, "%" PRId64, timing->driver_start_ns / 1000);
     else
-        fputs("null", out);
-    fprintf(out, ",\"context_wait\":%" PRId64 ",\"work\":%" PRId64 ",\"exit\":%" PRId64 "},",
-            timing->waited_ns / 1000, work > 0 ? work / 1000 : 0, (now_ns() - exit_began) / 1000);
+        text_add(out, "null");
+    text_add(out, ",\"context_wait\":%" PRId64 ",\"work\":%" PRId64 ",\"exit\":%" PRId64 "},",
+             timing->waited_ns / 1000, work > 0 ? work / 1000 : 0, (now_ns() - exit_began) / 1000);
 }
 
-static void put_cards(FILE *out, const struct timing *timing)
+static void put_cards(struct text *out, const struct timing *timing)
 {
     const char *comma = "";
-    fputs("\"cards\":[", out);
+    text_add(out, "\"cards\":[");
     for (int card = 0; card < MAX_CARDS; card++) {
         const struct card_timing *made = &timing->cards[card];
-        char name[256] = "";
         if (!made->creation_ns)
             continue;
-        driver.cuDeviceGetName(name, sizeof name, card);
-        fprintf(out, "%s{\"card\":%d,", comma, card);
-        put_text(out, "name", name);
-        fprintf(out, "\"context_us\":%" PRId64 ",\"background\":%s,\"error\":%d}",
-                made->creation_ns / 1000, truth(made->background), made->error);
+        text_add(out, "%s{\"card\":%d,", comma, card);
+        put_text(out, "name", asked.card_names[card]);
+        text_add(out, "\"context_us\":%" PRId64 ",\"background\":%s,\"error\":%d}",
+                 made->creation_ns / 1000, truth(made->background), made->error);
         comma = ",";
     }
-    fputs("],", out);
+    text_add(out, "],");
 }
 
-static void put_usage(FILE *out)
+static void put_usage(struct text *out)
 {
-    struct usage_facts usage = usage_now();
-    CUmoduleLoadingMode loading = CU_MODULE_EAGER_LOADING; /* all that drivers before 11.7 know */
-    CUresult (*get_loading)(CUmoduleLoadingMode *) =
-        (CUresult(*)(CUmoduleLoadingMode *))driver_symbol("cuModuleGetLoadingMode");
-    if (get_loading)
-        get_loading(&loading);
-    fprintf(out,
-            "\"usage\":{\"streams\":%d,\"graphs\":%s,\"forks_first\":%s,"
-            "\"changes_variables_first\":%s,\"eager_loading\":%s},",
-            usage.streams, truth(usage.graphs), truth(usage.forks_first),
-            truth(usage.changes_variables_first), truth(loading == CU_MODULE_EAGER_LOADING));
+    struct usage_facts usage = usage_now(asked.version);
+    text_add(out,
+             "\"usage\":{\"streams\":%d,\"graphs\":%s,\"forks_first\":%s,"
+             "\"changes_variables_first\":%s,\"eager_loading\":%s},",
+             usage.streams, truth(usage.graphs), truth(usage.forks_first),
+             truth(usage.changes_variables_first), truth(asked.loading == CU_MODULE_EAGER_LOADING));
 }
 
-static void put_mechanisms(FILE *out)
+static void put_mechanisms(struct text *out)
 {
-    fputs("\"mechanisms\":{", out);
+    text_add(out, "\"mechanisms\":{");
     for (int i = 0; i < MECHANISM_COUNT; i++) {
         struct outcome outcome = outcome_of(i);
-        fprintf(out, "%s\"%s\":{", i ? "," : "", MECHANISM_NAMES[i]);
+        text_add(out, "%s\"%s\":{", i ? "," : "", MECHANISM_NAMES[i]);
         put_text(out, "reason", outcome.reason ? outcome.reason : REPORT_NOT_CALLED_FOR);
-        fprintf(out, "\"applied\":%s}", truth(outcome.applied));
+        text_add(out, "\"applied\":%s}", truth(outcome.applied));
     }
-    fputs("}", out);
+    text_add(out, "}");
 }
 
-static void put_line(FILE *out, const char *host, const struct timing *timing, int64_t exit_began)
+static void put_line(struct text *out, const char *host, const struct timing *timing,
+                     int64_t exit_began)
 {
-    int version = 0;
-    driver.cuDriverGetVersion(&version);
-    fprintf(out, "{\"format\":%d,\"gpufast\":\"" GPUFAST_VERSION "\",\"time\":%lld,", REPORT_FORMAT,
-            (long long)time(NULL));
+    text_add(out, "{\"format\":%d,\"gpufast\":\"" GPUFAST_VERSION "\",\"time\":%lld,",
+             REPORT_FORMAT, (long long)time(NULL));
     put_text(out, "program", program_invocation_short_name);
     put_text(out, "host", host);
     put_text(out, "job", job_id());
-    fprintf(out, "\"pid\":%d,\"driver\":%d,", (int)getpid(), version);
+    text_add(out, "\"pid\":%d,\"driver\":%d,", (int)getpid(), asked.version);
     if (job_rank() < 0)
-        fputs("\"rank\":null,", out);
+        text_add(out, "\"rank\":null,");
     else
-        fprintf(out, "\"rank\":%d,", job_rank());
+        text_add(out, "\"rank\":%d,", job_rank());
     put_phases(out, timing, exit_began);
     put_cards(out, timing);
     put_usage(out);
     put_mechanisms(out);
-    fputs("}\n", out);
+    text_add(out, "}\n");
 }
 
 /* A file for each process: appending to one loses lines on network file systems, and a full disk
@@ -131,7 +146,7 @@ static bool store(const char *host, const char *line, size_t size)
         errno = EFBIG; /* the write would raise SIGXFSZ */
         return false;
     }
-    char path[PATH_MAX + 128];
+    static char path[PATH_MAX + 128];
     snprintf(path, sizeof path, "%s/%s-%d-%" PRIx64 ".jsonl", settings()->report, file_name(host),
              (int)getpid(), now_ns());
     mkdir(settings()->report, 0777);
@@ -151,14 +166,13 @@ static bool store(const char *host, const char *line, size_t size)
 void report_write(const struct timing *timing, int64_t exit_began)
 {
     char host[HOST_NAME_MAX + 1] = "";
-    char *line = NULL;
-    size_t size = 0;
-    FILE *out = *settings()->report ? open_memstream(&line, &size) : NULL;
-    if (!out)
+    static char bytes[1 << 15];
+    struct text line = {bytes, sizeof bytes, 0};
+    if (!*settings()->report)
         return;
     gethostname(host, sizeof host - 1);
-    put_line(out, host, timing, exit_began);
-    if (fclose(out) != 0 || !store(host, line, size))
-        log_summary("no report in %s: %s", settings()->report, strerror(errno));
-    free(line);
+    put_line(&line, host, timing, exit_began);
+    errno = EMSGSIZE;
+    if (line.length >= line.room || !store(host, bytes, line.length))
+        log_summary("no report in %s: error %d", settings()->report, errno);
 }

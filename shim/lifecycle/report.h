@@ -4,6 +4,9 @@
 
 #include "shim/core/state/timing.h"
 
+/* Once the driver is up: at exit it may not be safe to call. */
+void report_ask_driver(void);
+
 void report_write(const struct timing *timing, int64_t exit_began);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "shim/core/cards.h"
 #include "shim/core/driver.h"
+#include "shim/core/objects.h"
 #include "shim/core/state/log.h"
 #include "shim/track/record.h"
 
@@ -35,6 +36,8 @@ static bool refuses(int card, const void *caller)
     const char *why_not = cards_why_not(card);
     if (why_not)
         return skip(why_not);
+    if (object_named("libcupti").path)
+        return skip("CUPTI is loaded, whose subscriber would see cudaSetDevice fail");
     CUdevice current = -1;
     if (driver.cuCtxGetDevice(&current) != CUDA_SUCCESS || current != card ||
         driver.cuCtxGetCurrent(&attempt->context) != CUDA_SUCCESS)

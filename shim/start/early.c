@@ -8,6 +8,7 @@
 #include "shim/core/task.h"
 #include "shim/track/record.h"
 
+#include <fcntl.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -21,7 +22,7 @@ static _Atomic enum verdict verdict;
 static _Atomic bool cancelled;
 static char *values_at_start[COUNT_OF(CARD_VARIABLES)];
 
-bool early_is_wanted(const struct program *program)
+bool early_is_wanted(const struct object *program)
 {
     if (!getenv("GPUFAST_EARLY") || !settings()->enabled || !settings()->early)
         return false;
@@ -31,7 +32,12 @@ bool early_is_wanted(const struct program *program)
                                           parent && strtol(parent, NULL, 10) == getppid(),
                                           host_debugger_attached()});
     if (!why_not)
-        why_not = objects_why_dlsym_is_unseen();
+        why_not = symbols_why_dlsym_is_unseen();
+    if (!why_not && host_limits_address_space())
+        why_not = ADDRESS_SPACE_LIMITED;
+    for (int standard = 0; standard <= STDERR_FILENO && !why_not; standard++)
+        if (fcntl(standard, F_GETFD) < 0)
+            why_not = "a standard descriptor is closed, and the driver would take its number";
     if (!why_not && driver_started_here())
         why_not = "a library's constructor has started the driver already";
     record_outcome(MECHANISM_EARLY, false, why_not);
@@ -77,10 +83,9 @@ void early_wait(void)
     task_wait(&task, 0);
 }
 
-/* cuInit registers a fork handler, which glibc 2.28 to 2.35 hold up during a fork: so a limit. */
-void early_before_fork(void)
+void early_wait_until(int64_t deadline)
 {
-    task_wait(&task, now_ns() + 3000000000);
+    task_wait(&task, deadline);
 }
 
 void early_after_fork_in_child(void)
@@ -91,10 +96,10 @@ void early_after_fork_in_child(void)
         task_forget_in_child(&task);
 }
 
-void early_finish(void)
+void early_finish(int64_t deadline)
 {
     cancelled = true;
-    early_wait();
+    task_wait(&task, deadline);
 }
 
 static const char *changed_variable(void)

@@ -5,7 +5,7 @@
 #include "shim/start/program.h"
 
 /* Whether this process should start early. If it was asked for in vain, the reason is recorded. */
-bool early_is_wanted(const struct program *program);
+bool early_is_wanted(const struct object *program);
 
 /* Starts the task, whose `body` calls early_start_driver. */
 void early_begin(void (*body)(int unused));
@@ -20,10 +20,11 @@ void early_wait(void);
  * call must fail: the driver is not as the program would have started it. */
 bool early_admits(bool is_start);
 
-void early_before_fork(void);
+/* With a deadline as for task_wait. */
+void early_wait_until(int64_t deadline);
 void early_after_fork_in_child(void);
 
 /* For exit: gives up what has not begun, and waits for the rest. */
-void early_finish(void);
+void early_finish(int64_t deadline);
 
 #endif

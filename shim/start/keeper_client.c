@@ -2,7 +2,7 @@
 
 #include "common/system/host.h"
 #include "common/system/keeper_state.h"
-#include "common/system/library_folder.h"
+#include "common/system/scheduler.h"
 #include "shim/core/driver.h"
 #include "shim/core/orphan.h"
 #include "shim/core/state/config.h"
@@ -13,14 +13,6 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-void keeper_mark_in_use(void)
-{
-    /* The descriptor stays open, since closing it would drop the lock. */
-    int file = keeper_state_open(false);
-    if (file >= 0)
-        keeper_state_lock(file, KEEPER_IN_USE);
-}
 
 static bool start_keeper(char *helper, int task)
 {
@@ -45,10 +37,10 @@ static bool start_keeper(char *helper, int task)
 
 static const char *leave_keeper(void)
 {
-    char helper[PATH_MAX];
-    int task = host_slurm_task();
+    static char helper[PATH_MAX];
+    int task = job_leader();
     if (task == getpid())
-        return "the Slurm step ends with this program";
+        return "the job or its step ends with this program";
     if (host_debugger_attached())
         return DEBUGGER_ATTACHED;
     if (driver_under_mps())

@@ -54,7 +54,7 @@ static unsigned char *make_trampolines(unsigned char *const entries[], const siz
     return NULL;
 }
 
-static const char *patch(const struct program *program, const struct static_runtime *found)
+static const char *patch(const struct object *program, const struct static_runtime *found)
 {
     unsigned char *entries[RUNTIME_HOOKED];
     for (size_t i = 0; i < RUNTIME_FUNCTIONS; i++)
@@ -80,18 +80,18 @@ static const char *patch(const struct program *program, const struct static_runt
 }
 
 /* /proc/self/exe is the loader itself when a program is started as "ld.so program". */
-static bool is_file_of(const struct elf_file *file, const struct program *program)
+static bool is_file_of(const struct elf_file *file, const struct object *program)
 {
     size_t size = program->segment_count * sizeof *program->segments;
     const void *segments = elf_bytes(file, file->header.e_phoff, size);
     return segments && memcmp(segments, program->segments, size) == 0;
 }
 
-void redirect_static_runtime(const struct program *program)
+void redirect_static_runtime(const struct object *program)
 {
     /* Every static runtime imports dlvsym, and few other programs do: they are spared the file. */
     struct elf_file file;
-    if (!program_mentions(program, "dlvsym") || !settings()->enabled ||
+    if (!object_mentions(program, "dlvsym") || !settings()->enabled ||
         settings()->defer == DEFER_OFF || !elf_open(&file, "/proc/self/exe"))
         return;
     struct static_runtime found =

@@ -5,6 +5,6 @@
 #include "shim/start/program.h"
 
 /* Runs before main, while no thread can be inside those functions. */
-void redirect_static_runtime(const struct program *program);
+void redirect_static_runtime(const struct object *program);
 
 #endif

@@ -16,6 +16,7 @@ static void *blocks;
 static _Atomic size_t pinned_bytes;
 static _Atomic size_t block_count;
 static _Atomic bool untracked_host_memory;
+static _Atomic bool host_pools;
 static _Atomic bool shared;
 static _Atomic bool non_blocking_streams;
 
@@ -26,29 +27,25 @@ static int by_address(const void *one, const void *other)
     return (a > b) - (a < b);
 }
 
-/* Comes before the real free, after which another thread could be given the same address. */
-static void forget(uintptr_t address)
+/* Gives the block's record, or NULL. The caller has LOCK_HEAP. */
+static struct block *take(uintptr_t address)
 {
-    if (!block_count || !driver_started_here())
-        return;
-    lock_take(LOCK_HEAP);
     struct block key = {.address = address};
     struct block **node = tfind(&key, &blocks, by_address);
-    if (node) {
-        struct block *block = *node;
+    struct block *block = node ? *node : NULL;
+    if (block) {
         tdelete(&key, &blocks, by_address);
         pinned_bytes -= block->pinned_bytes;
         block_count--;
-        free(block);
     }
-    lock_release(LOCK_HEAP);
+    return block;
 }
 
 static void remember(uintptr_t address, size_t pinned)
 {
-    forget(address); /* a reset frees without a word */
-    struct block *block = malloc(sizeof *block);
     lock_take(LOCK_HEAP);
+    free(take(address)); /* a reset frees without a word */
+    struct block *block = malloc(sizeof *block);
     if (block)
         *block = (struct block){address, pinned};
     if (block && tsearch(block, &blocks, by_address)) {
@@ -91,10 +88,56 @@ static CUresult alloc_managed(CUdeviceptr *memory, size_t size, unsigned flags)
     return result;
 }
 
+/* The record goes before the real free, after which another thread could get the same address. */
 static CUresult release(uintptr_t address)
 {
-    forget(address);
-    return NEXT(release)(address);
+    __typeof__(release) *real = NEXT(release);
+    if (!block_count || !driver_started_here())
+        return real(address);
+    lock_take(LOCK_HEAP);
+    struct block *block = take(address);
+    struct block taken = block ? *block : (struct block){0};
+    free(block);
+    lock_release(LOCK_HEAP);
+    CUresult result = real(address);
+    if (result != CUDA_SUCCESS && taken.address)
+        remember(address, taken.pinned_bytes);
+    return result;
+}
+
+static CUresult create_memory(CUmemGenericAllocationHandle *handle, size_t size,
+                              const CUmemAllocationProp *properties, unsigned long long flags)
+{
+    CUresult result = NEXT(create_memory)(handle, size, properties, flags);
+    if (result == CUDA_SUCCESS && properties->location.type != CU_MEM_LOCATION_TYPE_DEVICE) {
+        /* For good: the memory stays while it is mapped, whatever becomes of the handle. */
+        untracked_host_memory = true;
+        pinned_bytes += size;
+    }
+    return result;
+}
+
+static void note_pool_at(const CUmemLocation *location)
+{
+    if (location && location->type != CU_MEM_LOCATION_TYPE_DEVICE)
+        untracked_host_memory = host_pools = true;
+}
+
+static void note_new_pool(const uintptr_t *arguments)
+{
+    note_pool_at(arguments[1] ? &((const CUmemPoolProps *)arguments[1])->location : NULL);
+}
+
+static void note_existing_pool(const uintptr_t *arguments)
+{
+    note_pool_at((const CUmemLocation *)arguments[1]);
+}
+
+/* cuCtxRecordEvent covers a green context's streams, and the default stream does not. */
+static void note_green_context(const uintptr_t *arguments)
+{
+    (void)arguments;
+    non_blocking_streams = true;
 }
 
 /* A __managed__ variable comes with its module, and shows only when its address is asked for. */
@@ -151,8 +194,16 @@ const struct hook RESOURCE_HOOKS[] = {
     HOOK("cuStreamCreate", create_stream),
     HOOK("cuStreamCreateWithPriority", create_priority_stream),
     WATCH("cuLibraryGetManaged", note_host_memory),
-    WATCH("cuMemCreate", note_host_memory), /* these two can place memory on the host */
-    WATCH("cuMemPoolCreate", note_host_memory),
+    HOOK("cuMemCreate", create_memory),
+    WATCH("cuMemPoolCreate", note_new_pool),
+    WATCH("cuMemGetDefaultMemPool", note_existing_pool),
+    WATCH("cuMemGetMemPool", note_existing_pool),
+    WATCH("cuGreenCtxCreate", note_green_context),
+    WATCH("cuMemGetHandleForAddressRange", note_shared), /* a dma-buf */
+    WATCH("cuImportExternalMemory", note_shared),
+    WATCH("cuImportExternalSemaphore", note_shared),
+    WATCH("cuGraphicsMapResources", note_shared),
+    WATCH("cuGraphicsEGLRegisterImage", note_shared), /* needs no mapping */
     WATCH("cuIpcGetMemHandle", note_shared),
     WATCH("cuIpcGetEventHandle", note_shared),
     WATCH("cuIpcOpenMemHandle", note_shared),
@@ -166,6 +217,6 @@ const struct hook RESOURCE_HOOKS[] = {
 
 struct resources resources_now(void)
 {
-    return (struct resources){pinned_bytes, block_count || untracked_host_memory, shared,
-                              non_blocking_streams};
+    return (struct resources){host_pools ? SIZE_MAX : pinned_bytes,
+                              block_count || untracked_host_memory, shared, non_blocking_streams};
 }

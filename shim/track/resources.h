@@ -7,9 +7,10 @@
 extern const struct hook RESOURCE_HOOKS[];
 
 struct resources {
-    size_t pinned_bytes;
-    bool host_visible;         /* memory that the host can read and that a reset would free */
-    bool shared;               /* memory or events that another process has too */
+    size_t
+        pinned_bytes;  /* SIZE_MAX with a pool of host memory, whose size the shim cannot follow */
+    bool host_visible; /* memory that the host can read and that a reset would free */
+    bool shared;       /* memory or events that another process or API has too */
     bool non_blocking_streams; /* streams that the default stream does not wait for */
 };
 

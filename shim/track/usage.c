@@ -11,6 +11,7 @@ static _Atomic uintptr_t streams[MAX_COUNTED_STREAMS];
 static _Atomic bool graphs;
 static _Atomic bool forks_first;
 static _Atomic bool changes_variables_first;
+static _Atomic bool asks_for_lazy_loading;
 
 void usage_note_fork(void)
 {
@@ -20,16 +21,16 @@ void usage_note_fork(void)
 
 void usage_note_variable(const char *name, const char *value)
 {
-    if (!name || !starts_with(name, "CUDA_") || timing_saw_first_call())
+    if (!starts_with(name, "CUDA_") || timing_saw_first_call())
         return;
     char plain[64];
     snprintf(plain, sizeof plain, "%.*s", (int)strcspn(name, "="), name);
     const char *before = getenv(plain);
-    /* The driver reads no toolkit path, and frameworks ask for lazy loading, which it has. */
-    bool harmless = strcmp(plain, "CUDA_HOME") == 0 || strcmp(plain, "CUDA_PATH") == 0 ||
-                    (strcmp(plain, "CUDA_MODULE_LOADING") == 0 && !before && value &&
-                     strcmp(value, "LAZY") == 0);
-    if (!harmless && (before && value ? strcmp(before, value) != 0 : before != value))
+    if (strcmp(plain, "CUDA_HOME") == 0 || strcmp(plain, "CUDA_PATH") == 0) /* not the driver's */
+        return;
+    if (strcmp(plain, "CUDA_MODULE_LOADING") == 0 && !before && value && strcmp(value, "LAZY") == 0)
+        asks_for_lazy_loading = true;
+    else if (before && value ? strcmp(before, value) != 0 : before != value)
         changes_variables_first = true;
 }
 
@@ -67,9 +68,12 @@ const struct hook USAGE_HOOKS[] = {
     {0},
 };
 
-struct usage_facts usage_now(void)
+struct usage_facts usage_now(int driver_version)
 {
-    struct usage_facts facts = {0, graphs, forks_first, changes_variables_first};
+    enum { LAZY_BY_DEFAULT = 12020 };
+    struct usage_facts facts = {0, graphs, forks_first,
+                                changes_variables_first ||
+                                    (asks_for_lazy_loading && driver_version < LAZY_BY_DEFAULT)};
     while (facts.streams < MAX_COUNTED_STREAMS && streams[facts.streams])
         facts.streams++;
     return facts;

@@ -42,6 +42,6 @@ void usage_note_fork(void);
 /* `value` is NULL where the variable is removed. `name` may go on with "=". */
 void usage_note_variable(const char *name, const char *value);
 
-struct usage_facts usage_now(void);
+struct usage_facts usage_now(int driver_version);
 
 #endif

@@ -26,6 +26,14 @@ static CUresult set_flags(CUdevice card, unsigned flags)
     return NEXT(set_flags)(card, overruled(card, flags));
 }
 
+/* UCX calls this, which replaces the current context's scheduling flag too. */
+static CUresult set_current_flags(unsigned flags)
+{
+    __typeof__(set_current_flags) *next = NEXT(set_current_flags);
+    CUdevice card = 0;
+    return next(driver.cuCtxGetDevice(&card) == CUDA_SUCCESS ? overruled(card, flags) : flags);
+}
+
 static CUresult create(CUcontext *context, unsigned flags, CUdevice card)
 {
     return NEXT(create)(context, overruled(card, flags), card);
@@ -63,6 +71,7 @@ const struct hook FLAG_HOOKS[] = {
     HOOK("cuDevicePrimaryCtxSetFlags", set_flags),
     HOOK("cuDevicePrimaryCtxSetFlags_v2", set_flags),
     HOOK("cuDevicePrimaryCtxRetain", retain),
+    HOOK("cuCtxSetFlags", set_current_flags),
     HOOK("cuCtxCreate", create),
     HOOK("cuCtxCreate_v2", create),
     HOOK("cuCtxCreate_v3", create_v3),

@@ -38,7 +38,8 @@ union library {
 
 static THREAD_LOCAL union library cl;
 
-/* Finds the helpers beside the function that the program is calling, whose library is pinned. */
+/* Finds the helpers beside the function that the program is calling, and keeps their library
+ * loaded. */
 static bool bind_library(void)
 {
     static const char NAMES[][28] = {
@@ -50,6 +51,7 @@ static bool bind_library(void)
     const void *real = (const void *)hooked_call.next;
     if (!object_holds(&bound, real)) {
         bound = object_at(real);
+        object_pin(real);
         whole = true;
         for (size_t i = 0; i < COUNT_OF(NAMES); i++) {
             cl.functions[i] = symbol_near(real, NAMES[i]);
@@ -180,10 +182,23 @@ static void before_svm_transfer(const uintptr_t *arguments)
     before_command(arguments, (unsigned)arguments[1]);
 }
 
+/* For a function that enqueues, the position is that of its wait list's length. */
+/* clang-format off */
+#define ROW(name, function, position) {#name, .watcher = (function), .argument = (position)}
+/* clang-format on */
 static const struct hook HOOKS[] = {
-#define OPENCL_EXPORT(name, watch, position) {#name, .watcher = (watch), .argument = (position)},
-#include "shim/wait/opencl_calls.h"
-#undef OPENCL_EXPORT
+    ROW(clFinish, before_finish, 0),
+    ROW(clWaitForEvents, before_wait, 0),
+    ROW(clEnqueueReadBuffer, before_transfer, 6),
+    ROW(clEnqueueWriteBuffer, before_transfer, 6),
+    ROW(clEnqueueReadBufferRect, before_transfer, 11),
+    ROW(clEnqueueWriteBufferRect, before_transfer, 11),
+    ROW(clEnqueueReadImage, before_transfer, 8),
+    ROW(clEnqueueWriteImage, before_transfer, 8),
+    ROW(clEnqueueMapBuffer, before_transfer, 6),
+    ROW(clEnqueueMapImage, before_transfer, 8),
+    ROW(clEnqueueSVMMap, before_svm_transfer, 5),
+    ROW(clEnqueueSVMMemcpy, before_svm_transfer, 5),
 };
 
 static const struct hook *hook_named(const char *name)

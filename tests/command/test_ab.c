@@ -70,6 +70,9 @@ static const struct {
     {"-i -- sh -c 'exit 3'", 0, "exit status: the same"},
     {"-i -- sh -c '[ $LD_PRELOAD ]'", 1, "exit status: DIFFERS"},
     {"--input /etc/passwd -- grep -q root", 0, "exit status: the same"},
+    {"--input /dev/stdin -- grep -q root </etc/passwd", 0, "exit status: the same"},
+    {"--input - -- grep -q root < <(echo root)", 0, "exit status: the same"},
+    {"--prepare 'echo echo $1 >bare; chmod +x bare' -- ./bare", 0, "stdout: the same"},
 };
 
 TABLE_TEST(results_are_compared, ROWS(COMPARISONS))
@@ -81,10 +84,11 @@ TABLE_TEST(results_are_compared, ROWS(COMPARISONS))
 
 TEST(a_compared_file_that_no_run_writes_is_left_as_it_was)
 {
-    assert_has(
-        run("echo keep >f; touch -d 2020-01-02 f; " AB "--compare f true; cat f; date -r f +%%F")
-            .out,
-        "keep\n2020-01-02\n");
+    assert_has(run("echo keep >f; touch -d 2020-01-02 f; " AB
+                   "--compare f -- sh -c 'date -r f +%%F >>dates'; cat f; uniq dates")
+                   .out,
+               "\nkeep\n2020-01-02\n");
+    ck_assert_ptr_null(strstr(read_file("dates", NULL), "1970"));
 }
 
 TEST(the_cpu_time_includes_what_a_run_leaves_behind)
@@ -107,6 +111,7 @@ static const char *const FAILURES[][2] = {
     {"-i -- no-such-program", "status 127"},
     {"--timeout 100ms -- sleep 60", "took over 100.0 ms"},
     {"--prepare 'echo oops; false' -- true", "--prepare ended with status 1"},
+    {"--timeout 100ms --prepare 'sleep 60' -- true", "--prepare took over 100.0 ms"},
     {"--setup false -- true", "--setup ended with status 1"},
 };
 
@@ -150,6 +155,35 @@ TEST(ctrl_c_prints_what_was_measured_and_leaves_nothing)
     assert_has(result.out, "(3 runs)");
     assert_has(result.out, "status 130\ncleaned\ngone\n");
     assert_json("a.json", ".complete == false");
+}
+
+TEST(children_from_before_an_exec_are_left_alone)
+{
+    ck_assert_int_eq(run("bash -c 'sleep 60 & echo $! >pid; exec " AB "true'; kill $(<pid)").status,
+                     0);
+}
+
+static const char *const SIGNALS[] = {"QUIT", "USR1", "ALRM", "RTMIN", "KILL"};
+
+TABLE_TEST(any_signal_ends_the_runs, ROWS(SIGNALS))
+{
+    struct result result =
+        run("set -m; " AB "-- sh -c 'echo $$ >pid; exec sleep 600' & " UNTIL(
+                "[ -s pid ]") "kill -%s $!; " UNTIL("! kill -0 $(<pid)") "kill $(<pid)",
+            SIGNALS[_i]);
+    ck_assert_int_eq(result.status, 1);
+}
+
+TEST(a_run_can_use_the_terminal)
+{
+    const char *out = run("timeout 60 script -qec '" AB
+                          "-- sh -c \"stty sane </dev/tty\"; echo status $?' /dev/null")
+                          .out;
+    assert_has(out, "status 0");
+    out =
+        run("timeout 60 script -qec 'bash -mc \"" AB "-- stty -F /dev/tty sane & wait\"' /dev/null")
+            .out;
+    assert_has(out, "needs the terminal");
 }
 
 TEST(a_terminal_gets_progress_and_colour_unless_refused)

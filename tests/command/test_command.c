@@ -58,6 +58,20 @@ TEST(run_fails_as_a_shell_would)
     assert_has(run("cp $BUILD/gpufast .; ./gpufast run true").err, "libgpufast.so is neither");
 }
 
+TEST(output_that_cannot_be_written_is_a_failure)
+{
+    struct result result = run("for words in --help doctor 'ab -r 2 true' 'ab --help'; do gpufast "
+                               "$words >/dev/full; echo -n $?; done");
+    ck_assert_str_eq(result.out, "1111");
+    assert_has(result.err, "No space left");
+}
+
+TEST(doctor_knows_a_32_bit_program)
+{
+    assert_has(run("printf '\\177ELF\\1\\1' >old; gpufast doctor ./old").out,
+               "it is a 32-bit program");
+}
+
 TEST(run_says_when_a_program_cannot_be_preloaded)
 {
     struct result result =

@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#define UNTIL(condition) "for _ in {1..1000}; do " condition " && break; sleep 0.01; done; "
 #define RUNNING "gpufast keep --status | grep -q 'is running (pid'"
 #define PID "$(gpufast keep --status | tr -dc 0-9)"
 
@@ -66,14 +65,69 @@ TEST(it_ends_when_idle_but_not_under_a_running_program)
     ck_assert_int_eq(result.status, 0);
 }
 
-TEST(it_ends_with_the_slurm_step)
+TEST(it_does_not_idle_out_under_a_program_that_is_older)
 {
-    struct result result = run("cp /bin/sh slurmstepd; ./slurmstepd -c 'sh -c \"gpufast keep -d; "
-                               "gpufast keep --status\"; true'; " UNTIL("! " RUNNING) RUNNING);
+    assert_has(
+        run(SHIM
+            "static count 'sh:gpufast keep -d --idle 300ms' sleep:1000 'sh:gpufast keep --status'")
+            .out,
+        "a keeper is running");
+}
+
+static const char *const DAEMONS[] = {"slurmstepd", "pbs_mom", "res", "sge_shepherd", "flux-shell"};
+
+TABLE_TEST(it_ends_with_the_job, ROWS(DAEMONS))
+{
+    struct result result = run("cp /bin/sh %s; ./%s -c 'sh -c \"gpufast keep -d; "
+                               "gpufast keep --status\"; true'; " UNTIL("! " RUNNING) RUNNING,
+                               DAEMONS[_i], DAEMONS[_i]);
     assert_has(result.out, "a keeper is running");
     ck_assert_int_ne(result.status, 0);
-    assert_has(run("./slurmstepd -c 'GPUFAST_KEEP=9 " LOGGED "static count; true'").err,
-               "keep: skipped: the Slurm step ends with this program");
+    assert_has(run("./%s -c 'GPUFAST_KEEP=9 " LOGGED "static count; true'", DAEMONS[_i]).err,
+               "keep: skipped: the job or its step ends with this program");
+}
+
+static const char *const JOBS[] = {"PBS_JOBID=$PWD", "LSB_JOBID=$PWD.2",
+                                   "SGE_TASK_ID=1 JOB_ID=$PWD", "FLUX_JOB_ID=$PWD"};
+
+TABLE_TEST(it_ends_with_the_jobs_script_where_no_daemon_is_in_sight, ROWS(JOBS))
+{
+    struct result result =
+        run("unset LSB_JOBID; export %s; sh -c 'gpufast keep -d; gpufast keep --status'; " UNTIL(
+                "! " RUNNING) RUNNING,
+            JOBS[_i]);
+    assert_has(result.out, "a keeper is running");
+    ck_assert_int_ne(result.status, 0);
+}
+
+TEST(under_nohup_it_survives_a_hang_up)
+{
+    ck_assert_int_eq(run("nohup gpufast keep & " UNTIL(RUNNING) "kill -HUP $!; sleep 0.3; " RUNNING
+                                                                "&& gpufast keep --stop")
+                         .status,
+                     0);
+}
+
+TEST(it_is_found_again_after_its_file_was_removed)
+{
+    struct result result =
+        run("gpufast keep -d; pid=" PID "; rm $(readlink /proc/$pid/fd/* | grep /keeper-); " UNTIL(
+            RUNNING) "[ " PID " = $pid ] && gpufast keep --stop");
+    ck_assert_int_eq(result.status, 0);
+}
+
+TEST(all_reaches_the_keepers_of_other_jobs_and_cards)
+{
+    const char *private = "unshare --map-root-user --mount sh -c 'mount -t tmpfs none /tmp && %s'";
+    SKIP_UNLESS(run(private, "test -x $BUILD/gpufast").status == 0, "no private /tmp");
+    struct result result =
+        run(private,
+            "PBS_JOBID=7.a gpufast keep -d; CUDA_VISIBLE_DEVICES=0 gpufast keep -d;"
+            "gpufast keep --status --all; gpufast keep --stop --all; gpufast keep --status --all");
+    ck_assert_int_eq(occurrences(result.out, "a keeper is running"), 2);
+    assert_has(result.out, " PBS_JOBID=7.a");
+    assert_has(result.out, " CUDA_VISIBLE_DEVICES=0\n");
+    ck_assert_int_eq(result.status, 3);
 }
 
 TABLE_TEST(without_a_driver_it_says_so_and_fails, 2)

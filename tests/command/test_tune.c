@@ -1,6 +1,6 @@
 #include "support.h"
 
-#define TUNE "env -u SIM_RETAIN_NEEDS_LOADER SIM_CONTEXT_MS=120 gpufast tune -r 5 -w 0 "
+#define TUNE "SIM_CONTEXT_MS=120 gpufast tune -r 5 -w 0 "
 
 static const char *const USAGE[][2] = {
     {"static launch", ".streams == 1 and ([.[]] | map(select(. == true)) | length) == 0"},
@@ -11,6 +11,7 @@ static const char *const USAGE[][2] = {
      "(.forks_first or .changes_variables_first) | not"},
     {"static putenv:CUDA_VISIBLE_DEVICES=0 count", ".changes_variables_first"},
     {"static putenv:CUDA_MODULE_LOADING=LAZY count", ".changes_variables_first | not"},
+    {"SIM_DRIVER=12010 static putenv:CUDA_MODULE_LOADING=LAZY count", ".changes_variables_first"},
     {"env CUDA_MODULE_LOADING=EAGER static count", ".eager_loading"},
 };
 

@@ -46,9 +46,13 @@ $(GPU)/linked: tests/fixtures/linked.c
 	@mkdir -p $(@D)
 	$(COMPILE) $< -o $@ $(STUBS) -lcuda
 
+$(GPU)/%: tests/gpu/%.c
+	@mkdir -p $(@D)
+	$(COMPILE) $< -o $@ $(STUBS) -lcuda
+
 .PHONY: examples gpu-tests check-gpu
 examples: $(EXAMPLES)
-gpu-tests: all examples $(addprefix $(GPU)/,scenarios libraries libplugin.so linked \
+gpu-tests: all examples $(addprefix $(GPU)/,scenarios libraries libplugin.so linked resources \
     $(if $(HAS_OPENCL),opencl-linked opencl-loaded))
 
 HAS_GPU = $(shell nvidia-smi -L >/dev/null 2>&1 && echo yes)

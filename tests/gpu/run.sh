@@ -61,8 +61,14 @@ test_mechanisms() {
     logs "each card was reset" GPUFAST_EXIT=reset "$build/examples/minimal"
     logs "would free pinned" GPUFAST_EXIT=reset "$newest" set:0 managed-variable
     logs "a helper took the cards" ./linked
+    logs "are pinned" ./resources host-memory
+    logs "are pinned" ./resources host-pool
+    logs "work is outstanding" ./resources green
+    logs "shared with another" ./resources dma-buf
+    logs "driver-alloc = -4" "$newest" set:0 launch finally:driver-alloc # so a reset comes last
     strip -o stripped "$build/examples/legacy" && logs "is stripped" ./stripped
-    logs "in the background" GPUFAST_CARDS=all ./stripped
+    strip -o stripped "$newest"
+    logs "in the background" GPUFAST_CARDS=all ./stripped count sleep:50 launch
     same GPUFAST_CARDS=all "$newest" select-all getflags launch
     same GPUFAST_CARDS=all ./linked
     same "$build/examples/api"
@@ -80,7 +86,7 @@ test_early() {
         "churn:200 launch reset launch" "putenv:PLUGIN_EARLY=1 set:0 open:libplugin.so"; do
         same "$newest" $steps
     done
-    logs "^0 0 0 0 0 0 0$" ./linked
+    logs " 0 0 0 0 0 0$" ./linked
     logs "changed CUDA_VISIBLE_DEVICES" "$newest" putenv:CUDA_VISIBLE_DEVICES=0 launch
     logs "forked child" "$newest" fork:launch launch
 }
@@ -111,6 +117,7 @@ test_waits() {
     strip -o stripped "$newest"
     logs "getflags = 28" GPUFAST_SYNC=block "$newest" set:0 flags:17 getflags
     logs "getflags = 12" GPUFAST_SYNC=block ./stripped flags:1 launch reset launch getflags
+    logs "getflags = 28" GPUFAST_SYNC=block "$newest" launch context-flags:16 getflags
     logs "getflags = 2$" GPUFAST_SYNC=block,0:yield "$newest" create:4 getflags
 }
 

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#define EARLY "env -u SIM_RETAIN_NEEDS_LOADER SIM_INIT_MS=30 GPUFAST_EARLY=on " SHIM
+#define EARLY "env SIM_INIT_MS=30 GPUFAST_EARLY=on " SHIM
 
 static const char *const STARTED[] = {
     EARLY "static",
@@ -108,6 +108,14 @@ TEST(an_exit_during_the_drivers_start_makes_no_context)
 
 TEST(cuda_in_a_constructor_does_not_deadlock)
 {
+    assert_has(run("SIM_CONTEXT_MS=200 PLUGIN_EARLY=1 " EARLY
+                   "timeout 20 static under-way:1 open:libplugin.so")
+                   .out,
+               "open:libplugin.so = 1");
+    assert_has(run("SIM_CONTEXT_MS=200 MODULE_EARLY=1 " EARLY
+                   "timeout 20 static under-way:1 open:libmodule13.so")
+                   .out,
+               "runtime 13000: 0 0\n");
     assert_has(run("SIM_CONTEXT_MS=50 MODULE_EARLY=1 GPUFAST_ONLY=host " EARLY
                    "timeout 20 host libmodule13.so")
                    .out,

@@ -46,7 +46,7 @@ TABLE_TEST(damaged_files_are_read_within_their_bounds, 2)
         if (!elf_view(&file, copy, length))
             continue;
         struct static_runtime found = static_runtime_find(&file);
-        present += found.present && elf_has_interpreter(&file) && !elf_needs(&file, "libnone");
+        present += found.present && elf_interpreter(&file) && !elf_needs(&file, "libnone");
         if (found.present && !found.why_not && !elf_code(&file, found.addresses[0], JUMP_SIZE))
             ck_abort_msg("round %d gave an address outside the code", round);
     }

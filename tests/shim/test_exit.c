@@ -19,6 +19,9 @@ static const struct {
     {{.orphans_unsafe = true, .active_cards = 2}, RESET_CARDS},
     {{.no_helper = true, .active_cards = 2, .host_visible = true}, LEAVE_TO_DRIVER},
     {{.busy = true, .active_cards = 2}, LEAVE_TO_DRIVER},
+    {{.shared = true, .active_cards = 2}, LEAVE_TO_DRIVER},
+    {{.slurm_step = true, .handlers_follow = true, .active_cards = 2}, LEAVE_TO_DRIVER},
+    {{.mode = EXIT_RESET, .shared = true, .active_cards = 1}, LEAVE_TO_DRIVER},
     {{.mps = true, .active_cards = 2}, LEAVE_TO_DRIVER},
     {{.mode = EXIT_HANDOFF, .card_bytes = SIZE_MAX, .slurm_step = true}, HAND_OFF_ALL},
     {{.mode = EXIT_HANDOFF, .shared = true, .active_cards = 2}, LEAVE_TO_DRIVER},
@@ -49,6 +52,10 @@ static const char *const EXITS[][3] = {
     {"", "pin:512", "skipped: over 256 MiB"},
     {"SIM_EXCLUSIVE=1", "launch", "skipped: a card is in exclusive mode"},
     {"SLURM_JOB_ID=1", "launch", "skipped: Slurm would wait"},
+    {"SIM_WSL=1", "launch", "skipped: the driver has no /dev/nvidia descriptor"},
+    {"SIM_FAULT=cuMemFreeHost:1", "pin:512 unpin", "skipped: over 256 MiB"},
+    {"", "call:cuMemGetHandleForAddressRange", "skipped: memory or events are shared"},
+    {"GPUFAST_EXIT=reset GPUFAST_EARLY=on", "launch", "skipped: an exit handler or a destructor"},
     {"SIM_MPS=1", "launch", "skipped: the program runs under MPS"},
     {"CUDA_INJECTION64_PATH=x", "launch", "skipped: a debugger"},
     {"GPUFAST_EXIT=driver", "launch", "skipped: GPUFAST_EXIT=driver"},
@@ -68,8 +75,10 @@ TEST(in_slurm_only_a_job_script_with_a_keeper_hands_off)
 {
     NEEDS_HANDOFF();
     const char *err = run("export SLURM_JOB_ID=$PWD; gpufast keep -d; " LOGGED "static launch;"
-                          "SLURM_STEP_ID=0 " LOGGED "static launch; gpufast keep --stop")
+                          "SLURM_STEP_ID=-5 " LOGGED "static launch; SLURM_STEP_ID=0 " LOGGED
+                          "static launch; gpufast keep --stop")
                           .err;
+    ck_assert_int_eq(occurrences(err, "exit: applied: a helper"), 2);
     assert_has(strstr(err, "exit: applied: a helper"), "exit: skipped: Slurm would wait");
 }
 
@@ -119,13 +128,49 @@ TABLE_TEST(the_helper_holds_only_the_driver_and_then_leaves, 2)
     ck_assert_int_eq(status, 0);
 }
 
-TEST(there_is_no_helper_under_a_pid_1_that_does_not_reap)
+#define PYTHON_INIT(setup) \
+    "python3 -c 'import os, signal, sys, time; " setup "; os.system(sys.argv[1])' "
+
+/* A PID 1 that runs a shell line, and how many of five programs may leave a helper. */
+static const struct {
+    const char *init;
+    int helpers;
+} INITS[] = {
+    {PYTHON_INIT("pass"), 0},
+    {"perl -e '$SIG{CHLD} = sub {}; $p = fork or exec $ARGV[0]; waitpid $p, 0' ", 1},
+    {"perl -e '$SIG{CHLD} = sub {}; $p = fork or exec $ARGV[0]; 1 until wait == $p' ", 5},
+    {"bash -c 'sh -c \"$0\"; true' ", 5},
+};
+
+TABLE_TEST(a_helper_is_left_only_under_a_pid_1_that_reaps, ROWS(INITS))
 {
-    const char *container = "unshare --map-root-user --pid --fork --mount-proc";
-    SKIP_UNLESS(run("%s true", container).status == 0, "no PID namespaces");
-    assert_has(run("%s env " LOGGED "static set:0", container).err, "no process would reap");
-    assert_has(run("%s sh -c '(sleep 0.2; " LOGGED "static set:0) & exec sleep 1'", container).err,
-               "no process would reap");
+    NEEDS_CONTAINER();
+    const char *err = run(CONTAINER "%s 'for _ in 1 2 3 4 5; do GPUFAST_KEEP=0 " LOGGED
+                                    "static set:0; sleep 0.3; done'",
+                          INITS[_i].init)
+                          .err;
+    ck_assert_int_eq(occurrences(err, "exit: applied"), INITS[_i].helpers);
+    ck_assert_int_eq(occurrences(err, "exit: skipped: no process would reap"),
+                     5 - INITS[_i].helpers);
+}
+
+TEST(a_program_that_is_pid_1_leaves_no_helper)
+{
+    NEEDS_CONTAINER();
+    assert_has(run(CONTAINER "env " LOGGED "static set:0").err, "no process would reap");
+}
+
+TABLE_TEST(a_librarys_destructor_can_still_read_the_cards, 2)
+{
+    compile("-shared -fPIC -o libstate.so -l:libcudart.so.13",
+            "#include <cuda_runtime_api.h>\nvoid *kept; int value = 5;"
+            "__attribute__((constructor)) void start() { for (int i = 0; i < 2; i++) {"
+            "cudaSetDevice(i); cudaMalloc(&kept, 4); } cudaMemcpy(kept, &value, 4, 1); value = 0; }"
+            "__attribute__((destructor)) void save() { cudaMemcpy(&value, kept, 4, 2); "
+            "printf(\"%d\", value); }");
+    compile("-o app -Wl,--no-as-needed -lstate", "int main() {}");
+    setenv("GPUFAST_EXIT", _i ? "reset" : "auto", 1);
+    ck_assert_str_eq(same("SIM_CARDS=2 SLURM_JOB_ID=7 SLURM_STEP_ID=0", "./app").out, "5");
 }
 
 TEST(output_written_by_late_destructors_survives)

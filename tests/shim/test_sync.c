@@ -13,6 +13,7 @@ static const char *const FLAGS[][3] = {
     {"GPUFAST_SYNC=block", "static retain:0 count retain:0 release:0 retain:0 state:0", "= 1004\n"},
     {"GPUFAST_SYNC=block", "stripped flags:1 launch getflags", "getflags = 12\n"},
     {"GPUFAST_SYNC=block", "static create:17 getflags", "getflags = 28\n"},
+    {"GPUFAST_SYNC=block", "static launch context-flags:16 getflags", "getflags = 28\n"},
     {"GPUFAST_SYNC=block", "static create:3", "create:3 = -1\n"},
     {"GPUFAST_SYNC=block", "static count state:0", "state:0 = 0\n"},
     {"GPUFAST_SYNC=block SIM_RUNTIME=11080", "shared set:0 flags:1 state:0", "state:0 = 4\n"},

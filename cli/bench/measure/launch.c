@@ -1,7 +1,5 @@
 #include "cli/bench/measure/launch.h"
 
-#include "cli/probe/processes.h"
-
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -9,56 +7,12 @@
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
-#include <sys/signalfd.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 enum { PATIENCE_MS = 3000 };
 enum { SIGNALS, OUTPUT, ERRORS, WATCHED };
-
-static int signals = -1;
-static int interrupted;
-
-void launch_prepare(void)
-{
-    if (signals >= 0)
-        return;
-    sigset_t set;
-    sigemptyset(&set);
-    sigaddset(&set, SIGINT);
-    sigaddset(&set, SIGTERM);
-    sigaddset(&set, SIGCHLD);
-    if (signal(SIGHUP, SIG_IGN) != SIG_IGN) /* nohup is to be respected */
-        sigaddset(&set, SIGHUP);
-    sigprocmask(SIG_BLOCK, &set, NULL);
-    if (sigismember(&set, SIGHUP))
-        signal(SIGHUP, SIG_DFL);
-    signal(SIGCHLD, SIG_DFL);
-    signals = signalfd(-1, &set, SFD_NONBLOCK | SFD_CLOEXEC);
-    if (signals < 0 || prctl(PR_SET_CHILD_SUBREAPER, 1) != 0)
-        quit(STATUS_FAULT, "cannot watch over processes: %s", strerror(errno));
-}
-
-/* Gives true if a stop has been asked for since the last call. */
-static bool take_signals(void)
-{
-    bool stop = false;
-    struct signalfd_siginfo info;
-    while (read(signals, &info, sizeof info) > 0)
-        if (info.ssi_signo != SIGCHLD) {
-            interrupted = (int)info.ssi_signo;
-            stop = true;
-        }
-    return stop;
-}
-
-int launch_interrupted(void)
-{
-    take_signals();
-    return interrupted;
-}
 
 static int start(const struct launch *request, int output, int errors, pid_t *child)
 {
@@ -76,6 +30,13 @@ static int start(const struct launch *request, int output, int errors, pid_t *ch
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
     int error = posix_spawnp(child, request->command[0], &files, &attributes, request->command,
                              request->environment);
+    if (error == ENOEXEC) { /* a script without #!, which a shell and execvp run with sh */
+        struct list words = {0};
+        list_extend(&words, (char *[]){"/bin/sh", "-c", "exec \"$0\" \"$@\"", NULL});
+        list_extend(&words, request->command);
+        error = posix_spawn(child, words.items[0], &files, &attributes, words.items,
+                            request->environment);
+    }
     posix_spawn_file_actions_destroy(&files);
     posix_spawnattr_destroy(&attributes);
     return error;
@@ -112,12 +73,43 @@ static double seconds_in(struct timeval time)
     return (double)time.tv_sec + (double)time.tv_usec / 1e6;
 }
 
+/* Gives false unless the group `from` has the terminal. */
+static bool pass_terminal(pid_t from, pid_t to)
+{
+    sigset_t stop;
+    sigemptyset(&stop);
+    sigaddset(&stop, SIGTTOU);
+    sigprocmask(SIG_BLOCK, &stop, NULL);
+    int terminal = open("/dev/tty", O_RDWR | O_CLOEXEC);
+    bool passed = tcgetpgrp(terminal) == from && tcsetpgrp(terminal, to) == 0;
+    close(terminal);
+    sigprocmask(SIG_UNBLOCK, &stop, NULL);
+    return passed;
+}
+
+/* A run has a process group of its own, which the kernel stops when it uses the terminal. It then
+ * gets the terminal until it ends, and with it the user's Ctrl-C and Ctrl-Z. */
+static void handle_stop(struct timing *timing, int number)
+{
+    if (number == SIGTSTP && pass_terminal(timing->group, getpgrp()))
+        kill(0, SIGTSTP);
+    else if (number != SIGTTIN && number != SIGTTOU)
+        return;
+    else
+        timing->needs_terminal = !pass_terminal(getpgrp(), timing->group);
+    kill(-timing->group, timing->needs_terminal ? SIGKILL : SIGCONT);
+}
+
 static bool reap(struct timing *timing)
 {
     int status = 0;
     struct rusage usage;
-    if (wait4(timing->group, &status, WNOHANG, &usage) <= 0)
+    if (wait4(timing->group, &status, WNOHANG | WUNTRACED, &usage) <= 0)
         return false;
+    if (WIFSTOPPED(status)) {
+        handle_stop(timing, WSTOPSIG(status));
+        return false;
+    }
     timing->status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
     timing->user = seconds_in(usage.ru_utime);
     timing->system = seconds_in(usage.ru_stime);
@@ -136,7 +128,7 @@ static void watch(const struct launch *request, struct pollfd watched[], struct 
         for (int i = OUTPUT; i < WATCHED; i++)
             if (watched[i].revents)
                 take(&watched[i].fd, i == OUTPUT ? request->output : NULL, timing);
-        bool stop = watched[SIGNALS].revents && take_signals();
+        bool stop = watched[SIGNALS].revents && children_take_signals();
         reaped = reaped || reap(timing);
         timing->timed_out = timing->timed_out || (deadline && now_ns() > deadline);
         if (!killed && (stop || timing->timed_out)) {
@@ -145,6 +137,8 @@ static void watch(const struct launch *request, struct pollfd watched[], struct 
         }
     }
     timing->ended = now_ns();
+    if (pass_terminal(timing->group, getpgrp()) && timing->status == 128 + SIGINT)
+        raise(SIGINT);
 }
 
 struct timing launch(const struct launch *request)
@@ -163,7 +157,7 @@ struct timing launch(const struct launch *request)
     close(output[1]);
     close(errors[1]);
     struct pollfd watched[WATCHED] = {
-        {signals, POLLIN, 0}, {output[0], POLLIN, 0}, {errors[0], POLLIN, 0}};
+        {children_signals(), POLLIN, 0}, {output[0], POLLIN, 0}, {errors[0], POLLIN, 0}};
     if (error) {
         timing.status = error == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN;
         snprintf(timing.errors, sizeof timing.errors, "%s: %s\n", request->command[0],
@@ -179,44 +173,14 @@ struct timing launch(const struct launch *request)
     return timing;
 }
 
-/* Reaps what `which` means to waitpid. Gives false if some of it outlasts the time. */
-static bool reap_all(pid_t which, int milliseconds)
-{
-    int64_t deadline = now_ns() + milliseconds * 1000000LL;
-    for (pid_t reaped = 0; (reaped = waitpid(which, NULL, WNOHANG)) >= 0;) {
-        if (reaped)
-            continue;
-        if (now_ns() > deadline)
-            return false;
-        poll(&(struct pollfd){signals, POLLIN, 0}, 1, 10);
-        take_signals();
-    }
-    return true;
-}
-
 void launch_await_helpers(struct timing *timing)
 {
     struct rusage before;
     struct rusage after;
     getrusage(RUSAGE_CHILDREN, &before);
     if (timing->group > 0)
-        reap_all(-timing->group, PATIENCE_MS);
+        children_reap(-timing->group, PATIENCE_MS);
     getrusage(RUSAGE_CHILDREN, &after);
     timing->user += seconds_in(after.ru_utime) - seconds_in(before.ru_utime);
     timing->system += seconds_in(after.ru_stime) - seconds_in(before.ru_stime);
-}
-
-static void signal_child(const struct process *process, void *number)
-{
-    if (process->parent == getpid())
-        kill(process->pid, *(int *)number);
-}
-
-/* Each round's orphans become children, for the next. One that cannot be killed is given up. */
-void launch_end_leftovers(void)
-{
-    for (int round = 0; round < 100 && !reap_all(-1, round ? 100 : 0); round++) {
-        int number = round < PATIENCE_MS / 100 ? SIGTERM : SIGKILL;
-        for_each_process(signal_child, &number);
-    }
 }

@@ -3,6 +3,7 @@
 #define GPUFAST_LAUNCH_H
 
 #include "cli/bench/measure/digest.h"
+#include "cli/util/children.h"
 
 struct launch {
     char *const *command;
@@ -20,22 +21,15 @@ struct timing {
     double peak_bytes;
     int status; /* as a shell gives it */
     bool timed_out;
+    bool needs_terminal; /* it was killed, since it asked for one that could not be lent */
     int group;
     char errors[2048]; /* the end of stderr */
 };
 
-/* Takes over SIGINT, SIGTERM and SIGHUP, and adopts orphans so that it can wait for them. */
-void launch_prepare(void);
-
-/* The signal that asked for a stop, or 0. */
-int launch_interrupted(void);
-
+/* Needs children_adopt. */
 struct timing launch(const struct launch *request);
 
 /* Waits for what a run left in its process group: the shim's helper. Adds its CPU time. */
 void launch_await_helpers(struct timing *timing);
-
-/* Ends every remaining descendant, and waits for it. */
-void launch_end_leftovers(void);
 
 #endif

@@ -1,11 +1,15 @@
 #include "shim/core/state/config.h"
 
-#include "common/system/library_folder.h"
-#include "shim/core/state/lock.h"
+#include "common/system/host.h"
+#include "shim/core/state/signals.h"
 
 #include <errno.h>
+#include <gnu/libc-version.h>
 #include <pthread.h>
 #include <sys/auxv.h>
+#include <unistd.h>
+
+#pragma weak gnu_get_libc_version
 
 static struct settings current;
 static _Atomic bool was_read;
@@ -35,7 +39,7 @@ static void read_current(void)
 const struct settings *settings(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    if (!was_read) {
+    if (!was_read && gnu_get_libc_version) { /* in a musl program all stays off */
         sigset_t before = signals_block();
         pthread_once(&once, read_current);
         signals_restore(&before);

@@ -1,23 +1,11 @@
 #include "shim/core/state/lock.h"
 
+#include "shim/core/state/signals.h"
+
 #include <pthread.h>
 
 static pthread_mutex_t mutexes[LOCK_COUNT] = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_MUTEX_INITIALIZER};
 static sigset_t masks[LOCK_COUNT];
-
-sigset_t signals_block(void)
-{
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    return before;
-}
-
-void signals_restore(const sigset_t *mask)
-{
-    pthread_sigmask(SIG_SETMASK, mask, NULL);
-}
 
 void lock_take(enum lock_name name)
 {

@@ -6,8 +6,6 @@
 #ifndef GPUFAST_LOCK_H
 #define GPUFAST_LOCK_H
 
-#include <signal.h>
-
 enum lock_name {
     LOCK_STATE, /* small tables and counters; nothing is called under it */
     LOCK_HEAP,  /* what calls malloc; exit and fork never take it, as malloc may be interrupted */
@@ -19,9 +17,5 @@ void lock_release(enum lock_name name);
 
 /* A lock's holder may be a thread that the child does not have. */
 void locks_reset_in_child(void);
-
-/* Blocks every signal in this thread, and gives the mask to restore. */
-sigset_t signals_block(void);
-void signals_restore(const sigset_t *mask);
 
 #endif

@@ -66,13 +66,7 @@ gate:
     mov w0, w17
     mov x1, x30
     mov x2, sp
-    cmp w0, #GATE_POOL_SIZE
-    b.hs 2f
     bl gate_enter
-    b 3f
-2:
-    bl exports_enter
-3:
     mov x16, x0
     ldp x0, x1, [sp]
     ldp x2, x3, [sp, #16]

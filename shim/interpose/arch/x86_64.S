@@ -56,13 +56,7 @@ gate:
     mov %r11d, %edi
     mov 120(%rsp), %rsi
     mov %rsp, %rdx
-    cmp $GATE_POOL_SIZE, %edi
-    jae 2f
     call gate_enter
-    jmp 3f
-2:
-    call exports_enter
-3:
     .set slot, 0
     .irp register, rdi, rsi, rdx, rcx, r8, r9, xmm0, xmm1, xmm2, xmm3, xmm4, xmm5, xmm6, xmm7
     movq slot(%rsp), %\register

@@ -1,0 +1,33 @@
+/* The node's processes, from /proc. */
+#ifndef GPUFAST_COMMON_SYSTEM_PROCESSES_H
+#define GPUFAST_COMMON_SYSTEM_PROCESSES_H
+
+#include "common/base.h"
+
+struct process {
+    int pid;
+    int parent;
+    char state;
+    char name[64];
+    uint64_t blocked; /* by its main thread; bit n-1 is signal n */
+    uint64_t ignored;
+    uint64_t caught;
+};
+
+/* The start of a file in /proc/PID, or "". */
+const char *process_file(int pid, const char *name, char *text, size_t size);
+
+bool process_read(int pid, struct process *process);
+bool process_is_alive(int pid);
+
+/* Gives the pid of the first process for which `matches` is true, or 0. */
+int processes_find(bool (*matches)(const struct process *process, void *data), void *data);
+
+/* Whether the process has a file open, or mapped, whose path holds `part`. */
+bool process_has_open(int pid, const char *part);
+bool process_has_mapped(int pid, const char *part);
+
+/* A variable's value in the environment that the process started with, or NULL. */
+const char *process_variable(int pid, const char *name, char *value, size_t size);
+
+#endif

@@ -1,0 +1,14 @@
+/* Reads small files without stdio, and so without the heap. */
+#ifndef GPUFAST_COMMON_SYSTEM_RECORDS_H
+#define GPUFAST_COMMON_SYSTEM_RECORDS_H
+
+#include "common/base.h"
+
+/* The start of a file, or "". */
+const char *file_start(const char *path, char *text, size_t size);
+
+/* Leaves in `record` the first one that matches, cut to fit. Each ends with the byte `end`. */
+bool record_find(const char *path, char end, char *record, size_t size,
+                 bool (*matches)(const char *record, const void *data), const void *data);
+
+#endif

@@ -1,0 +1,19 @@
+/* A program may call exit or fork from a signal handler, and so come back into the shim. */
+#ifndef GPUFAST_SHIM_CORE_STATE_SIGNALS_H
+#define GPUFAST_SHIM_CORE_STATE_SIGNALS_H
+
+#include <signal.h>
+#include <stdbool.h>
+
+/* Blocks every signal in this thread, and gives the mask to restore. */
+sigset_t signals_block(void);
+void signals_restore(const sigset_t *mask);
+
+/* Remembers which signals this thread has blocked outside any handler. */
+void signals_note_usual_mask(void);
+
+/* Whether this thread may be in a handler. The code that it interrupted may hold a lock of malloc
+ * or of the driver, so the shim then calls neither, and waits for its threads only so long. */
+bool signals_maybe_in_handler(void);
+
+#endif

@@ -1,0 +1,171 @@
+#include "shim/interpose/bindings.h"
+
+#include "shim/core/driver.h"
+#include "shim/core/state/config.h"
+#include "shim/core/state/signals.h"
+#include "shim/core/symbols.h"
+#include "shim/interpose/gate.h"
+#include "shim/interpose/hooks.h"
+#include "shim/interpose/runtime.h"
+#include "shim/lifecycle/process.h"
+#include "shim/wait/opencl.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+/* dl_iterate_phdr's lock guards all of this. Objects are counted in the order of loading. */
+static struct {
+    unsigned long long loads_seen; /* of dlpi_adds */
+    int startup_objects;
+    bool uses_gpu;
+    bool late; /* the objects that are being looked at may have run already */
+} scan;
+
+static bool is_opencl_loader(const char *path)
+{
+    return starts_with(file_name(path), "libOpenCL");
+}
+
+/* Wheels rename their copies, as libcudart-1a2b3c.so.12. */
+static bool is_runtime(const char *path)
+{
+    return starts_with(file_name(path), "libcudart");
+}
+
+static bool is_gpu_library(const struct object *object)
+{
+    return driver_is_file(object->path) || is_runtime(object->path) ||
+           is_opencl_loader(object->path);
+}
+
+bool bindings_concern(const char *name)
+{
+    return is_driver_name(name) || runtime_is_hooked(name) || opencl_is_hooked(name);
+}
+
+void *bindings_wrap(const char *name, void *real)
+{
+    struct object owner = object_at(real);
+    if (!owner.path || object_function(&owner, name) != real)
+        return real;
+    if (is_driver_name(name))
+        return driver_bind(real) ? hooks_wrap(name, real) : real;
+    if (runtime_is_hooked(name))
+        return is_runtime(owner.path) ? runtime_wrap(name, real) : real;
+    const struct hook *hook = is_opencl_loader(owner.path) ? opencl_hook(name) : NULL;
+    return hook ? gate_stub(real, hook, WAIT_NEVER) : real;
+}
+
+/* What the loader would bind at the first call, where that is certain. The objects that were there
+ * at start-up come first in every search, and the driver's symbols have no versions. */
+static void *lazy_target(const char *name)
+{
+    struct definitions found = symbols_named(name);
+    if (found.count == 1 || (is_driver_name(name) && found.first_place < scan.startup_objects))
+        return found.first;
+    if (is_driver_name(name) && found.count &&
+        driver_bind((void *)object_named("libcuda.so").start) && driver_symbol(name))
+        driver_note_unseen_calls("several libraries define a driver function that is bound lazily");
+    return NULL;
+}
+
+static void rebind_slot(const struct slot *slot)
+{
+    if (!bindings_concern(slot->name))
+        return;
+    void *real = slot->lazy ? lazy_target(slot->name) : *slot->address;
+    void *stub = real ? bindings_wrap(slot->name, real) : NULL;
+    if (stub != real && (!slot_write(slot, stub) || scan.late) && is_driver_name(slot->name))
+        driver_note_unseen_calls("a library could call the driver before the shim had seen it");
+}
+
+static bool count_object(const struct object *object, void *count)
+{
+    (void)object;
+    ++*(int *)count;
+    return false;
+}
+
+static bool is_new_gpu_library(const struct object *object, void *old_ones_left)
+{
+    return --*(int *)old_ones_left < 0 && is_gpu_library(object);
+}
+
+static bool rebind_if_new(const struct object *object, void *old_ones_left)
+{
+    if (--*(int *)old_ones_left < 0 && !is_gpu_library(object))
+        object_each_slot(object, rebind_slot);
+    return false;
+}
+
+struct pass {
+    bool late;
+    bool done;
+    unsigned long long loads; /* that are known to have ended */
+};
+
+static int look_at_new_objects(struct dl_phdr_info *first, size_t size, void *data)
+{
+    (void)size;
+    struct pass *pass = data;
+    pass->done = true;
+    if (first->dlpi_adds == scan.loads_seen)
+        return 1;
+    int count = 0;
+    objects_find(count_object, &count);
+    if (!scan.startup_objects)
+        scan.startup_objects = count;
+    unsigned long long added = first->dlpi_adds - scan.loads_seen;
+    int old_ones = added < (unsigned)count ? count - (int)added : 0;
+    /* A new GPU library may also be what an older object's lazy slot will find. */
+    if (objects_find(is_new_gpu_library, &(int){old_ones}).path && settings()->enabled) {
+        scan.uses_gpu = true;
+        old_ones = 0;
+    }
+    pass->done = !scan.uses_gpu || pass->loads == first->dlpi_adds;
+    pass->loads = first->dlpi_adds;
+    if (pass->done) {
+        scan.loads_seen = first->dlpi_adds;
+        scan.late = pass->late;
+    }
+    if (pass->done && scan.uses_gpu) {
+        sigset_t before = signals_block();
+        objects_find(rebind_if_new, &old_ones);
+        signals_restore(&before);
+    }
+    return 1;
+}
+
+static void update(bool late)
+{
+    int saved_errno = errno;
+    Dl_info unused;
+    /* An object is listed before it is relocated. dladdr waits for another thread's dlopen. */
+    for (struct pass pass = {.late = late};
+         dl_iterate_phdr(look_at_new_objects, &pass) && !pass.done;)
+        dladdr(&scan, &unused);
+    errno = saved_errno;
+}
+
+void bindings_check(void)
+{
+    update(true);
+}
+
+/* Every object's _init calls this weak symbol, which is there for gprof: after the relocation of
+ * all that was loaded with it, and before its constructors. */
+EXPORT void before_constructors(void) __asm__("__gmon_start__");
+void before_constructors(void)
+{
+    if (environ && objects_use_glibc()) /* the C library has not been set up before that */
+        update(false);
+}
+
+/* Libraries' constructors come first, so no hook may count on this having run. */
+__attribute__((constructor)) static void at_load(void)
+{
+    if (!objects_use_glibc())
+        return;
+    bindings_check();
+    process_load(bindings_check);
+}

@@ -1,0 +1,24 @@
+/* Gets between a program and the driver, runtime or OpenCL loader that it is linked with.
+ *
+ * The shim exports none of their names, so the loader binds everything as it would without it. Once
+ * one of the three is loaded, each GOT slot that leads into it is rewritten to lead to a stub. */
+#ifndef GPUFAST_SHIM_INTERPOSE_BINDINGS_H
+#define GPUFAST_SHIM_INTERPOSE_BINDINGS_H
+
+#include "common/base.h"
+
+/* Whether the shim may want to stand in front of a function of this name. */
+bool bindings_concern(const char *name);
+
+static inline bool is_driver_name(const char *name)
+{
+    return name[0] == 'c' && name[1] == 'u' && name[2] >= 'A' && name[2] <= 'Z';
+}
+
+/* What to give the program in the place of `real`: a stub, or `real` if it is anybody else's. */
+void *bindings_wrap(const char *name, void *real);
+
+/* Catches up with objects that were loaded without a call of __gmon_start__. */
+void bindings_check(void);
+
+#endif

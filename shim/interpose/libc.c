@@ -1,0 +1,94 @@
+/* The C library's functions that must not meet a driver that is working on one of the shim's
+ * threads. While no such thread runs, each only passes its call on, with no lock. */
+#include "shim/core/cards.h"
+#include "shim/core/symbols.h"
+#include "shim/lifecycle/process.h"
+#include "shim/start/environment.h"
+#include "shim/track/usage.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#define WRAPPED(X) X(setenv) X(unsetenv) X(putenv) X(clearenv) X(fork) X(close) X(fclose)
+
+/* The wrappers have C names of their own: glibc's headers say that arguments are never NULL, and
+ * the compiler would drop the checks. */
+#define DECLARE(name) static void *_Atomic next_##name;
+WRAPPED(DECLARE)
+#define REAL(name) ((__typeof__(name) *)symbol_after_shim(&next_##name, #name))
+
+EXPORT int wrap_setenv(const char *name, const char *value, int overwrite) __asm__("setenv");
+EXPORT int wrap_unsetenv(const char *name) __asm__("unsetenv");
+EXPORT int wrap_putenv(char *string) __asm__("putenv");
+EXPORT int wrap_fclose(FILE *file) __asm__("fclose");
+
+/* Now, and not at a first call in a signal handler or a forked child. */
+__attribute__((constructor)) static void find_real_functions(void)
+{
+#define FIND(name) (void)REAL(name);
+    WRAPPED(FIND)
+}
+
+static bool is_valid(const char *name)
+{
+    return name && *name && !strchr(name, '=');
+}
+
+int wrap_setenv(const char *name, const char *value, int overwrite)
+{
+    if (is_valid(name) && value && (overwrite || !getenv(name))) {
+        usage_note_variable(name, value);
+        if (environment_change_aside(name, value, NULL))
+            return 0;
+    }
+    return REAL(setenv)(name, value, overwrite);
+}
+
+int wrap_unsetenv(const char *name)
+{
+    if (is_valid(name)) {
+        usage_note_variable(name, NULL);
+        if (environment_change_aside(name, NULL, NULL))
+            return 0;
+    }
+    return REAL(unsetenv)(name);
+}
+
+int wrap_putenv(char *string)
+{
+    if (string && *string && *string != '=') {
+        const char *equals = strchr(string, '=');
+        usage_note_variable(string, equals ? equals + 1 : NULL);
+        if (environment_change_aside(string, NULL, equals ? string : NULL))
+            return 0;
+    }
+    return REAL(putenv)(string);
+}
+
+EXPORT int clearenv(void)
+{
+    process_await_tasks("clearenv");
+    return REAL(clearenv)();
+}
+
+EXPORT pid_t fork(void)
+{
+    return process_fork(REAL(fork));
+}
+
+/* A program that closes a standard descriptor expects its next open to get that number, and the
+ * driver opens files while it starts and while it makes a context. */
+EXPORT int close(int descriptor)
+{
+    if (descriptor >= 0 && descriptor <= STDERR_FILENO)
+        process_await_tasks("closing a standard descriptor");
+    return REAL(close)(descriptor);
+}
+
+int wrap_fclose(FILE *file)
+{
+    if (file == stdin || file == stdout || file == stderr)
+        process_await_tasks("closing a standard stream");
+    return REAL(fclose)(file);
+}
