@@ -36,6 +36,21 @@ static inline double to_ms(int64_t ns)
     return (double)ns / 1e6;
 }
 
+#define HASH_START 0xcbf29ce484222325U
+
+/* FNV-1a. A text's end counts too, so that "a", "b" and "ab", "" differ. */
+static inline uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t size)
+{
+    for (size_t i = 0; i < size; i++)
+        hash = (hash ^ ((const unsigned char *)bytes)[i]) * 0x100000001b3U;
+    return hash;
+}
+
+static inline uint64_t hash_text(uint64_t hash, const char *text)
+{
+    return hash_bytes(hash, text, strlen(text) + 1);
+}
+
 static inline bool starts_with(const char *text, const char *prefix)
 {
     return strncmp(text, prefix, strlen(prefix)) == 0;

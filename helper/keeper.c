@@ -16,17 +16,43 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Also fills the standard three, so that no later descriptor is taken for one of them. */
-static int drop_inherited_descriptors(void)
+struct descriptors {
+    int numbers[1024];
+    size_t count;
+};
+
+static void list_descriptors(struct descriptors *list)
 {
+    list->count = 0;
     DIR *listing = opendir("/proc/self/fd");
-    for (const struct dirent *entry = NULL; listing && (entry = readdir(listing));) {
+    for (const struct dirent *entry = NULL;
+         listing && list->count < COUNT_OF(list->numbers) && (entry = readdir(listing));) {
         int descriptor = (int)strtol(entry->d_name, NULL, 10);
         if (descriptor > STDERR_FILENO && descriptor != dirfd(listing))
-            close(descriptor);
+            list->numbers[list->count++] = descriptor;
     }
     if (listing)
         closedir(listing);
+}
+
+static void close_all(const struct descriptors *list)
+{
+    for (size_t i = 0; i < list->count; i++)
+        close(list->numbers[i]);
+}
+
+void close_inherited_descriptors(void)
+{
+    struct descriptors list;
+    do {
+        list_descriptors(&list);
+        close_all(&list);
+    } while (list.count == COUNT_OF(list.numbers));
+}
+
+/* Also fills the standard three, so that no later descriptor is taken for one of them. */
+static int open_nothing(void)
+{
     int nothing = 0;
     do
         nothing = open("/dev/null", O_RDWR);
@@ -51,17 +77,18 @@ static int become_the_keeper(void)
     return -1;
 }
 
-static bool start_driver(void)
+const char *keeper_start_driver(void)
 {
+    static char message[512];
     void *library = dlopen(DRIVER_SONAME, RTLD_LAZY);
     __typeof__(cuInit) *init = library ? (__typeof__(cuInit) *)dlsym(library, "cuInit") : NULL;
     CUresult result = init ? init(0) : CUDA_ERROR_NO_DEVICE;
     if (!init)
-        fprintf(stderr, "gpufast: there is no NVIDIA driver to keep: %s\n", dlerror());
-    else if (result != CUDA_SUCCESS)
-        fprintf(stderr, "gpufast: the driver does not start: cuInit gives %d%s\n", (int)result,
-                result == CUDA_ERROR_NO_DEVICE ? ", no card is visible" : "");
-    return result == CUDA_SUCCESS;
+        snprintf(message, sizeof message, "there is no NVIDIA driver to keep: %s", dlerror());
+    else
+        snprintf(message, sizeof message, "the driver does not start: cuInit gives %d%s",
+                 (int)result, result == CUDA_ERROR_NO_DEVICE ? ", no card is visible" : "");
+    return result == CUDA_SUCCESS ? NULL : message;
 }
 
 /* A program of this user and job that has the shim, and the driver up. */
@@ -110,7 +137,7 @@ static int stay(int file, int64_t idle_ms, int leader, const sigset_t *stops)
     return file;
 }
 
-int keeper_run(int64_t idle_ms, int leader)
+int keeper_run(struct keeping keeping)
 {
     sigset_t stops;
     sigemptyset(&stops);
@@ -120,8 +147,12 @@ int keeper_run(int64_t idle_ms, int leader)
     if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN) /* as under nohup */
         sigaddset(&stops, SIGHUP);
     sigprocmask(SIG_SETMASK, &stops, NULL);
-    prctl(PR_SET_NAME, "gpufast-keeper");
-    int nothing = drop_inherited_descriptors();
+    struct descriptors teardown = {0};
+    if (keeping.holds_teardown)
+        list_descriptors(&teardown);
+    else
+        close_inherited_descriptors();
+    int nothing = open_nothing();
 
     int file = become_the_keeper();
     if (file < 0 && errno == EAGAIN) {
@@ -135,14 +166,24 @@ int keeper_run(int64_t idle_ms, int leader)
                 errno == EPERM ? "it is not a folder of yours with mode 700" : strerror(errno));
         return 1;
     }
-    bool started = start_driver() && chdir("/") == 0;
+    int64_t began = now_ns();
+    const char *failure = keeper_start_driver();
+    bool started = !failure && chdir("/") == 0;
+    if (failure)
+        fprintf(stderr, "gpufast: %s\n", failure);
     if (started) {
-        futimens(file, NULL);
+        keeper_state_write(file, keeping.cold_start_ns ? keeping.cold_start_ns : now_ns() - began);
+        /* Others wait for a teardown by the helper's name and process group, so those change last.
+         */
+        close_all(&teardown);
+        prctl(PR_SET_NAME, "gpufast-keeper");
+        if (keeping.holds_teardown)
+            setsid();
         keeper_state_lock(file, KEEPER_READY);
         for (int descriptor = 0; descriptor <= STDERR_FILENO; descriptor++)
             dup2(nothing, descriptor);
         close(nothing);
-        file = stay(file, idle_ms, leader, &stops);
+        file = stay(file, keeping.idle_ms, keeping.leader, &stops);
     }
     keeper_state_remove(file);
     return !started;

@@ -1,6 +1,10 @@
 /* What the library leaves behind at exit:
- *   gpufast-helper EXIT_PIPE PID   holds the descriptors that it was given until the program is
- * gone gpufast-helper keep IDLE_MS TASK   is a keeper */
+ *
+ *   gpufast-helper EXIT_PIPE PID [KEEPING]   holds the descriptors that it was given until the
+ *                                            program is gone, and with KEEPING stays as the keeper
+ *   gpufast-helper keep KEEPING              is a keeper
+ *
+ * KEEPING is IDLE_MS LEADER COLD_START_NS. An IDLE_MS of 0 says that there is a keeper already. */
 #include "helper/keeper.h"
 
 #include <errno.h>
@@ -10,6 +14,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 enum { PATIENCE_MS = 10000, LINGER_MS = 20 };
@@ -25,13 +30,20 @@ static bool is_gone(int status_file)
     return strstr(status, "\nState:\tZ") && strstr(status, "\nThreads:\t1\n");
 }
 
+static struct keeping keeping_in(char **words, bool holds_teardown)
+{
+    return (struct keeping){strtoll(words[0], NULL, 10), (int)strtol(words[1], NULL, 10),
+                            words[2] ? strtoll(words[2], NULL, 10) : 0, holds_teardown};
+}
+
 int main(int argc, char **argv)
 {
-    if (argc == 4 && strcmp(argv[1], "keep") == 0) {
+    if (argc >= 4 && strcmp(argv[1], "keep") == 0) {
         setsid();
-        return keeper_run(strtoll(argv[2], NULL, 10), (int)strtol(argv[3], NULL, 10));
+        prctl(PR_SET_NAME, "gpufast-keeper");
+        return keeper_run(keeping_in(argv + 2, false));
     }
-    if (argc != 3) {
+    if (argc != 3 && argc != 6) {
         fputs("gpufast-helper is started by libgpufast.so, not by hand\n", stderr);
         return 2;
     }
@@ -49,6 +61,8 @@ int main(int argc, char **argv)
      * this process had left by then, they would be the last close after all. */
     for (int ms = 0; ms < PATIENCE_MS && !is_gone(status_file); ms++)
         usleep(1000);
+    if (argc == 6)
+        return keeping_in(argv + 3, true).idle_ms ? keeper_run(keeping_in(argv + 3, true)) : 0;
     /* A successor that starts now finds the card registered. One that meets the teardown instead
      * waits for all of it, and then registers the card anew. */
     usleep(LINGER_MS * 1000);

@@ -9,9 +9,9 @@ from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
 # From the top down. A folder may include from its own list's later folders, and from COMMON.
-SHIM = "interpose/arch interpose lifecycle exit start memory wait track core core/state".split()
-CLI = "commands batch tune bench bench/measure probe util".split()
-COMMON = ["common/policy", "common/settings", "common/system", "common/elf", "common"]
+SHIM = "interpose/arch interpose lifecycle standby exit start learn memory wait track core core/state".split()
+CLI = "commands report tune bench bench/measure batch probe util".split()
+COMMON = [f"common/{name}" for name in "policy profile batch settings system elf".split()] + ["common"]
 STACKS = [
     [f"shim/{name}" for name in SHIM] + COMMON,
     [f"cli/{name}" for name in CLI] + ["helper"] + COMMON,

@@ -17,6 +17,7 @@ static void enter_empty_folder(void)
     ck_assert(chdir(scratch) == 0 && mkdtemp(name) && chdir(name) == 0);
     setenv("LSB_JOBID", get_current_dir_name(), 1); /* so that each test has its own keeper */
     setenv("TMPDIR", get_current_dir_name(), 1);
+    setenv("XDG_CACHE_HOME", get_current_dir_name(), 1);
 }
 
 void add_test(const char *file, const char *name, const TTest *const *test, int rows)

@@ -96,5 +96,5 @@ void note_skip(const char *test, const char *why)
 
 bool orphans_are_reaped(void)
 {
-    return !host_orphans_unsafe();
+    return !host_orphans_unsafe(false);
 }

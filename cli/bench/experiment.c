@@ -1,10 +1,15 @@
 #include "cli/bench/experiment.h"
 
+#include "cli/batch/service.h"
 #include "cli/probe/node.h"
 #include "cli/probe/preload.h"
+#include "cli/util/output_file.h"
 #include "cli/util/terminal.h"
 #include "cli/util/text.h"
-#include "common/settings/settings.h"
+#include "common/batch/batch.h"
+#include "common/policy/level_policy.h"
+#include "common/system/processes.h"
+#include "common/system/scheduler.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -53,6 +58,8 @@ static bool run_once(struct experiment *experiment, struct arm *arm, char **envi
 {
     const struct plan *plan = &experiment->plan;
     *timing = (struct timing){0};
+    if (plan->first_runs && arm->profiles)
+        remove_tree(arm->profiles);
     if (going(experiment, arm))
         run_hook(experiment, arm, "--prepare", plan->prepare);
     if (!going(experiment, arm))
@@ -124,11 +131,12 @@ static void burst(struct experiment *experiment, struct arm *arm)
 static char **observing_environment(const struct arm *arm, const char *folder)
 {
     struct list assignments = {0};
-    list_extend(&assignments, arm->assignments.items);
+    list_extend(&assignments, arm->stock ? arm->assignments.items : arm->environment);
     for (const struct setting *setting = SETTINGS; arm->stock && setting->name; setting++)
         list_add(&assignments, text_of("%s=", setting->name));
     if (arm->stock)
-        list_extend(&assignments, (char *[]){"GPUFAST_DEFER=off", "GPUFAST_EXIT=driver", NULL});
+        list_extend(&assignments,
+                    (char *[]){"GPUFAST_DEFER=off", "GPUFAST_EXIT=driver", "GPUFAST_KEEP=0", NULL});
     list_add(&assignments, text_of("GPUFAST_REPORT=%s", folder));
     return environment_for(false, assignments.items);
 }
@@ -138,6 +146,8 @@ static void observe(struct experiment *experiment, struct arm *arm)
     for (int i = 0; i < experiment->plan.observations; i++) {
         struct timing timing;
         const char *folder = reports_new_folder();
+        if (experiment->plan.first_runs && !arm->setup)
+            children_end_all();
         bool counts = run_alone(experiment, arm, observing_environment(arm, folder), &timing);
         json_t *reports = reports_collect(folder);
         if (!counts || !reports_last(reports))
@@ -157,12 +167,48 @@ static void burst_and_observe(struct experiment *experiment, struct arm *arm)
     observe(experiment, arm);
 }
 
-/* Whether the arm has a server that its first run warms or starts, and its clean-up stops. */
-static bool needs_priming(const struct arm *arm)
+static bool is_own_keeper(const struct process *process, void *unused)
 {
-    int64_t keep_ms = 0;
-    const char *keep = value_in(arm->environment, "GPUFAST_KEEP");
-    return arm->setup || (keep && duration_parse(keep, &keep_ms) && keep_ms);
+    (void)unused;
+    return process->parent == getpid() && strcmp(process->name, "gpufast-keeper") == 0;
+}
+
+/* The user's profiles must not steer an arm, nor one arm's another. */
+static void set_environment(struct arm *arm, char *const *more)
+{
+    struct list assignments = {0};
+    list_extend(&assignments, arm->assignments.items);
+    if (arm->profiles)
+        list_add(&assignments, text_of("GPUFAST_PROFILES=%s", arm->profiles));
+    list_extend(&assignments, more);
+    arm->environment = environment_for(arm->stock, assignments.items);
+}
+
+static void prepare_arm(const struct plan *plan, struct arm *arm)
+{
+    set_environment(arm, NULL);
+    arm->settings = must(malloc(sizeof *arm->settings));
+    settings_read(arm->settings, arm->environment);
+    if (arm->settings->level > LEVEL_DEFAULT)
+        arm->profiles = reports_new_folder();
+    set_environment(arm, NULL);
+    arm->primes = arm->setup || (!arm->stock && !plan->first_runs &&
+                                 (arm->profiles || keeper_time_ms(arm->settings, job_id())));
+    for (int measure = 0; measure < MEASURE_COUNT; measure++)
+        arm->samples[measure] = must(calloc((size_t)plan->runs + 1, sizeof(double)));
+}
+
+/* Nothing of an arm outlasts its round, so its first run there warms its server, leaves its keeper
+ * or asks for its standbys. A command that leaves none is not run twice again. */
+static void prime(struct experiment *experiment, struct arm *arm, bool served)
+{
+    enum { STANDBY_START_US = 400000 };
+    untimed_run(experiment, arm);
+    if (served)
+        usleep(STANDBY_START_US);
+    bool kept = processes_find(is_own_keeper, NULL);
+    arm->later_runs = !arm->stock && (kept || arm->profiles) && !experiment->plan.first_runs;
+    arm->primes = arm->setup || served || kept;
 }
 
 static void run_arm(struct experiment *experiment, struct arm *arm, arm_body *body)
@@ -170,9 +216,15 @@ static void run_arm(struct experiment *experiment, struct arm *arm, arm_body *bo
     if (!going(experiment, arm))
         return;
     run_hook(experiment, arm, "--setup", arm->setup);
-    if (needs_priming(arm) && body != untimed_run)
-        untimed_run(experiment, arm);
+    bool served = arm->settings->level == LEVEL_MAX && !experiment->plan.first_runs;
+    struct service service = served ? service_start(arm->settings, 1) : (struct service){0};
+    if (served)
+        set_environment(arm, service.assignments.items);
+    if (arm->primes && body != untimed_run)
+        prime(experiment, arm, served);
     body(experiment, arm);
+    if (served)
+        service_end(&service);
     run_hook(experiment, arm, "--cleanup", arm->cleanup);
     children_end_all();
 }
@@ -191,13 +243,12 @@ void experiment_run(struct experiment *experiment)
     int extras = plan->burst + plan->observations > 0;
     int steps = 0;
     putenv(launcher_mark(getpid()));
+    unsetenv(BATCH_VARIABLE);
     for (int i = 0; i < experiment->arm_count; i++) {
         struct arm *arm = &experiment->arms[i];
-        arm->environment = environment_for(arm->stock, arm->assignments.items);
-        for (int measure = 0; measure < MEASURE_COUNT; measure++)
-            arm->samples[measure] = must(calloc((size_t)plan->runs + 1, sizeof(double)));
+        prepare_arm(plan, arm);
         steps += plan->warmup + plan->runs + plan->burst + plan->observations +
-                 (needs_priming(arm) ? plan->runs + extras : 0);
+                 (arm->primes ? plan->runs + extras : 0);
     }
     experiment->results = results_new(plan->compared, plan->ignored);
     progress_start(steps);
@@ -210,6 +261,9 @@ void experiment_run(struct experiment *experiment)
             run_arm(experiment, experiment->arms, untimed_run);
             break;
         }
+    for (int i = 0; i < experiment->arm_count; i++)
+        if (experiment->arms[i].profiles)
+            remove_tree(experiment->arms[i].profiles);
     progress_end();
 }
 
@@ -221,8 +275,23 @@ void experiment_quit_if_unfinished(const struct experiment *experiment)
         quit(STATUS_FAULT, "%s", experiment->failure);
 }
 
+/* One that a program has just left at the level `default`, which its command line shows. */
+static bool is_brief_keeper(const struct process *process, void *unused)
+{
+    (void)unused;
+    char words[PATH_MAX + 64] = "";
+    process_file(process->pid, "cmdline", words, sizeof words);
+    return starts_with(process->name, "gpufast-") && memmem(words, sizeof words,
+                                                            "\0"
+                                                            "3000",
+                                                            sizeof "3000" + 1);
+}
+
 const char *experiment_check_node(const struct node *node)
 {
+    for (int ms = 0; ms < 4000 && processes_find(is_brief_keeper, NULL) && !children_interrupted();
+         ms += 50)
+        usleep(50000);
     struct list users = driver_users();
     unsigned contexts = 0;
     for (int card = 0; card < node->card_count; card++)

@@ -6,6 +6,7 @@
 #include "cli/bench/reports.h"
 #include "cli/bench/results.h"
 #include "cli/util/options.h"
+#include "common/settings/settings.h"
 
 /* What to run, and how often. */
 struct plan {
@@ -18,6 +19,7 @@ struct plan {
     const char *input;
     const char *prepare;
     bool ignore_failure;
+    bool first_runs;       /* no run may find a keeper, a profile or a standby from another */
     bool drop_failed_arms; /* an arm other than the stock one fails alone */
     struct list compared;
     struct patterns ignored;
@@ -38,6 +40,10 @@ struct arm {
     const char *cleanup;
 
     char **environment;
+    struct settings *settings;
+    const char *profiles; /* a folder of its own, or NULL */
+    bool primes;          /* an untimed run comes first in each round */
+    bool later_runs;      /* its timed runs found what an earlier run had left */
     const char *failure;
     int runs;
     double *samples[MEASURE_COUNT]; /* one for each round */

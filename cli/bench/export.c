@@ -1,7 +1,7 @@
 /* --export-json and --export-markdown; docs/ab.md lists the fields. */
 #include "cli/bench/present.h"
 #include "cli/util/text.h"
-#include "common/settings/settings.h"
+#include "common/batch/batch.h"
 
 #include <gpufast.h>
 
@@ -16,7 +16,8 @@ static struct list settings_of(const struct arm *arm)
         for (size_t i = 0; i < arm->assignments.count; i++)
             own = own || arm->assignments.items[i] == *entry;
         if (own || starts_with(*entry, "CUDA_") ||
-            (starts_with(*entry, "GPUFAST") && !starts_with(*entry, LAUNCHER_VARIABLE)))
+            (starts_with(*entry, "GPUFAST") && !starts_with(*entry, LAUNCHER_VARIABLE) &&
+             !starts_with(*entry, BATCH_VARIABLE) && !starts_with(*entry, "GPUFAST_PROFILES=")))
             list_add(&settings, *entry);
     }
     return settings;
@@ -69,12 +70,14 @@ static json_t *arm_json(const struct experiment *experiment, int index)
                                     : json_null();
     json_object_update(
         result,
-        json_pack("{so sb so so so so so sO? ss}", "arm", json_text(arm->name), "shim", !arm->stock,
-                  "settings", settings, "speedup", speedup_json(experiment->arms, arm, WALL),
-                  "cpu_speedup", speedup_json(experiment->arms, arm, CPU), "back_to_back", burst,
-                  "phases", phases, "mechanisms",
+        json_pack("{so sb so so so so so sO? ss ss}", "arm", json_text(arm->name), "shim",
+                  !arm->stock, "settings", settings, "speedup",
+                  speedup_json(experiment->arms, arm, WALL), "cpu_speedup",
+                  speedup_json(experiment->arms, arm, CPU), "back_to_back", burst, "phases", phases,
+                  "mechanisms",
                   arm->stock ? NULL : json_object_get(reports_last(arm->reports), "mechanisms"),
-                  "comparison", results_word(experiment, index)));
+                  "comparison", results_word(experiment, index), "run",
+                  arm->later_runs ? "later" : "first"));
     return result;
 }
 
@@ -98,8 +101,9 @@ static void put_row(FILE *file, const struct experiment *experiment, int index)
     const struct arm *arm = &experiment->arms[index];
     struct spread wall = arm_spread(arm, WALL);
     fprintf(file, "| %s | %s | %s ± %s | %s to %s | %s | %s | %.1f MiB | %s | %s | %s |\n",
-            markdown_text(arm->name), duration_text(wall.median), duration_text(wall.mean),
-            duration_text(wall.deviation), duration_text(wall.min), duration_text(wall.max),
+            markdown_text(text_of("%s%s", arm->name, arm->later_runs ? " (later runs)" : "")),
+            duration_text(wall.median), duration_text(wall.mean), duration_text(wall.deviation),
+            duration_text(wall.min), duration_text(wall.max),
             arm->burst_runs ? duration_text(arm_pace(arm)) : "",
             duration_text(arm_spread(arm, CPU).mean), arm_spread(arm, PEAK_BYTES).max / (1 << 20),
             index && arm_pairs(stock, arm) >= 2 ? speedup_text(arm_speedup(stock, arm, WALL)) : "",

@@ -35,7 +35,11 @@ const char *cpu_saving_text(const struct arm *baseline, const struct arm *arm)
 static void print_arm(const struct arm *arm)
 {
     struct spread wall = arm_spread(arm, WALL);
-    printf("\n%s\n", styled(BOLD, arm->name));
+    printf("\n%s%s\n", styled(BOLD, arm->name),
+           arm->stock ? ""
+           : arm->later_runs
+               ? " (later runs, with what an earlier one left; --first-run times first ones)"
+               : " (first runs: nothing is left from an earlier one)");
     printf("  one run       median %s, mean %s ± %s, range %s to %s (%d runs)\n",
            styled(GREEN, duration_text(wall.median)), duration_text(wall.mean),
            duration_text(wall.deviation), duration_text(wall.min), duration_text(wall.max),

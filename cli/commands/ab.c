@@ -13,6 +13,7 @@
 static const struct choice CHOICES[] = {
     {'B', "back-to-back", "N", "runs in a row, for throughput (default 10; 0: none)"},
     {'O', "breakdown", "N", "extra runs that show where the time went (default 3; 0: none)"},
+    {'F', "first-run", NULL, "time first runs, with no keeper or profile from an earlier one"},
     {'V', "variant", "'A=B ...'", "one more arm, with these variables; GPUFAST=off makes it stock"},
     {'n', "name", "LABEL", "names the variant before it"},
     {'s', "setup", "COMMAND", "runs before each round of the variant before it, or of every arm"},
@@ -22,7 +23,7 @@ static const struct choice CHOICES[] = {
     {0},
 };
 
-static const struct usage USAGE = {
+const struct usage AB_USAGE = {
     .synopsis = "ab [options] -- COMMAND...",
     .description =
         "Times COMMAND without and with the shim, 10 times each in a balanced order, and\n"
@@ -94,11 +95,13 @@ int command_ab(int argc, char **argv)
         const char *path;
         __typeof__(export_json) *write;
     } exports[] = {{NULL, export_json}, {NULL, export_markdown}};
-    for (int key = 0; (key = options_next(&USAGE, argc, argv)) != -1;) {
+    for (int key = 0; (key = options_next(&AB_USAGE, argc, argv)) != -1;) {
         if (key == 'B')
             experiment.plan.burst = option_count("back-to-back", optarg, 0, 100000);
         else if (key == 'O')
             experiment.plan.observations = option_count("breakdown", optarg, 0, 1000);
+        else if (key == 'F')
+            experiment.plan.first_runs = true;
         else if (key == 'V')
             add_variant(&experiment, optarg);
         else if (key == 'n' || key == 's' || key == 'c')

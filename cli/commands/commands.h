@@ -1,11 +1,16 @@
 /* The subcommands. Each takes its own name as argv[0]. */
-#ifndef GPUFAST_COMMANDS_H
-#define GPUFAST_COMMANDS_H
+#ifndef GPUFAST_CLI_COMMANDS_COMMANDS_H
+#define GPUFAST_CLI_COMMANDS_COMMANDS_H
+
+#include "cli/util/options.h"
 
 int command_run(int argc, char **argv);
+int command_batch(int argc, char **argv);
 int command_ab(int argc, char **argv);
 int command_keep(int argc, char **argv);
 int command_tune(int argc, char **argv);
 int command_doctor(int argc, char **argv);
+
+extern const struct usage RUN_USAGE, BATCH_USAGE, AB_USAGE, KEEP_USAGE, TUNE_USAGE, DOCTOR_USAGE;
 
 #endif

@@ -1,14 +1,21 @@
 /* gpufast doctor */
 #include "cli/commands/commands.h"
 #include "cli/probe/diagnosis.h"
-#include "cli/util/options.h"
+#include "cli/probe/inspect.h"
+#include "cli/probe/profiles.h"
 #include "cli/util/terminal.h"
+#include "cli/util/text.h"
 
+#include <errno.h>
 #include <getopt.h>
+#include <unistd.h>
 
-static const struct choice CHOICES[] = {{'J', "json", NULL, "print JSON"}, {0}};
+static const struct choice CHOICES[] = {
+    {'J', "json", NULL, "print JSON"},
+    {'F', "forget", NULL, "remove PROGRAM's profiles, or without one all of them"},
+    {0}};
 
-static const struct usage USAGE = {
+const struct usage DOCTOR_USAGE = {
     .synopsis = "doctor [options] [PROGRAM]",
     .description = "Shows the driver, the cards and the settings, and what the shim will do for\n"
                    "PROGRAM. The status is 1 only for a fault.",
@@ -61,34 +68,82 @@ static void print_node(const struct node *node, const json_t *diagnosis)
     }
 }
 
+static void print_choices(json_t *choices)
+{
+    const char *name = NULL;
+    json_t *choice = NULL;
+    json_object_foreach(choices, name, choice)
+    {
+        printf("  %-16s%s: %s\n", name,
+               true_at(choice, "applies") ? styled(GREEN, "yes") : styled(YELLOW, "no"),
+               text_at(choice, "detail"));
+    }
+}
+
+static void print_profile(const json_t *profile)
+{
+    const char *script = json_string_value(json_object_get(profile, "script"));
+    printf("\n%s%s%s, at the level %s\n  %-16s", styled(BOLD, "Profile"), script ? " of " : "",
+           terminal_text(script ? script : ""), text_at(profile, "level"), "learned");
+    const char *name = NULL;
+    const char *comma = "";
+    json_t *number = NULL;
+    json_object_foreach(json_object_get(profile, "learned"), name, number)
+    {
+        json_int_t value = json_integer_value(number);
+        if (value)
+            printf("%s%s %s", comma, name,
+                   strcmp(name, "cards") == 0 ? cards_text((card_set)value)
+                                              : text_of("%lld", value));
+        comma = value ? ", " : comma;
+    }
+    putchar('\n');
+    print_choices(json_object_get(profile, "follows"));
+}
+
+static int forget(const char *program)
+{
+    static struct settings settings;
+    settings_read(&settings, environ);
+    const char *path = program ? inspect_program(program).path : NULL;
+    if (program && !path)
+        quit(STATUS_FAULT, "%s: no such program", program);
+    struct list files = profiles_of(&settings, path);
+    for (size_t i = 0; i < files.count; i++)
+        if (unlink(files.items[i]) != 0 && errno != ENOENT)
+            quit(STATUS_FAULT, "cannot remove %s: %s", files.items[i], strerror(errno));
+    printf("forgot %zu profile%s\n", files.count, files.count == 1 ? "" : "s");
+    return 0;
+}
+
 static void print_program(const json_t *program)
 {
     printf("\n%s\n  %-16s%s%s\n", styled(BOLD, text_at(program, "path")), "runtime",
            text_at(program, "runtime"), true_at(program, "links_driver") ? ", and -lcuda" : "");
     if (json_is_string(json_object_get(program, "interpreter")))
         printf("  %-16s%s\n", "interpreter", text_at(program, "interpreter"));
-    const char *name = NULL;
-    json_t *mechanism = NULL;
-    json_object_foreach(json_object_get(program, "mechanisms"), name, mechanism)
-    {
-        printf("  %-16s%s: %s\n", name,
-               true_at(mechanism, "applies") ? styled(GREEN, "yes") : styled(YELLOW, "no"),
-               text_at(mechanism, "detail"));
-    }
+    print_choices(json_object_get(program, "mechanisms"));
+    const json_t *profiles = json_object_get(program, "profiles");
+    for (size_t i = 0; i < json_array_size(profiles); i++)
+        print_profile(json_array_get(profiles, i));
 }
 
 int command_doctor(int argc, char **argv)
 {
     bool as_json = false;
+    bool forgets = false;
     const char *program = NULL;
     while (optind < argc) {
-        if (options_next(&USAGE, argc, argv) != -1)
-            as_json = true;
+        int key = options_next(&DOCTOR_USAGE, argc, argv);
+        if (key != -1)
+            *(key == 'F' ? &forgets : &as_json) = true;
         else if (optind < argc && program)
             quit(STATUS_USAGE, "doctor takes one program, without its arguments");
         else if (optind < argc)
             program = argv[optind++];
     }
+    if (forgets)
+        return forget(program);
     const struct node *node = node_probe();
     json_t *diagnosis = diagnose(node, program);
     if (as_json) {

@@ -28,7 +28,7 @@ static const struct choice CHOICES[] = {
     {0},
 };
 
-static const struct usage USAGE = {
+const struct usage KEEP_USAGE = {
     .synopsis = "keep [options]",
     .description =
         "Holds the driver started, with no context, which saves each CUDA program most of\n"
@@ -129,7 +129,7 @@ static int detach(int64_t idle_ms)
         quit(STATUS_FAULT, "cannot start the keeper: %s", strerror(errno));
     if (child == 0) {
         setsid();
-        exit(keeper_run(idle_ms, task));
+        exit(keeper_run((struct keeping){.idle_ms = idle_ms, .leader = task}));
     }
     bool child_lives = true;
     for (int ms = 0; ms < PATIENCE_MS; ms++, usleep(1000)) {
@@ -149,7 +149,7 @@ int command_keep(int argc, char **argv)
     int action = 0;
     bool all = false;
     int64_t idle_ms = 0;
-    for (int key = 0; (key = options_next(&USAGE, argc, argv)) != -1;) {
+    for (int key = 0; (key = options_next(&KEEP_USAGE, argc, argv)) != -1;) {
         if (key == 'I')
             idle_ms = (int64_t)(option_seconds("idle", optarg) * 1000);
         else if (key == 'A')
@@ -166,5 +166,6 @@ int command_keep(int argc, char **argv)
     if (action == 'S' || action == 'K')
         return each_keeper(all, action == 'S' ? show : stop) || action == 'K' ? 0
                                                                               : STATUS_NOT_RUNNING;
-    return action == 'd' ? detach(idle_ms) : keeper_run(idle_ms, job_leader());
+    return action == 'd' ? detach(idle_ms)
+                         : keeper_run((struct keeping){.idle_ms = idle_ms, .leader = job_leader()});
 }

@@ -12,6 +12,8 @@ static const struct {
     const char *summary;
 } COMMANDS[] = {
     {"run", command_run, "run a command with the shim"},
+    {"batch", command_batch,
+     "run a sweep, a test suite or a job script, with every program in it faster"},
     {"ab", command_ab, "time a command with and without the shim, and compare its results"},
     {"tune", command_tune, "find the settings that help a command, with the price of each"},
     {"keep", command_keep, "hold the driver started, so that programs need not start it"},

@@ -7,7 +7,7 @@
 #include <errno.h>
 #include <unistd.h>
 
-static const struct usage USAGE = {
+const struct usage RUN_USAGE = {
     .synopsis = "run [options] -- COMMAND...",
     .description = "Becomes COMMAND, with the shim added to LD_PRELOAD.",
     .takes_settings = true,
@@ -15,7 +15,7 @@ static const struct usage USAGE = {
 
 int command_run(int argc, char **argv)
 {
-    options_next(&USAGE, argc, argv);
+    options_next(&RUN_USAGE, argc, argv);
     char **command = options_command(argc, argv);
     warn_if_unreachable(command[0]);
     execvpe(command[0], command,

@@ -17,12 +17,12 @@
 
 static const struct choice CHOICES[] = {
     {'G', "goal", "time|cpu", "cpu: find the GPUFAST_SYNC that saves most for 2% of the time"},
-    {'Y', "try", "LIST", "only these of early,cards,keeper,exit,reset,queues,modules"},
+    {'Y', "try", "LIST", "only these of early,cards,keeper,exit,reset,queues,copies,modules"},
     {'o', "output", "FILE", "write the winning settings as lines that a shell can source"},
     {0},
 };
 
-static const struct usage USAGE = {
+const struct usage TUNE_USAGE = {
     .synopsis = "tune [options] -- COMMAND...",
     .description = "Watches one run of COMMAND, and tries each setting that this allows, 6 times\n"
                    "against the best so far. It keeps those that gain, with the same results.",
@@ -198,7 +198,7 @@ int command_tune(int argc, char **argv)
     struct tuning tuning = {.plan = {.runs = 6, .warmup = 1}, .wanted = "*"};
     const char *output = NULL;
     bool for_cpu = false;
-    for (int key = 0; (key = options_next(&USAGE, argc, argv)) != -1;) {
+    for (int key = 0; (key = options_next(&TUNE_USAGE, argc, argv)) != -1;) {
         if (key == 'Y')
             tuning.wanted = checked_names(optarg);
         else if (key == 'G')

@@ -2,7 +2,10 @@
 
 #include "cli/probe/inspect.h"
 #include "cli/probe/preload.h"
+#include "cli/probe/profiles.h"
+#include "cli/util/output_file.h"
 #include "cli/util/text.h"
+#include "common/batch/batch.h"
 #include "common/policy/exit_policy.h"
 #include "common/policy/start_policy.h"
 #include "common/settings/settings.h"
@@ -75,6 +78,7 @@ static size_t distance(const char *typed, const char *known)
 static void check_spelling(const struct exam *exam, const char *name)
 {
     if (setting_named(name) || strcmp(name, LAUNCHER_VARIABLE) == 0 ||
+        strcmp(name, BATCH_VARIABLE) == 0 ||
         (strncasecmp(name, "GPUFAST", strlen("GPUFAST")) != 0 &&
          strncasecmp(name, "GPU_FAST", strlen("GPU_FAST")) != 0))
         return;
@@ -145,8 +149,8 @@ static const char *why_no_handoff(const struct exam *exam)
     struct exit_choice choice = exit_choose(&(struct exit_facts){
         .mode = exam->settings.exit,
         .mps = host_has_mps_daemon(),
-        .orphans_unsafe = host_orphans_unsafe(),
-        .slurm_step = slurm_would_wait(false),
+        .orphans_unsafe = host_orphans_unsafe(batch_is_above()),
+        .slurm_step = !batch_is_above() && slurm_would_wait(false),
         .no_descriptors = access("/dev/dxg", F_OK) == 0,
         .no_helper = !exam->has_helper,
         .active_cards = 1,
@@ -169,7 +173,18 @@ static json_t *check_program(const struct exam *exam, const char *name)
         return json_null();
     }
     const char *general = why_nothing_applies(exam, &program);
-    struct early_facts early = {names_of(&program), .shows_cuda = inspection_shows_cuda(&program)};
+    struct list files = profiles_of(&exam->settings, program.path);
+    json_t *profiles = json_array();
+    for (size_t i = 0; i < files.count; i++)
+        json_array_append_new(profiles, profile_json(files.items[i], exam->settings.level));
+    struct start_plan plan =
+        profile_plan(files.count ? files.items[0] : NULL, exam->settings.level);
+    if (files.count > 1 && exam->settings.level > LEVEL_DEFAULT)
+        plan.why_no_early = plan.why_no_cards = "each script's profile decides";
+    bool cards_by_profile =
+        exam->settings.level > LEVEL_DEFAULT && !setting_is_given(&exam->settings, "GPUFAST_CARDS");
+    struct early_facts early = {names_of(&program), .shows_cuda = inspection_shows_cuda(&program),
+                                .why_not_by_profile = plan.why_no_early};
     json_t *mechanisms = json_pack(
         "{so so so so}", "early",
         mechanism(general, why_no_early_start(&exam->settings, &early),
@@ -181,23 +196,31 @@ static json_t *check_program(const struct exam *exam, const char *name)
                       : "cudaSetDevice returns at once (CUDA 12 and later)"),
         "cards",
         mechanism(general,
-                  exam->settings.cards == CARDS_USED
+                  cards_by_profile ? plan.why_no_cards
+                  : exam->settings.cards == CARDS_USED
                       ? "not asked for; GPUFAST_CARDS starts contexts with the driver"
                       : NULL,
                   "the named cards' contexts start with the driver"),
         "exit",
         mechanism(general, why_no_handoff(exam),
                   "gpufast-helper frees the context, unless the program's memory forbids it"));
-    return json_pack("{so so ss sb sb so}", "path", json_text(program.path), "interpreter",
+    return json_pack("{so so ss sb sb so so}", "path", json_text(program.path), "interpreter",
                      json_text(program.interpreter), "runtime", RUNTIMES[program.runtime],
                      "links_driver", program.links_driver, "preloadable", !program.no_preload,
-                     "mechanisms", mechanisms);
+                     "mechanisms", mechanisms, "profiles", profiles);
 }
 
 json_t *diagnose(const struct node *node, const char *program)
 {
     struct exam exam = {.node = node, .library = library_path(), .findings = json_array()};
-    settings_read(&exam.settings);
+    settings_read(&exam.settings, environ);
+    char profiles[PATH_MAX] = "";
+    if (exam.settings.level > LEVEL_DEFAULT &&
+        !(profile_folder(&exam.settings, profiles) && can_write_in(profiles)))
+        find(&exam, "warning",
+             text_of("no profile can be written in '%s', so every run is a first one; set "
+                     "GPUFAST_PROFILES",
+                     profiles));
     if (exam.library) {
         int folder = (int)(file_name(exam.library) - exam.library);
         exam.has_helper = access(text_of("%.*sgpufast-helper", folder, exam.library), X_OK) == 0;

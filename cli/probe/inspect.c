@@ -25,7 +25,7 @@ static const char *search_path(const char *name)
         if (is_file(path) && access(path, X_OK) == 0)
             return path;
     }
-    return NULL;
+    return is_file(name) ? name : NULL; /* a script for an interpreter */
 }
 
 static const char *interpreter_of(const char *path)

@@ -1,9 +1,9 @@
 #include "cli/tune/advice.h"
 
+#include "cli/util/output_file.h"
 #include "cli/util/text.h"
 
 #include <ftw.h>
-#include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -21,24 +21,9 @@ static int count_entry(const char *path, const struct stat *status, int kind, st
     return 0;
 }
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
-{
-    (void)status, (void)kind, (void)place;
-    return remove(path);
-}
-
 static void remove_cache(void)
 {
-    nftw(cache, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
-}
-
-static bool can_write_in(const char *folder)
-{
-    char *path = text_of("%s", folder);
-    while (access(path, F_OK) != 0 && strlen(path) > 1)
-        path = dirname(path);
-    struct stat status;
-    return stat(path, &status) == 0 && S_ISDIR(status.st_mode) && access(path, W_OK) == 0;
+    remove_tree(cache);
 }
 
 static const char *cure_for_cache(void)

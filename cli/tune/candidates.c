@@ -1,11 +1,11 @@
 #include "cli/tune/candidates.h"
 
 #include "cli/probe/preload.h"
+#include "cli/util/text.h"
+#include "common/policy/level_policy.h"
 #include "common/policy/start_policy.h"
 
 #include <ctype.h>
-
-enum { DEFAULT_QUEUES = 8 };
 
 static struct candidate ruled_out(const char *why_not)
 {
@@ -45,28 +45,29 @@ static const char *globs_for(struct list names)
 
 static const char *why_cards_are_unknown(const struct observation *seen)
 {
-    if (!seen->cards)
+    if (!seen->needs.cards)
         return "the run made no context";
-    return seen->same_cards ? NULL : "its processes use different cards";
+    if (seen->needs.own_contexts)
+        return "it makes its own contexts with cuCtxCreate";
+    return seen->needs.cards_vary ? "its processes use different cards" : NULL;
 }
 
 static struct candidate early(const struct situation *situation)
 {
     const struct observation *seen = &situation->seen;
-    if (seen->forks_first)
-        return ruled_out("it forks before its first CUDA call");
-    if (seen->changes_variables_first)
-        return ruled_out("it changes CUDA variables before its first CUDA call");
-    if (seen->seconds_first < 0.005)
+    if (why_start_must_wait(&seen->needs))
+        return ruled_out(why_start_must_wait(&seen->needs));
+    if (seen->seconds_first * 1000 < WORK_FIRST_MS)
         return ruled_out("it does no work before its first CUDA call");
     if (why_cards_are_unknown(seen))
         return ruled_out(why_cards_are_unknown(seen));
     struct candidate candidate =
         offer(situation, "GPUFAST_EARLY", "on",
-              "every run takes a context, even with --help; CUDA fails in a run that forks or "
-              "changes CUDA_VISIBLE_DEVICES before its first CUDA call");
-    if (seen->cards != card_bit(0) && !is_set(situation, "GPUFAST_CARDS"))
-        list_add(&candidate.assignments, text_of("GPUFAST_CARDS=%s", cards_text(seen->cards)));
+              "every run takes a context, even with --help; CUDA fails in a run that chooses "
+              "another card with CUDA_VISIBLE_DEVICES before its first CUDA call");
+    if (seen->needs.cards != card_bit(0) && !is_set(situation, "GPUFAST_CARDS"))
+        list_add(&candidate.assignments,
+                 text_of("GPUFAST_CARDS=%s", cards_text(seen->needs.cards)));
     if (why_no_early_start(&(struct settings){.early = true},
                            &(struct early_facts){.shows_cuda = situation->shows_cuda}) &&
         !is_set(situation, "GPUFAST_ONLY"))
@@ -80,10 +81,10 @@ static struct candidate cards(const struct situation *situation)
     if (why_cards_are_unknown(seen))
         return ruled_out(why_cards_are_unknown(seen));
     const char *early_start = value_in(situation->variables, "GPUFAST_EARLY");
-    if (__builtin_popcountll(seen->cards) == 1 &&
+    if (__builtin_popcountll(seen->needs.cards) == 1 &&
         (seen->deferred || (early_start && strcmp(early_start, "on") == 0)))
         return ruled_out("its one context is made in the background already");
-    return offer(situation, "GPUFAST_CARDS", cards_text(seen->cards),
+    return offer(situation, "GPUFAST_CARDS", cards_text(seen->needs.cards),
                  "these cards get a context even in a run that does not use them");
 }
 
@@ -102,7 +103,7 @@ static struct candidate exit_mode(const struct situation *situation)
 
 static struct candidate reset(const struct situation *situation)
 {
-    if (__builtin_popcountll(situation->seen.cards) < 2)
+    if (__builtin_popcountll(situation->seen.needs.cards) < 2)
         return ruled_out("it gains nothing on one card");
     return offer(situation, "GPUFAST_EXIT", "reset",
                  "kernels' printf output that the program never waited for may appear");
@@ -110,24 +111,24 @@ static struct candidate reset(const struct situation *situation)
 
 static struct candidate queues(const struct situation *situation)
 {
-    const struct observation *seen = &situation->seen;
-    int needed = seen->streams ? seen->streams : 1;
-    if (seen->graphs)
-        return ruled_out("it launches graphs, whose branches may need any number");
-    if (needed >= DEFAULT_QUEUES)
-        return ruled_out(text_of("its streams need all %d", DEFAULT_QUEUES));
+    int needed = queues_needed(&situation->seen.needs);
+    if (why_no_fewer_queues(&situation->seen.needs))
+        return ruled_out(why_no_fewer_queues(&situation->seen.needs));
     return offer(situation, "CUDA_DEVICE_MAX_CONNECTIONS", text_of("%d", needed),
                  text_of("with an input that keeps more than %d stream%s busy, they share a queue",
                          needed, needed == 1 ? "" : "s"));
 }
 
+static struct candidate copy_queues(const struct situation *situation)
+{
+    if (why_no_fewer_copy_queues(&situation->seen.needs))
+        return ruled_out(why_no_fewer_copy_queues(&situation->seen.needs));
+    return offer(situation, "CUDA_DEVICE_MAX_COPY_CONNECTIONS", "1",
+                 "with an input that copies on several streams at once, they share a queue");
+}
+
 /* The early start is first, since it can hide all that the keeper and fewer queues would save. */
 const struct proposer PROPOSERS[] = {
-    {"early", early},
-    {"cards", cards},
-    {"keeper", keeper},
-    {"exit", exit_mode},
-    {"reset", reset},
-    {"queues", queues},
-    {0},
+    {"early", early}, {"cards", cards},   {"keeper", keeper},      {"exit", exit_mode},
+    {"reset", reset}, {"queues", queues}, {"copies", copy_queues}, {0},
 };

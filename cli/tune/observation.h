@@ -4,26 +4,20 @@
 
 #include "cli/util/cli.h"
 
+#include "common/profile/profile.h"
+
 #include <jansson.h>
 
 struct observation {
     int processes;
     struct list programs; /* their names, each once */
-    card_set cards;
-    bool same_cards;      /* every process uses all of `cards` */
-    int streams;          /* the most in one process */
+    struct profile needs; /* as the shim would learn it, if they were all one program */
     double seconds_first; /* the least work before the first CUDA call */
-    bool graphs;
-    bool forks_first;
-    bool changes_variables_first;
     bool eager_loading;
     bool deferred; /* in every process */
 };
 
 struct observation observation_of(const json_t *reports);
 void observation_print(const struct observation *seen);
-
-/* Such as "0,2". */
-const char *cards_text(card_set cards);
 
 #endif

@@ -3,6 +3,7 @@
 #include "cli/util/cli.h"
 
 #include <errno.h>
+#include <ftw.h>
 #include <libgen.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -16,6 +17,27 @@ const char *output_checked(const char *path)
     if (strcmp(path, "-") != 0 && access(exists ? path : dirname(text_of("%s", path)), W_OK) != 0)
         quit(STATUS_USAGE, "cannot write %s: %s", path, strerror(errno));
     return path;
+}
+
+bool can_write_in(const char *folder)
+{
+    char *path = text_of("%s", folder);
+    while (access(path, F_OK) != 0 && strlen(path) > 1)
+        path = dirname(path);
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode) && access(path, W_OK | X_OK) == 0;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
+{
+    (void)status, (void)kind, (void)place;
+    remove(path);
+    return 0;
+}
+
+void remove_tree(const char *folder)
+{
+    nftw(folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
 }
 
 FILE *output_open(const char *path)

@@ -83,6 +83,26 @@ const char *markdown_text(const char *text)
     return escaped;
 }
 
+const char *cards_text(card_set cards)
+{
+    const char *text = "";
+    for (int card = 0; card < MAX_CARDS; card++)
+        if (cards & card_bit(card))
+            text = text_of("%s%s%d", text, *text ? "," : "", card);
+    return text;
+}
+
+const char *terminal_text(const char *text)
+{
+    char *copy = text_of("%s", text);
+    for (char *at = copy; *at; at += utf8_length(at)) {
+        bool c1_control = (unsigned char)at[0] == 0xc2 && (unsigned char)at[1] < 0xa0;
+        if (!utf8_length(at) || iscntrl((unsigned char)*at) || c1_control)
+            *at = '?';
+    }
+    return copy;
+}
+
 const char *duration_text(double seconds)
 {
     return seconds >= 1 ? text_of("%.3f s", seconds)

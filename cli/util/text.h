@@ -2,6 +2,8 @@
 #ifndef GPUFAST_TEXT_H
 #define GPUFAST_TEXT_H
 
+#include "common/base.h"
+
 #include <jansson.h>
 
 /* Bytes that are not UTF-8 become "?". NULL gives null. */
@@ -16,6 +18,12 @@ const char *shell_assignments(char *const *assignments);
 
 /* Fit for a table's cell too. */
 const char *markdown_text(const char *text);
+
+/* Such as "0,2". */
+const char *cards_text(card_set cards);
+
+/* Control characters become "?". */
+const char *terminal_text(const char *text);
 
 /* Such as "1.5 ms" or "2.31 s". */
 const char *duration_text(double seconds);

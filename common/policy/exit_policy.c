@@ -60,7 +60,7 @@ struct exit_choice exit_choose(const struct exit_facts *facts)
         why_not = why_no_reset(facts);
     } else {
         why_not = why_no_handoff(facts);
-        if (!why_not && facts->mode == EXIT_HANDOFF)
+        if (!why_not && (facts->mode == EXIT_HANDOFF || facts->fast))
             return (struct exit_choice){HAND_OFF_ALL, "a helper took all of the teardown"};
         if (!why_not)
             return (struct exit_choice){HAND_OFF_CARDS, "a helper took the cards' teardown"};

@@ -10,6 +10,7 @@
 
 struct exit_facts {
     enum exit_mode mode;
+    bool fast;                /* GPUFAST_LEVEL is fast or max, and GPUFAST_EXIT is not set */
     const char *unseen_calls; /* why some driver calls pass the shim by, or NULL */
     bool debugger;
     bool mps;

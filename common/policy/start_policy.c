@@ -29,8 +29,10 @@ const char *why_shim_is_off(const struct settings *settings, struct program_name
 
 const char *why_no_early_start(const struct settings *settings, const struct early_facts *facts)
 {
+    if (settings->level > LEVEL_DEFAULT && !setting_is_given(settings, "GPUFAST_EARLY"))
+        return facts->debugger ? DEBUGGER_ATTACHED : facts->why_not_by_profile;
     if (!settings->early)
-        return "not asked for; gpufast tune tells whether GPUFAST_EARLY=on is safe and helps";
+        return "not asked for; GPUFAST_LEVEL=fast learns whether it is safe and helps";
     /* The shim is on here, so GPUFAST_ONLY names this program if it is set at all. */
     bool named = (*settings->only || facts->given_to_command) && !is_named(LAUNCHERS, facts->names);
     if (!facts->shows_cuda && !named)

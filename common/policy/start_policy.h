@@ -18,6 +18,7 @@ struct early_facts {
     bool shows_cuda;       /* in its own file: a launcher may load CUDA through hwloc */
     bool given_to_command; /* to gpufast run, ab or tune */
     bool debugger;
+    const char *why_not_by_profile; /* decides where GPUFAST_EARLY is not set */
 };
 
 const char *why_no_early_start(const struct settings *settings, const struct early_facts *facts);

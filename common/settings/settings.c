@@ -6,7 +6,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
+#include <sys/auxv.h>
 #include <unistd.h>
+
+const char *const LEVEL_NAMES[] = {"default", "fast", "max"};
 
 /* The position of `value` in a list of words that spaces divide, or -1. */
 static int word_index(const char *value, const char *words)
@@ -81,6 +84,13 @@ static bool parse_enabled(const char *value, struct settings *out)
 {
     int index = switch_index(value);
     out->enabled = index == 1;
+    return index >= 0;
+}
+
+static bool parse_level(const char *value, struct settings *out)
+{
+    int index = word_index(value, "default fast max");
+    out->level = (enum level)index;
     return index >= 0;
 }
 
@@ -186,20 +196,31 @@ static bool parse_log(const char *value, struct settings *out)
     return index >= 0;
 }
 
-static bool parse_report(const char *value, struct settings *out)
+static bool parse_folder(const char *value, char folder[PATH_MAX])
 {
     static char here[PATH_MAX];
     bool in_home = starts_with(value, "~/");
     const char *base = *value == '/' ? "" : in_home ? getenv("HOME") : getcwd(here, sizeof here);
-    return base &&
-           (size_t)snprintf(out->report, sizeof out->report, "%s%s%s", base,
-                            *base && !in_home ? "/" : "", value + in_home) < sizeof out->report;
+    return base && snprintf(folder, PATH_MAX, "%s%s%s", base, *base && !in_home ? "/" : "",
+                            value + in_home) < PATH_MAX;
+}
+
+static bool parse_report(const char *value, struct settings *out)
+{
+    return parse_folder(value, out->report);
+}
+
+static bool parse_profiles(const char *value, struct settings *out)
+{
+    return parse_folder(value, out->profiles);
 }
 
 #define GLOB_FORMS "globs with commas between, such as lmp*,python3, up to 1023 bytes"
 
 const struct setting SETTINGS[] = {
     {"GPUFAST", "shim", "on", "on or off", "the master switch", parse_enabled},
+    {"GPUFAST_LEVEL", "level", "default", "default, fast or max",
+     "chooses the other settings' defaults", parse_level},
     {"GPUFAST_DEFER", "defer", "on", "on, shared or off", "cudaSetDevice returns at once",
      parse_defer},
     {"GPUFAST_CARDS", "cards", "used", "used, all, rank, or cards below 64 such as 0,2 or 0-3",
@@ -208,7 +229,7 @@ const struct setting SETTINGS[] = {
      parse_exit},
     {"GPUFAST_EARLY", "early", "off", "on or off", "start the driver and contexts before main",
      parse_early},
-    {"GPUFAST_KEEP", "keep", "0", DURATION_FORMS, "leave a keeper that ends after so long idle",
+    {"GPUFAST_KEEP", "keep", "", DURATION_FORMS, "leave a keeper that ends after so long idle",
      parse_keep},
     {"GPUFAST_SYNC", "sync", "app",
      "app, spin, yield, block or adaptive, and per card as in block,1:spin", "how the host waits",
@@ -220,6 +241,8 @@ const struct setting SETTINGS[] = {
     {"GPUFAST_LOG", "log", "off", "off, summary or debug", "what to tell on stderr", parse_log},
     {"GPUFAST_REPORT", "report", "", "a folder", "where each GPU process leaves a JSON line",
      parse_report},
+    {"GPUFAST_PROFILES", "profiles", "", "a folder",
+     "where profiles are kept, if not in the user's cache", parse_profiles},
     {0},
 };
 
@@ -254,15 +277,30 @@ bool setting_apply(const struct setting *setting, const char *text, struct setti
     return true;
 }
 
-void settings_read(struct settings *out)
+static const char *value_of(const char *name, char *const *environment)
+{
+    for (; environment && *environment && !getauxval(AT_SECURE); environment++)
+        if (starts_with(*environment, name) && (*environment)[strlen(name)] == '=')
+            return *environment + strlen(name) + 1;
+    return "";
+}
+
+void settings_read(struct settings *out, char *const *environment)
 {
     memset(out, 0, sizeof *out);
     for (const struct setting *setting = SETTINGS; setting->name; setting++) {
         setting_apply(setting, setting->fallback, out);
-        const char *text = secure_getenv(setting->name);
-        if (text && !setting_apply(setting, text, out))
+        const char *text = value_of(setting->name, environment);
+        if (!setting_apply(setting, text, out))
             out->rejected |= 1U << (setting - SETTINGS);
+        else if (text[strspn(text, " \t\r\n")])
+            out->given |= 1U << (setting - SETTINGS);
     }
+}
+
+bool setting_is_given(const struct settings *settings, const char *name)
+{
+    return settings->given >> (setting_named(name) - SETTINGS) & 1;
 }
 
 bool globs_match(const char *globs, const char *name)

@@ -6,6 +6,7 @@
 
 #include <limits.h>
 
+enum level { LEVEL_DEFAULT, LEVEL_FAST, LEVEL_MAX };
 enum defer_mode { DEFER_OFF, DEFER_ON, DEFER_SHARED };
 enum cards_mode { CARDS_USED, CARDS_ALL, CARDS_RANK, CARDS_LIST };
 enum exit_mode { EXIT_AUTO, EXIT_HANDOFF, EXIT_RESET, EXIT_DRIVER };
@@ -23,6 +24,7 @@ enum { MAX_GLOBS = 1024 };
 
 struct settings {
     bool enabled;
+    enum level level;
     enum defer_mode defer;
     enum cards_mode cards;
     card_set card_list;
@@ -36,8 +38,10 @@ struct settings {
     char only[MAX_GLOBS];
     char skip[MAX_GLOBS];
     enum log_level log;
-    char report[PATH_MAX]; /* absolute, or "" */
-    uint32_t rejected;     /* bit i: SETTINGS[i] had a bad value */
+    char report[PATH_MAX];   /* absolute, or "" */
+    char profiles[PATH_MAX]; /* likewise */
+    uint32_t given;    /* bit i: SETTINGS[i] has the user's value, which wins over the level */
+    uint32_t rejected; /* bit i: it had a bad value */
 };
 
 struct setting {
@@ -61,7 +65,12 @@ bool duration_parse(const char *text, int64_t *milliseconds);
  * thread at a time: its buffers are static, to fit the smallest stack. */
 bool setting_apply(const struct setting *setting, const char *text, struct settings *out);
 
-void settings_read(struct settings *out);
+/* From these NAME=VALUE entries; from none in a setuid process. */
+void settings_read(struct settings *out, char *const *environment);
+
+bool setting_is_given(const struct settings *settings, const char *name);
+
+extern const char *const LEVEL_NAMES[];
 
 /* `globs` is a comma list. */
 bool globs_match(const char *globs, const char *name);

@@ -40,6 +40,18 @@ bool host_limits_address_space(void)
     return getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
 }
 
+/* access also asks the device cgroup, with which a scheduler fences a job's cards. */
+int host_device_files(void)
+{
+    int count = 0;
+    for (int minor = 0; minor < MAX_CARDS; minor++) {
+        char path[24];
+        snprintf(path, sizeof path, "/dev/nvidia%d", minor);
+        count += access(path, R_OK | W_OK) == 0;
+    }
+    return count;
+}
+
 static bool is_unreaped_orphan(const struct process *process, void *unused)
 {
     (void)unused;
@@ -65,11 +77,11 @@ static bool init_reaps(void)
            !processes_find(is_unreaped_orphan, NULL);
 }
 
-bool host_orphans_unsafe(void)
+bool host_orphans_unsafe(bool adopted)
 {
     int subreaper = 0;
     prctl(PR_GET_CHILD_SUBREAPER, &subreaper);
-    return getpid() == 1 || subreaper || !init_reaps();
+    return getpid() == 1 || subreaper || !(adopted || init_reaps());
 }
 
 bool host_has_mps_daemon(void)

@@ -13,8 +13,12 @@ bool host_debugger_attached(void);
 
 bool host_limits_address_space(void);
 
-/* Whether an orphan of this process might be left as a zombie, or come back to the process. */
-bool host_orphans_unsafe(void);
+/* How many cards' device files the process may open, whatever CUDA_VISIBLE_DEVICES says. */
+int host_device_files(void);
+
+/* Whether an orphan of this process might be left as a zombie, or come back to the process.
+ * `adopted` says that an ancestor is known to reap it. */
+bool host_orphans_unsafe(bool adopted);
 
 /* For drivers that cannot say whether they run under MPS. */
 bool host_has_mps_daemon(void);

@@ -25,11 +25,10 @@ static void state_path(char path[PATH_SIZE])
     gethostname(host, sizeof host - 1);
     const char *const parts[] = {host, job_id(), getenv("CUDA_VISIBLE_DEVICES"),
                                  getenv("CUDA_DEVICE_ORDER")};
-    const uint64_t prime = 0x100000001b3U; /* FNV-1a */
-    uint64_t hash = 0xcbf29ce484222325U;
+    const uint64_t prime = 0x100000001b3U; /* the name must stay what running keepers have */
+    uint64_t hash = HASH_START;
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
-        for (const char *at = parts[i]; at && *at; at++)
-            hash = (hash ^ (unsigned char)*at) * prime;
+        hash = hash_bytes(hash, parts[i], parts[i] ? strlen(parts[i]) : 0);
         hash = (hash ^ (parts[i] ? 0x100U : 0x101U)) * prime;
     }
     keeper_folder(path, PATH_SIZE);
@@ -78,6 +77,24 @@ void keeper_state_remove(int file)
         unlink(path);
     keeper_folder(path, sizeof path);
     rmdir(path); /* fails while another keeper has its file there */
+}
+
+struct state {
+    int64_t format;
+    int64_t cold_start_ns;
+};
+
+void keeper_state_write(int file, int64_t cold_start_ns)
+{
+    (void)!pwrite(file, &(struct state){1, cold_start_ns}, sizeof(struct state), 0);
+}
+
+int64_t keeper_state_cold_start(int file)
+{
+    struct state state;
+    return pread(file, &state, sizeof state, 0) == sizeof state && state.format == 1
+               ? state.cold_start_ns
+               : 0;
 }
 
 static struct flock byte_of(enum keeper_lock lock)

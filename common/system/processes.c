@@ -3,6 +3,7 @@
 #include "common/system/records.h"
 
 #include <dirent.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -43,6 +44,37 @@ bool process_is_alive(int pid)
 {
     struct process process;
     return process_read(pid, &process) && process.state != 'Z';
+}
+
+bool process_descends_from(int pid, int ancestor)
+{
+    struct process process = {.parent = pid};
+    while (process.parent > 0 && process_read(process.parent, &process))
+        if (process.parent == ancestor)
+            return true;
+    return false;
+}
+
+struct strings process_strings(int pid, const char *name)
+{
+    enum { STEP = 1 << 16 };
+    struct strings strings = {0};
+    int file = open(path_of(pid, name, (char[PATH_SIZE]){0}), O_RDONLY | O_CLOEXEC);
+    ssize_t count = -1;
+    for (char *larger = NULL; (larger = realloc(strings.start, strings.size + STEP));
+         strings.size += (size_t)count) {
+        strings.start = larger;
+        if ((count = read(file, larger + strings.size, STEP)) <= 0)
+            break;
+    }
+    close(file);
+    for (size_t i = 0; i < strings.size; i++)
+        strings.count += !strings.start[i];
+    strings.each = count == 0 ? calloc(strings.count + 1, sizeof(char *)) : NULL;
+    char *next = strings.start;
+    for (size_t i = 0; strings.each && i < strings.count; i++, next += strlen(next) + 1)
+        strings.each[i] = next;
+    return strings;
 }
 
 int processes_find(bool (*matches)(const struct process *process, void *data), void *data)

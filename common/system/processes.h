@@ -19,6 +19,17 @@ const char *process_file(int pid, const char *name, char *text, size_t size);
 
 bool process_read(int pid, struct process *process);
 bool process_is_alive(int pid);
+bool process_descends_from(int pid, int ancestor);
+
+/* All of a file in /proc/PID that holds strings, as `cmdline` does, and an array of them that ends
+ * with NULL. They lie one after the other, and stay allocated. */
+struct strings {
+    char **each; /* NULL if the file cannot be read */
+    size_t count;
+    char *start;
+    size_t size;
+};
+struct strings process_strings(int pid, const char *name);
 
 /* Gives the pid of the first process for which `matches` is true, or 0. */
 int processes_find(bool (*matches)(const struct process *process, void *data), void *data);

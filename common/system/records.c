@@ -1,6 +1,9 @@
 #include "common/system/records.h"
 
+#include <errno.h>
 #include <fcntl.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 const char *file_start(const char *path, char *text, size_t size)
@@ -13,6 +16,35 @@ const char *file_start(const char *path, char *text, size_t size)
     }
     text[length > 0 ? length : 0] = '\0';
     return text;
+}
+
+bool file_create(const char *path, unsigned mode, const char *bytes, size_t size)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur < size) {
+        errno = EFBIG; /* the write would raise SIGXFSZ */
+        return false;
+    }
+    int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    if (file < 0)
+        return false;
+    errno = ENOSPC; /* what a short write means */
+    bool whole = write(file, bytes, size) == (ssize_t)size;
+    if (close(file) == 0 && whole)
+        return true;
+    int error = errno;
+    unlink(path);
+    errno = error;
+    return false;
+}
+
+void folders_make_for(char *path, unsigned mode)
+{
+    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        mkdir(path, mode);
+        *slash = '/';
+    }
 }
 
 bool record_find(const char *path, char end, char *record, size_t size,

@@ -1,4 +1,4 @@
-/* Reads small files without stdio, and so without the heap. */
+/* Reads and writes small files without stdio, and so without the heap. */
 #ifndef GPUFAST_COMMON_SYSTEM_RECORDS_H
 #define GPUFAST_COMMON_SYSTEM_RECORDS_H
 
@@ -6,6 +6,12 @@
 
 /* The start of a file, or "". */
 const char *file_start(const char *path, char *text, size_t size);
+
+/* Makes a new file with all of these bytes, or none. Gives false with errno set. */
+bool file_create(const char *path, unsigned mode, const char *bytes, size_t size);
+
+/* Makes the missing folders above `path`, which it changes for the moment. */
+void folders_make_for(char *path, unsigned mode);
 
 /* Leaves in `record` the first one that matches, cut to fit. Each ends with the byte `end`. */
 bool record_find(const char *path, char end, char *record, size_t size,

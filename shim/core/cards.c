@@ -21,6 +21,7 @@ static struct card {
         flags; /* FLAGS_KEPT and the flags to set, or FLAGS_CLOSED once it is too late */
     _Atomic bool holds_reference;
     _Atomic bool takes_flags;
+    _Atomic bool guess;
 } cards[MAX_CARDS];
 
 /* The cards whose task nobody has seen end. Each holds the driver calls. */
@@ -88,15 +89,18 @@ static bool takes_flags(int index)
                CUDA_SUCCESS;
 }
 
-bool cards_start(int index, const void *on_behalf_of)
+static bool start(int index, const void *on_behalf_of, bool guess)
 {
     struct card *card = &cards[index];
     lock_take(LOCK_STATE);
     bool first = card->task.state == TASK_NEW && !(started & card_bit(index));
     if (first) {
-        card->on_behalf_of = on_behalf_of;
         driver_call_holds++;
         started |= card_bit(index);
+    }
+    if (first || (card->guess && !guess)) {
+        card->on_behalf_of = on_behalf_of;
+        card->guess = guess;
     }
     lock_release(LOCK_STATE);
     if (first)
@@ -107,6 +111,33 @@ bool cards_start(int index, const void *on_behalf_of)
     if (first)
         task_cancel(&card->task);
     return task_is_pending(&card->task);
+}
+
+bool cards_start(int index, const void *on_behalf_of)
+{
+    return start(index, on_behalf_of, false);
+}
+
+bool cards_guess(int index)
+{
+    return start(index, NULL, true);
+}
+
+bool cards_is_guess(int index)
+{
+    return card_bit(index) && cards[index].guess;
+}
+
+void cards_drop_guesses(void)
+{
+    for (int index = 0; index < MAX_CARDS; index++) {
+        if (!atomic_exchange(&cards[index].guess, false))
+            continue;
+        task_cancel(&cards[index].task);
+        cards_wait(card_bit(index), "a context that is not needed");
+        if (atomic_exchange(&cards[index].holds_reference, false))
+            driver.cuDevicePrimaryCtxRelease(index);
+    }
 }
 
 bool cards_keep_flags(int index, unsigned flags)
@@ -158,12 +189,12 @@ void cards_finish(int64_t deadline)
     cards_wait_until(started, "exit", deadline);
 }
 
-void cards_forget_in_child(void)
+void cards_forget_in_child(bool anew)
 {
     driver_call_holds -= __builtin_popcountll(started);
     started = 0;
     for (int i = 0; i < MAX_CARDS; i++)
-        cards[i] = (struct card){.task.state = TASK_DONE};
+        cards[i] = (struct card){.task.state = anew ? TASK_NEW : TASK_DONE};
 }
 
 void cards_before_retain(int index)
@@ -180,7 +211,8 @@ void cards_after_retain(int index, CUcontext context, const void *caller)
         return;
     struct card *card = &cards[index];
     card->context = context;
-    if (card->on_behalf_of == caller && atomic_exchange(&card->holds_reference, false))
+    if ((atomic_exchange(&card->guess, false) || card->on_behalf_of == caller) &&
+        atomic_exchange(&card->holds_reference, false))
         driver.cuDevicePrimaryCtxRelease(index);
 }
 

@@ -7,6 +7,12 @@
 #include "shim/core/state/lock.h"
 #include "shim/core/symbols.h"
 
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/sendfile.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
 #define QUOTE(name) #name
 
 struct driver driver;
@@ -18,6 +24,7 @@ static _Atomic bool started_here;
 static const char *_Atomic unseen_calls;
 static _Atomic bool bound;
 static struct object object;
+static struct object replaced;
 
 bool driver_is_file(const char *path)
 {
@@ -72,6 +79,46 @@ bool driver_open(int flags)
 {
     void *library = bound ? NULL : object_open(DRIVER_SONAME, RTLD_LAZY | flags);
     return library ? driver_bind(symbol_in(library, "cuInit")) : bound;
+}
+
+/* The loader knows a file by its inode, so the copy is a memfd. That stays open: its number is in
+ * the copy's name, which no other library may get. */
+bool driver_replace(void)
+{
+    enum { CLOSE_ON_EXEC = 1 };
+    int file = open(object.path, O_RDONLY | O_CLOEXEC);
+    int copy = (int)syscall(SYS_memfd_create, DRIVER_SONAME, CLOSE_ON_EXEC);
+    ssize_t sent = 0;
+    while ((sent = sendfile(copy, file, NULL, INT32_MAX)) > 0)
+        continue;
+    close(file);
+    char path[32];
+    snprintf(path, sizeof path, "/proc/self/fd/%d", copy);
+    void *library = sent == 0 ? object_open(path, RTLD_LAZY) : NULL;
+    struct object found = object_at(library ? symbol_in(library, "cuInit") : NULL);
+    /* An update may have put another driver under the same name. */
+    if (!found.path ||
+        (uintptr_t)object_function(&found, "cuInit") - found.base !=
+            (uintptr_t)driver.cuInit - object.base ||
+        found.end - found.start != object.end - object.start) {
+        close(copy);
+        return false;
+    }
+    replaced = object;
+    bound = false;
+    bind_object(&found);
+    return true;
+}
+
+void *driver_translate(void *function)
+{
+    return object_holds(&replaced, function) ? (char *)function - replaced.base + object.base
+                                             : function;
+}
+
+const struct object *driver_object(void)
+{
+    return &object;
 }
 
 bool driver_holds(const void *address)

@@ -2,7 +2,7 @@
 #ifndef GPUFAST_DRIVER_H
 #define GPUFAST_DRIVER_H
 
-#include "common/base.h"
+#include "shim/core/objects.h"
 
 #include <cuda.h>
 
@@ -40,6 +40,14 @@ void driver_pin(void);
 /* Binds the driver by its name. `flags` may hold RTLD_NOLOAD. */
 bool driver_open(int flags);
 
+/* For a forked child, in which a driver that its parent started gives only errors: loads and binds
+ * another copy of the same file. */
+bool driver_replace(void);
+
+/* Where a function of the first driver lies in the copy. Any other address stays as it is. */
+void *driver_translate(void *function);
+
+const struct object *driver_object(void);
 bool driver_holds(const void *address);
 void *driver_symbol(const char *name);
 

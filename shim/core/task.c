@@ -138,9 +138,3 @@ bool task_cancel(struct task *task)
 {
     return advance(task, TASK_NEW, TASK_DONE) || advance(task, TASK_QUEUED, TASK_DONE);
 }
-
-void task_forget_in_child(struct task *task)
-{
-    task->joinable = false;
-    task->state = TASK_DONE;
-}

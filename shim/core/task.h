@@ -39,6 +39,4 @@ void task_wait(struct task *task, int64_t deadline);
 /* A task that has not begun never will. Gives false if it has. */
 bool task_cancel(struct task *task);
 
-void task_forget_in_child(struct task *task);
-
 #endif

@@ -1,6 +1,6 @@
 #include "shim/exit/exit.h"
 
-#include "common/policy/exit_policy.h"
+#include "common/batch/batch.h"
 #include "common/system/host.h"
 #include "common/system/processes.h"
 #include "common/system/scheduler.h"
@@ -13,7 +13,6 @@
 #include "shim/track/record.h"
 #include "shim/track/resources.h"
 
-#include <limits.h>
 #include <unistd.h>
 
 enum { IDLE_PATIENCE_NS = 1000000 };
@@ -80,21 +79,23 @@ static const char *unseen_work(void)
     return driver_unseen_calls();
 }
 
-void exit_end_contexts(bool has_keeper, bool runs_last)
+enum exit_action exit_end_contexts(bool runs_last)
 {
-    static char helper[PATH_MAX];
+    bool in_batch = batch_is_above();
+    struct keeper_plan keeper = keeper_renew(in_batch);
     struct resources resources = resources_now();
     struct exit_facts facts = {
         .mode = settings()->exit,
+        .fast = settings()->level > LEVEL_DEFAULT && !setting_is_given(settings(), "GPUFAST_EXIT"),
         .unseen_calls = unseen_work(),
         .debugger = host_debugger_attached(),
         .mps = driver_under_mps(),
         .shared = resources.shared,
-        .orphans_unsafe = host_orphans_unsafe(),
-        .slurm_step = slurm_would_wait(has_keeper),
+        .orphans_unsafe = host_orphans_unsafe(in_batch),
+        .slurm_step = !in_batch && slurm_would_wait(keeper.running),
         .no_descriptors = !process_has_open(getpid(), "/dev/nvidia"),
         .handlers_follow = !runs_last,
-        .no_helper = !file_beside_library("gpufast-helper", X_OK, helper, sizeof helper),
+        .no_helper = !helper_path(),
         .host_visible = resources.host_visible,
         .pinned_bytes = resources.pinned_bytes,
     };
@@ -107,7 +108,9 @@ void exit_end_contexts(bool has_keeper, bool runs_last)
     struct exit_choice choice = exit_choose(&facts);
     if (choice.action == RESET_CARDS)
         reset_cards(active);
-    else if (choice.action != LEAVE_TO_DRIVER && !handoff(helper, choice.action == HAND_OFF_ALL))
+    else if (choice.action != LEAVE_TO_DRIVER && !handoff(choice.action == HAND_OFF_ALL, keeper))
         choice = (struct exit_choice){LEAVE_TO_DRIVER, "the helper could not be started"};
     record_outcome(MECHANISM_EXIT, choice.action != LEAVE_TO_DRIVER, choice.reason);
+    keeper_leave(keeper, choice.action == HAND_OFF_CARDS || choice.action == HAND_OFF_ALL);
+    return choice.action;
 }

@@ -2,10 +2,10 @@
 #ifndef GPUFAST_EXIT_H
 #define GPUFAST_EXIT_H
 
-#include <stdbool.h>
+#include "common/policy/exit_policy.h"
 
 /* Needs a driver that is still alive, and no context under way. `runs_last` says that the driver's
  * own exit handler is next, so that no handler or destructor can still use a card. */
-void exit_end_contexts(bool has_keeper, bool runs_last);
+enum exit_action exit_end_contexts(bool runs_last);
 
 #endif

@@ -1,7 +1,5 @@
 #include "shim/exit/handoff.h"
 
-#include "shim/core/orphan.h"
-
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -34,7 +32,7 @@ static bool helper_keeps(int descriptor, const char *target, const void *data)
             !holds_address_space(descriptor));
 }
 
-bool handoff(char *helper, bool everything)
+bool handoff(bool everything, struct keeper_plan keeper)
 {
     /* The write end stays open here. Its closing wakes the helper. */
     int exit_pipe[2];
@@ -45,8 +43,8 @@ bool handoff(char *helper, bool everything)
     snprintf(number, sizeof number, "%d", exit_pipe[0]);
     snprintf(pid, sizeof pid, "%d", (int)getpid());
     struct plan plan = {exit_pipe[0], everything};
-    bool started = spawn_orphan(&(struct orphan){(char *const[]){helper, number, pid, NULL},
-                                                 (char *const[]){NULL}, helper_keeps, &plan});
+    bool started = keeper_spawn_helper(keeper, number, pid,
+                                       &(struct orphan){.keeps = helper_keeps, .data = &plan});
     close(exit_pipe[0]);
     if (!started)
         close(exit_pipe[1]);

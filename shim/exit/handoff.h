@@ -3,9 +3,9 @@
 #ifndef GPUFAST_HANDOFF_H
 #define GPUFAST_HANDOFF_H
 
-#include "common/base.h"
+#include "shim/start/keeper_client.h"
 
 /* With `everything`, the helper also takes the descriptor that keeps the address space alive. */
-bool handoff(char *helper, bool everything);
+bool handoff(bool everything, struct keeper_plan keeper);
 
 #endif

@@ -12,6 +12,7 @@
 #include "shim/core/state/timing.h"
 #include "shim/exit/reset.h"
 #include "shim/lifecycle/process.h"
+#include "shim/start/early.h"
 #include "shim/track/contexts.h"
 
 const char *gpufast_version(void)
@@ -21,6 +22,7 @@ const char *gpufast_version(void)
 
 static CUresult start_driver(int *card_count)
 {
+    early_renew_driver();
     if (!driver_open(0))
         return CUDA_ERROR_NO_DEVICE;
     CUresult result = process_init_driver(driver.cuInit, 0);

@@ -8,6 +8,7 @@
 #include "shim/interpose/hooks.h"
 #include "shim/interpose/runtime.h"
 #include "shim/lifecycle/process.h"
+#include "shim/track/usage.h"
 #include "shim/wait/opencl.h"
 
 #include <errno.h>
@@ -48,8 +49,11 @@ void *bindings_wrap(const char *name, void *real)
     struct object owner = object_at(real);
     if (!owner.path || object_function(&owner, name) != real)
         return real;
-    if (is_driver_name(name))
-        return driver_bind(real) ? hooks_wrap(name, real) : real;
+    if (is_driver_name(name)) {
+        usage_note_function(name);
+        void *current = driver_translate(real);
+        return driver_bind(current) ? hooks_wrap(name, current) : real;
+    }
     if (runtime_is_hooked(name))
         return is_runtime(owner.path) ? runtime_wrap(name, real) : real;
     const struct hook *hook = is_opencl_loader(owner.path) ? opencl_hook(name) : NULL;
@@ -157,8 +161,10 @@ void bindings_check(void)
 EXPORT void before_constructors(void) __asm__("__gmon_start__");
 void before_constructors(void)
 {
-    if (environ && objects_use_glibc()) /* the C library has not been set up before that */
-        update(false);
+    if (!environ || !objects_use_glibc()) /* the C library has not been set up before that */
+        return;
+    update(false);
+    process_before_constructors(__builtin_return_address(0));
 }
 
 /* Libraries' constructors come first, so no hook may count on this having run. */

@@ -58,7 +58,7 @@ static void wait_for_contexts(enum wait_rule rule, const void *function)
     CUdevice card = 0;
     /* A runtime that is selecting a card looks at no other, and asks for the current context only
      * on its way to the cuDevicePrimaryCtxRetain that the shim refuses. */
-    if (rule == WAIT_NONE || (rule == WAIT_CURRENT && deferral_under_way()))
+    if (rule >= WAIT_NONE || (rule == WAIT_CURRENT && deferral_under_way()))
         return;
     if (deferral_under_way())
         rule = WAIT_OWN_CARD;
@@ -80,14 +80,17 @@ any_function gate_enter(unsigned index, const void *caller, const uintptr_t *arg
     int saved_errno = errno;
     const struct gate_entry *entry = &gate_entries[index];
     const struct hook *hook = entry->hook;
-    any_function next = hook && hook->body ? hook->body : (any_function)entry->next;
+    void *real = entry->next;
+    if (driver_call_holds && early_renew_driver())
+        real = driver_translate(real);
+    any_function next = hook && hook->body ? hook->body : (any_function)real;
     if (driver_call_holds && entry->wait < WAIT_NEVER) {
-        if (early_admits(false))
-            wait_for_contexts(entry->wait, entry->next);
+        if (early_admits_call(entry->wait != WAIT_ALL && entry->wait != WAIT_DRIVER))
+            wait_for_contexts(entry->wait, real);
         else
             next = (any_function)not_initialized;
     }
-    hooked_call = (struct hooked_call){hook, (any_function)entry->next,
+    hooked_call = (struct hooked_call){hook, (any_function)real,
                                        entry->wait == WAIT_INNER ? hooked_call.caller : caller};
     if (hook && hook->watcher && next != (any_function)not_initialized)
         hook->watcher(arguments);

@@ -16,8 +16,9 @@ enum wait_rule {
     WAIT_OWN_CARD,
     WAIT_CURRENT, /* like WAIT_OWN_CARD, except inside cudaSetDevice */
     WAIT_NONE,
-    WAIT_NEVER, /* works before cuInit, so it does not even wait for an early start */
-    WAIT_INNER  /* only another stub leads here */
+    WAIT_DRIVER, /* like WAIT_NONE, but it may work before cuInit */
+    WAIT_NEVER,  /* works before cuInit, so it does not even wait for an early start */
+    WAIT_INNER   /* only another stub leads here */
 };
 
 /* A stub that waits by the rule, runs `hook` if there is one, and goes on to `next`. Gives `next`

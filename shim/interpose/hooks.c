@@ -4,8 +4,11 @@
 #include "shim/core/driver.h"
 #include "shim/core/state/config.h"
 #include "shim/interpose/gate.h"
+#include "shim/learn/learning.h"
 #include "shim/lifecycle/process.h"
+#include "shim/memory/room.h"
 #include "shim/start/deferral.h"
+#include "shim/start/named_cards.h"
 #include "shim/track/contexts.h"
 #include "shim/track/resources.h"
 #include "shim/track/usage.h"
@@ -23,7 +26,7 @@ static const struct {
     {"cuGetProcAddress", WAIT_NEVER},
     {"cuGetErrorName", WAIT_NEVER},
     {"cuGetErrorString", WAIT_NEVER},
-    {"cuModuleGetLoadingMode", WAIT_NONE},
+    {"cuModuleGetLoadingMode", WAIT_DRIVER},
     {"cuDeviceGet", WAIT_NONE},
     {"cuDeviceGetCount", WAIT_NONE},
     {"cuDeviceGetName", WAIT_NONE},
@@ -82,21 +85,44 @@ static bool overruling_flags(void)
     return settings()->sync != SYNC_APP || settings()->sync_named;
 }
 
-static bool reporting(void)
+static bool observing(void)
 {
-    return *settings()->report;
+    return *settings()->report || settings()->level > LEVEL_DEFAULT;
+}
+
+static bool limiting_queues(void)
+{
+    return settings()->level > LEVEL_DEFAULT &&
+           (learning_plan()->queues || learning_plan()->copy_queues);
+}
+
+static bool always(void)
+{
+    return true;
+}
+
+static bool has_standbys(void)
+{
+    return settings()->level == LEVEL_MAX;
+}
+
+static bool guessing(void)
+{
+    return settings()->level > LEVEL_DEFAULT || settings()->early ||
+           settings()->cards != CARDS_USED;
 }
 
 /* Every driver hook. Where several features hook one function, they run from the top down. The
- * shim's safety rests on those that are always wanted; the others cost nothing until a setting
- * asks for them. */
+ * shim's safety rests on those without a condition, so a version of their functions that it does
+ * not know ends deferral and the hand-off. */
 static const struct {
     const struct hook *rows;
     bool (*wanted)(void);
 } HOOK_TABLE[] = {
-    {ENTRY_HOOKS, NULL},        {DEFERRAL_HOOKS, NULL}, {FLAG_HOOKS, overruling_flags},
-    {CONTEXT_HOOKS, NULL},      {RESOURCE_HOOKS, NULL}, {USAGE_HOOKS, reporting},
-    {ADAPTIVE_HOOKS, adapting}, {COPY_HOOKS, adapting},
+    {ENTRY_HOOKS, NULL},     {USAGE_HOOKS, observing}, {LEARNING_HOOKS, limiting_queues},
+    {GUESS_HOOKS, guessing}, {DEFERRAL_HOOKS, NULL},   {FLAG_HOOKS, overruling_flags},
+    {CONTEXT_HOOKS, NULL},   {RESOURCE_HOOKS, NULL},   {ADAPTIVE_HOOKS, adapting},
+    {COPY_HOOKS, adapting},  {ROOM_HOOKS, always},     {LAUNCH_ROOM_HOOKS, has_standbys},
 };
 
 /* Versions and stream variants follow an underscore, and driver names have no other. */

@@ -77,6 +77,7 @@ dlsym_function loader_route_dlsym(void *handle, const char *name, const void *ca
         bindings_check();
     if (!bindings_concern(name) || !settings()->enabled)
         return next_dlsym();
+    early_renew_driver();
     if (handle != RTLD_DEFAULT && handle != RTLD_NEXT)
         return look_up_and_wrap;
     int saved_errno = errno;
@@ -104,9 +105,17 @@ static void before_loader_runs_code(const char *library, const void *caller)
     errno = saved_errno;
 }
 
+static void *open_renewed_driver(const char *name, int flags)
+{
+    (void)name;
+    return object_open(early_renew_driver(), flags);
+}
+
 dlopen_function loader_route_dlopen(const char *name, int flags, const void *caller)
 {
     static void *_Atomic next;
+    if (name && driver_is_file(name) && early_renew_driver())
+        return open_renewed_driver;
     if (name && !(flags & RTLD_NOLOAD) && !driver_is_file(name)) {
         if (flags & RTLD_DEEPBIND) {
             let_calls_pass_unseen("a library was opened with RTLD_DEEPBIND");

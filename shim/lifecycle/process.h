@@ -5,6 +5,9 @@
 #include <cuda.h>
 #include <stdbool.h>
 
+/* From the _init of each object that is loaded, before its constructors. `caller` lies in it. */
+void process_before_constructors(const void *caller);
+
 /* `check_bindings` runs at exit, to notice a library whose driver calls passed unseen. */
 void process_load(void (*check_bindings)(void));
 

@@ -1,6 +1,7 @@
 #include "shim/lifecycle/report.h"
 
 #include "common/report_format.h"
+#include "common/system/records.h"
 #include "common/system/scheduler.h"
 #include "common/utf8.h"
 #include "shim/core/driver.h"
@@ -10,13 +11,10 @@
 #include "shim/track/usage.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <gpufast.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/resource.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 static struct {
@@ -97,12 +95,14 @@ static void put_cards(struct text *out, const struct timing *timing)
 
 static void put_usage(struct text *out)
 {
-    struct usage_facts usage = usage_now(asked.version);
+    struct profile usage = usage_now();
     text_add(out,
-             "\"usage\":{\"streams\":%d,\"graphs\":%s,\"forks_first\":%s,"
-             "\"changes_variables_first\":%s,\"eager_loading\":%s},",
-             usage.streams, truth(usage.graphs), truth(usage.forks_first),
-             truth(usage.changes_variables_first), truth(asked.loading == CU_MODULE_EAGER_LOADING));
+             "\"usage\":{\"streams\":%d,\"streams_created\":%d,\"copy_streams\":%d,\"graphs\":%s,"
+             "\"forks_first\":%s,"
+             "\"changes_variables_first\":%s,\"own_contexts\":%s,\"eager_loading\":%s},",
+             (int)usage.streams, (int)usage.streams_created, (int)usage.copy_streams,
+             truth(usage.graphs), truth(usage.forks_first), truth(usage.changes_variables),
+             truth(usage.own_contexts), truth(asked.loading == CU_MODULE_EAGER_LOADING));
 }
 
 static void put_mechanisms(struct text *out)
@@ -141,26 +141,12 @@ static void put_line(struct text *out, const char *host, const struct timing *ti
  * would leave half a line in front of the next. */
 static bool store(const char *host, const char *line, size_t size)
 {
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur < size) {
-        errno = EFBIG; /* the write would raise SIGXFSZ */
-        return false;
-    }
     static char path[PATH_MAX + 128];
     snprintf(path, sizeof path, "%s/%s-%d-%" PRIx64 ".jsonl", settings()->report, file_name(host),
              (int)getpid(), now_ns());
-    mkdir(settings()->report, 0777);
-    int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    if (file < 0)
-        return false;
-    errno = ENOSPC; /* what a short write means */
-    bool whole = write(file, line, size) == (ssize_t)size;
-    if (close(file) == 0 && whole)
-        return true;
-    int error = errno;
-    unlink(path);
-    errno = error;
-    return false;
+    if (access(settings()->report, F_OK) != 0)
+        folders_make_for(path, 0777);
+    return file_create(path, 0666, line, size);
 }
 
 void report_write(const struct timing *timing, int64_t exit_began)

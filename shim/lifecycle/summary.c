@@ -1,11 +1,31 @@
 #include "shim/lifecycle/summary.h"
 
+#include "shim/core/cards.h"
 #include "shim/core/state/log.h"
+#include "shim/learn/queues.h"
+#include "shim/start/keeper_client.h"
 #include "shim/track/record.h"
 
 #include <errno.h>
 
-void summary_print(const struct timing *timing)
+struct savings summary_savings(const struct timing *timing, enum exit_action exit)
+{
+    struct savings_facts facts = {
+        .init_ns = timing_init_ns(),
+        .cold_start_ns = keeper_cold_start_ns(),
+        .waited_ns = timing->waited_first_ns + timing->driver_start_ns + timing->waited_ns,
+        .queues = queues_in_force(),
+        .copy_queues = copy_queues_in_force(),
+        .exit = exit,
+    };
+    for (int card = 0; card < MAX_CARDS; card++)
+        if (!cards_is_guess(card) && timing->cards[card].creation_ns > facts.context_ns)
+            facts.context_ns = timing->cards[card].creation_ns;
+    return timing->driver_start_ns ? savings_of(&facts)
+                                   : (struct savings){0}; /* it never called CUDA */
+}
+
+void summary_print(const struct timing *timing, struct savings saved)
 {
     if (timing->driver_start_ns)
         log_summary("%s: waited %.1f ms for the driver to start", program_invocation_short_name,
@@ -27,6 +47,9 @@ void summary_print(const struct timing *timing)
             log_summary("%s: %s: %s", MECHANISM_NAMES[i], outcome.applied ? "applied" : "skipped",
                         outcome.reason);
     }
+    if (saved.estimated_ns >= 1000000)
+        log_summary("in all: saved about %.0f ms, of which %.0f are an estimate",
+                    to_ms(saved.measured_ns + saved.estimated_ns), to_ms(saved.estimated_ns));
     /* The cards' times overlap, so only the longest is certain to have been in the way. */
     double waited_ms = to_ms(timing->waited_first_ns + timing->waited_ns);
     double saved_ms = to_ms(longest_ns) - waited_ms;

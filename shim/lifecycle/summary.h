@@ -2,8 +2,12 @@
 #ifndef GPUFAST_SUMMARY_H
 #define GPUFAST_SUMMARY_H
 
+#include "common/policy/savings.h"
 #include "shim/core/state/timing.h"
 
-void summary_print(const struct timing *timing);
+/* What the shim saved this process, whose contexts ended in that way. */
+struct savings summary_savings(const struct timing *timing, enum exit_action exit);
+
+void summary_print(const struct timing *timing, struct savings saved);
 
 #endif

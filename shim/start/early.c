@@ -1,55 +1,92 @@
 #include "shim/start/early.h"
 
+#include "common/policy/visibility.h"
 #include "common/system/host.h"
+#include "shim/core/cards.h"
 #include "shim/core/driver.h"
-#include "shim/core/objects.h"
 #include "shim/core/state/log.h"
+#include "shim/core/state/signals.h"
 #include "shim/core/state/timing.h"
 #include "shim/core/task.h"
+#include "shim/learn/learning.h"
+#include "shim/learn/queues.h"
+#include "shim/start/exit_order.h"
 #include "shim/track/record.h"
 
 #include <fcntl.h>
 #include <stdatomic.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-enum verdict { ADMITTED, UNDECIDED, REFUSED, FORKED };
-
-static const char CARD_VARIABLES[][24] = {"CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER"};
+/* UNDECIDED lasts until the program's own cuInit. */
+enum verdict { ADMITTED, UNDECIDED, HIDDEN, REFUSED, FORKED };
 
 static struct task task;
 static _Atomic enum verdict verdict;
 static _Atomic bool cancelled;
-static char *values_at_start[COUNT_OF(CARD_VARIABLES)];
+static _Atomic bool driver_started;
+static _Atomic bool renewed;
+static struct card_choice at_start;
+
+static struct card_choice choice_now(void)
+{
+    return (struct card_choice){getenv("CUDA_VISIBLE_DEVICES"), getenv("CUDA_DEVICE_ORDER")};
+}
+
+static const char *why_process_is_unfit(void)
+{
+    if (host_limits_address_space())
+        return ADDRESS_SPACE_LIMITED;
+    if (hides_every_card(choice_now().visible))
+        return "CUDA_VISIBLE_DEVICES hides every card";
+    if (driver_started_here())
+        return "a library's constructor has started the driver already";
+    for (int standard = 0; standard <= STDERR_FILENO; standard++)
+        if (fcntl(standard, F_GETFD) < 0)
+            return "a standard descriptor is closed, and the driver would take its number";
+    return symbols_why_dlsym_is_unseen();
+}
+
+/* Whether the program's own file holds CUDA code, or is linked with a runtime or the driver. */
+static bool shows_cuda(const struct object *program)
+{
+    if (object_needs(program, "libcudart.so") || object_needs(program, DRIVER_SONAME))
+        return true;
+    struct elf_file file;
+    if (!object_mentions(program, "dlvsym") || !elf_open(&file, "/proc/self/exe"))
+        return false;
+    bool found = elf_has_section(&file, ".nv_fatbin") || static_runtime_find(&file).present;
+    elf_close(&file);
+    return found;
+}
 
 bool early_is_wanted(const struct object *program)
 {
-    if (!getenv("GPUFAST_EARLY") || !settings()->enabled || !settings()->early)
+    if (!(getenv("GPUFAST_EARLY") || getenv("GPUFAST_LEVEL")) || !settings()->enabled)
+        return false;
+    bool by_profile =
+        settings()->level > LEVEL_DEFAULT && !setting_is_given(settings(), "GPUFAST_EARLY");
+    const char *why_not = by_profile ? learning_plan()->why_no_early : NULL;
+    if (!by_profile && !settings()->early)
         return false;
     const char *parent = getenv(LAUNCHER_VARIABLE);
-    const char *why_not = why_no_early_start(
-        settings(), &(struct early_facts){own_names(), program_shows_cuda(program),
-                                          parent && strtol(parent, NULL, 10) == getppid(),
-                                          host_debugger_attached()});
     if (!why_not)
-        why_not = symbols_why_dlsym_is_unseen();
-    if (!why_not && host_limits_address_space())
-        why_not = ADDRESS_SPACE_LIMITED;
-    for (int standard = 0; standard <= STDERR_FILENO && !why_not; standard++)
-        if (fcntl(standard, F_GETFD) < 0)
-            why_not = "a standard descriptor is closed, and the driver would take its number";
-    if (!why_not && driver_started_here())
-        why_not = "a library's constructor has started the driver already";
+        why_not = why_no_early_start(
+            settings(), &(struct early_facts){own_names(), !by_profile && shows_cuda(program),
+                                              parent && strtol(parent, NULL, 10) == getppid(),
+                                              host_debugger_attached(), NULL});
+    if (!why_not)
+        why_not = why_process_is_unfit();
     record_outcome(MECHANISM_EARLY, false, why_not);
     return !why_not;
 }
 
 void early_begin(void (*body)(int unused))
 {
-    for (size_t i = 0; i < COUNT_OF(CARD_VARIABLES); i++) {
-        const char *value = getenv(CARD_VARIABLES[i]);
-        values_at_start[i] = value ? strdup(value) : NULL;
-    }
+    struct card_choice now = choice_now();
+    at_start = (struct card_choice){now.visible ? strdup(now.visible) : NULL,
+                                    now.order ? strdup(now.order) : NULL};
     verdict = UNDECIDED;
     driver_call_holds++;
     task_start(&task, body, 0); /* without a thread, the program's first call runs it */
@@ -57,10 +94,16 @@ void early_begin(void (*body)(int unused))
 
 bool early_start_driver(void)
 {
-    bool started = !cancelled && driver_open(0) && driver.cuInit(0) == CUDA_SUCCESS;
-    record_outcome(MECHANISM_EARLY, started,
-                   started ? "the driver started before main" : "the driver did not start");
-    return started;
+    int64_t began = now_ns();
+    if (!cancelled && driver_open(0)) {
+        exit_order_hold(driver_object());
+        queues_limit();
+        driver_started = driver.cuInit(0) == CUDA_SUCCESS;
+        timing_note_init(now_ns() - began);
+    }
+    record_outcome(MECHANISM_EARLY, driver_started,
+                   driver_started ? "the driver started before main" : "the driver did not start");
+    return driver_started;
 }
 
 bool early_was_begun(void)
@@ -78,22 +121,19 @@ bool early_is_cancelled(void)
     return cancelled;
 }
 
-void early_wait(void)
-{
-    task_wait(&task, 0);
-}
-
 void early_wait_until(int64_t deadline)
 {
+    bool waits = early_is_pending();
+    if (waits)
+        timing_wait_begins();
     task_wait(&task, deadline);
+    if (waits)
+        timing_wait_ends();
 }
 
-void early_after_fork_in_child(void)
+void early_wait(void)
 {
-    if (verdict == UNDECIDED)
-        verdict = FORKED;
-    if (early_was_begun())
-        task_forget_in_child(&task);
+    early_wait_until(0);
 }
 
 void early_finish(int64_t deadline)
@@ -102,40 +142,104 @@ void early_finish(int64_t deadline)
     task_wait(&task, deadline);
 }
 
-static const char *changed_variable(void)
-{
-    for (size_t i = 0; i < COUNT_OF(CARD_VARIABLES); i++) {
-        const char *now = getenv(CARD_VARIABLES[i]);
-        const char *before = values_at_start[i];
-        if (now && before ? strcmp(now, before) != 0 : now != before)
-            return CARD_VARIABLES[i];
-    }
-    return NULL;
-}
-
 static bool decide(enum verdict from, enum verdict to)
 {
     return atomic_compare_exchange_strong(&verdict, &from, to);
 }
 
-bool early_admits(bool is_start)
+bool early_after_fork_in_child(void)
+{
+    bool anew = driver_started && decide(UNDECIDED, FORKED);
+    task = (struct task){.state = anew ? TASK_NEW : task.state == TASK_NEW ? TASK_NEW : TASK_DONE};
+    return anew;
+}
+
+static void renew_driver(void)
+{
+    renewed = driver_replace();
+    record_forget(MECHANISM_EARLY);
+    record_outcome(MECHANISM_EARLY, false, "this forked child needed its own copy of the driver");
+    if (!renewed)
+        log_warning("CUDA cannot work in this forked child: an early start started the driver in "
+                    "its parent, and "
+                    "no other copy of it could be loaded. Set GPUFAST_EARLY=off for this program.");
+    verdict = renewed
+                  ? ADMITTED
+                  : REFUSED; /* driver_call_holds stays, so that the gate translates every call */
+}
+
+const char *early_renew_driver(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    static THREAD_LOCAL bool inside; /* the copy's constructors may call dlopen */
+    if (verdict == FORKED && !inside) {
+        sigset_t before = signals_block();
+        inside = true;
+        pthread_once(&once, renew_driver);
+        inside = false;
+        signals_restore(&before);
+    }
+    return renewed ? driver_object()->path : NULL;
+}
+
+static enum visibility visibility(void)
+{
+    struct visibility_facts facts = {at_start, choice_now(), .uuid = ""};
+    if (visibility_now(&facts) != OTHER_CARDS || !driver_started)
+        return visibility_now(&facts);
+    CUuuid id = {0};
+    CUresult (*get_uuid)(CUuuid *, CUdevice) =
+        (CUresult(*)(CUuuid *, CUdevice))driver_symbol("cuDeviceGetUuid");
+    char uuid[48] = "GPU";
+    if (get_uuid)
+        get_uuid(&id, 0);
+    for (size_t i = 0; i < sizeof id.bytes; i++)
+        snprintf(uuid + strlen(uuid), 4, "%s%02x",
+                 i == 0 || (i >= 4 && i <= 10 && i % 2 == 0) ? "-" : "",
+                 (unsigned char)id.bytes[i]);
+    facts.uuid = uuid;
+    facts.device_files = host_device_files();
+    driver.cuDeviceGetCount(&facts.visible_cards);
+    return visibility_now(&facts);
+}
+
+static void reach_verdict(void)
+{
+    int64_t began = now_ns();
+    task_wait(&task, 0);
+    enum visibility cards = visibility();
+    if (!decide(UNDECIDED, cards == SAME_CARDS ? ADMITTED : cards == NO_CARD ? HIDDEN : REFUSED))
+        return;
+    timing_note_first_call(began, now_ns() - began);
+    if (cards == SAME_CARDS)
+        driver_call_holds--;
+    else
+        cards_drop_guesses();
+    if (cards == OTHER_CARDS)
+        log_warning(
+            "the program changed CUDA_VISIBLE_DEVICES or CUDA_DEVICE_ORDER after an early start of "
+            "the driver, so CUDA "
+            "fails, or it might run on the wrong card. Set the variable before the program starts, "
+            "or set GPUFAST_EARLY=off.");
+}
+
+CUresult early_admit_init(void)
+{
+    if (task_is_this_thread())
+        return CUDA_SUCCESS;
+    if (verdict == UNDECIDED)
+        reach_verdict();
+    return verdict == ADMITTED ? CUDA_SUCCESS
+           : verdict == HIDDEN ? CUDA_ERROR_NO_DEVICE
+                               : CUDA_ERROR_NOT_INITIALIZED;
+}
+
+bool early_admits_call(bool asks_state)
 {
     if (verdict == ADMITTED || task_is_this_thread())
         return true;
-    int64_t began = now_ns();
+    if (asks_state)
+        return false;
     early_wait();
-    const char *changed = changed_variable();
-    if (decide(FORKED, REFUSED))
-        log_warning("CUDA cannot work in this forked child, because GPUFAST_EARLY=on started the "
-                    "driver in its parent. Set GPUFAST_EARLY=off for this program.");
-    else if (changed && decide(UNDECIDED, REFUSED))
-        log_warning("the program changed %s after GPUFAST_EARLY=on had started the driver, so CUDA "
-                    "fails, or it would run on the wrong card. Set %s before the program starts, "
-                    "or set GPUFAST_EARLY=off.",
-                    changed, changed);
-    else if (is_start && decide(UNDECIDED, ADMITTED)) {
-        driver_call_holds--;
-        timing_note_first_call(began, now_ns() - began);
-    }
     return verdict == ADMITTED || verdict == UNDECIDED;
 }

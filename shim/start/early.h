@@ -1,8 +1,10 @@
 /* Early start: cuInit runs on a thread before main. */
-#ifndef GPUFAST_EARLY_H
-#define GPUFAST_EARLY_H
+#ifndef GPUFAST_SHIM_START_EARLY_H
+#define GPUFAST_SHIM_START_EARLY_H
 
-#include "shim/start/program.h"
+#include "shim/core/symbols.h"
+
+#include <cuda.h>
 
 /* Whether this process should start early. If it was asked for in vain, the reason is recorded. */
 bool early_is_wanted(const struct object *program);
@@ -16,13 +18,22 @@ bool early_is_pending(void);
 bool early_is_cancelled(void);
 void early_wait(void);
 
-/* For each call that needs a started driver, until the program's own cuInit. Gives false if the
- * call must fail: the driver is not as the program would have started it. */
-bool early_admits(bool is_start);
-
 /* With a deadline as for task_wait. */
 void early_wait_until(int64_t deadline);
-void early_after_fork_in_child(void);
+
+/* For the program's own cuInit. Gives the error that it must get, if the driver is not as the
+ * program would have started it. */
+CUresult early_admit_init(void);
+
+/* For every other call that needs a started driver. Gives false if it must fail as not initialized.
+ * Before the program's cuInit, only the calls that programs use to ask about that do. */
+bool early_admits_call(bool asks_state);
+
+/* Gives true if the child is to start a driver of its own, since its parent never meant to. */
+bool early_after_fork_in_child(void);
+
+/* In such a child, loads that driver. Gives its path, and NULL in any other process. */
+const char *early_renew_driver(void);
 
 /* For exit: gives up what has not begun, and waits for the rest. */
 void early_finish(int64_t deadline);

@@ -1,71 +1,131 @@
 #include "shim/start/keeper_client.h"
 
+#include "common/batch/batch.h"
+#include "common/policy/level_policy.h"
 #include "common/system/host.h"
 #include "common/system/keeper_state.h"
 #include "common/system/scheduler.h"
 #include "shim/core/driver.h"
-#include "shim/core/orphan.h"
 #include "shim/core/state/config.h"
+#include "shim/core/state/timing.h"
 #include "shim/track/record.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-static bool start_keeper(char *helper, int task)
+static _Atomic int64_t cold_start_ns;
+
+static int open_state(void)
 {
-    size_t count = 0;
-    while (environ && environ[count])
-        count++;
-    char **environment = calloc(count + 1, sizeof *environment);
-    if (!environment)
-        return false;
-    for (size_t i = 0, kept = 0; i < count; i++)
-        if (!starts_with(environ[i], "LD_PRELOAD="))
-            environment[kept++] = environ[i];
-    char idle[24];
-    char pid[16];
-    snprintf(pid, sizeof pid, "%d", task);
-    snprintf(idle, sizeof idle, "%" PRId64, settings()->keep_ms);
-    bool started = spawn_orphan(
-        &(struct orphan){(char *const[]){helper, "keep", idle, pid, NULL}, environment, 0, 0});
-    free(environment);
-    return started;
+    char path[BATCH_PATH_SIZE];
+    int file = batch_path(BATCH_KEEPER, path) ? open(path, O_RDWR | O_CLOEXEC) : -1;
+    return file >= 0 ? file : keeper_state_open(false);
 }
 
-static const char *leave_keeper(void)
+void keeper_note_start(void)
 {
-    static char helper[PATH_MAX];
-    int task = job_leader();
-    if (task == getpid())
+    int file = open_state();
+    cold_start_ns = keeper_state_holder(file, KEEPER_RUNS) ? keeper_state_cold_start(file) : 0;
+    close(file);
+}
+
+int64_t keeper_cold_start_ns(void)
+{
+    return cold_start_ns;
+}
+
+char *helper_path(void)
+{
+    static char path[PATH_MAX];
+    static bool found;
+    found = found || file_beside_library("gpufast-helper", X_OK, path, sizeof path);
+    return found ? path : NULL;
+}
+
+static const char *why_no_keeper(int leader)
+{
+    if (leader == getpid())
         return "the job or its step ends with this program";
     if (host_debugger_attached())
         return DEBUGGER_ATTACHED;
     if (driver_under_mps())
         return "the MPS server keeps the driver up already";
-    if (host_orphans_unsafe())
+    if (host_orphans_unsafe(false))
         return "no process would reap the keeper";
-    if (!file_beside_library("gpufast-helper", X_OK, helper, sizeof helper))
-        return "gpufast-helper is not beside the library";
-    return start_keeper(helper, task) ? NULL : "the keeper could not be started";
+    return helper_path() ? NULL : "gpufast-helper is not beside the library";
 }
 
-bool keeper_renew(void)
+struct keeper_plan keeper_renew(bool in_batch)
 {
-    int file = keeper_state_open(false);
-    bool running = file >= 0 && keeper_state_holder(file, KEEPER_RUNS);
-    if (file >= 0) {
-        futimens(file, NULL);
-        close(file);
-    }
-    if (running) {
+    int file = open_state();
+    struct keeper_plan plan = {.running = keeper_state_holder(file, KEEPER_RUNS)};
+    futimens(file, NULL);
+    close(file);
+    /* What outlives a batch, or runs beyond its reach, must not leave what the batch would have
+     * ended. */
+    bool own =
+        !in_batch && (!getenv(BATCH_VARIABLE) || setting_is_given(settings(), "GPUFAST_KEEP"));
+    int64_t idle_ms = own ? keeper_time_ms(settings(), job_id()) : 0;
+    if (plan.running) {
         record_outcome(MECHANISM_KEEP, true, "a keeper was running");
-    } else if (settings()->keep_ms) {
-        const char *why_not = leave_keeper();
-        record_outcome(MECHANISM_KEEP, !why_not,
-                       why_not ? why_not : "a keeper stays for the next program");
+    } else if (idle_ms) {
+        plan.leader = job_leader();
+        const char *why_not = why_no_keeper(plan.leader);
+        plan.idle_ms = why_not ? 0 : idle_ms;
+        record_outcome(MECHANISM_KEEP, false, why_not);
+    } else if (own && keeper_time_ms(settings(), false)) {
+        record_outcome(MECHANISM_KEEP, false,
+                       "a scheduler would wait for a keeper; gpufast batch holds one in a job");
     }
-    return running;
+    return plan;
+}
+
+/* Without LD_PRELOAD. Only a keeper needs the rest, to find the driver and its cards. */
+static char **environment_for(struct keeper_plan plan)
+{
+    size_t count = 0;
+    while (plan.idle_ms && environ && environ[count])
+        count++;
+    char **environment = calloc(count + 1, sizeof *environment);
+    for (size_t i = 0, kept = 0; environment && i < count; i++)
+        if (!starts_with(environ[i], "LD_PRELOAD="))
+            environment[kept++] = environ[i];
+    return environment;
+}
+
+bool keeper_spawn_helper(struct keeper_plan plan, char *first, char *second,
+                         const struct orphan *keeps)
+{
+    char numbers[3][24];
+    int64_t values[] = {plan.idle_ms, plan.leader, timing_init_ns()};
+    char *words[7] = {helper_path(), first, second};
+    for (size_t i = 0; i < COUNT_OF(values) && (plan.running || plan.idle_ms); i++) {
+        snprintf(numbers[i], sizeof *numbers, "%" PRId64, values[i]);
+        words[i + (second ? 3 : 2)] = numbers[i];
+    }
+    char **environment = environment_for(plan);
+    bool started = environment &&
+                   spawn_orphan(&(struct orphan){words, environment, keeps->keeps, keeps->data});
+    free(environment);
+    return started;
+}
+
+void keeper_leave(struct keeper_plan plan, bool helper_stays)
+{
+    if (!plan.idle_ms)
+        return;
+    if (!helper_stays && settings()->level == LEVEL_DEFAULT &&
+        !setting_is_given(settings(), "GPUFAST_KEEP")) {
+        record_outcome(MECHANISM_KEEP, false,
+                       "there was no hand-off, whose helper would stay as the keeper");
+        return;
+    }
+    bool stays = helper_stays || keeper_spawn_helper(plan, "keep", NULL, &(struct orphan){0});
+    record_outcome(MECHANISM_KEEP, stays,
+                   stays ? "a keeper stays for the next program"
+                         : "the keeper could not be started");
 }

@@ -1,10 +1,32 @@
 /* A GPU program's dealings with the keeper. */
-#ifndef GPUFAST_KEEPER_CLIENT_H
-#define GPUFAST_KEEPER_CLIENT_H
+#ifndef GPUFAST_SHIM_START_KEEPER_CLIENT_H
+#define GPUFAST_SHIM_START_KEEPER_CLIENT_H
 
-#include "common/base.h"
+#include "shim/core/orphan.h"
 
-/* At exit: restarts the keeper's idle time, or leaves one behind for GPUFAST_KEEP. */
-bool keeper_renew(void);
+/* At the driver's start: notes whether a keeper has shortened it. */
+void keeper_note_start(void);
+
+/* What cuInit takes without that keeper, or 0 if there was none. */
+int64_t keeper_cold_start_ns(void);
+
+struct keeper_plan {
+    bool running;
+    int64_t idle_ms; /* of the one to leave behind, or 0 */
+    int leader;
+};
+
+/* At exit: restarts a running keeper's idle time, or finds out whether to leave one. */
+struct keeper_plan keeper_renew(bool in_batch);
+
+/* Starts gpufast-helper with one or two `words`, and then the plan. `keeps` is as in orphan.h. */
+bool keeper_spawn_helper(struct keeper_plan plan, char *first, char *second,
+                         const struct orphan *keeps);
+
+/* Carries the plan out, unless the exit's helper does that. */
+void keeper_leave(struct keeper_plan plan, bool helper_stays);
+
+/* The helper's path, or NULL if it is not beside the library. */
+char *helper_path(void);
 
 #endif

@@ -4,7 +4,47 @@
 #include "shim/core/cards.h"
 #include "shim/core/driver.h"
 #include "shim/core/state/log.h"
+#include "shim/learn/learning.h"
+#include "shim/start/early.h"
 #include "shim/track/record.h"
+#include "shim/track/usage.h"
+
+/* FFmpeg refuses a primary context that is active before it has set its flags. */
+static CUresult get_state(CUdevice card, unsigned *flags, int *active)
+{
+    __typeof__(get_state) *real = NEXT(get_state);
+    CUresult result =
+        early_admits_call(true) ? real(card, flags, active) : CUDA_ERROR_NOT_INITIALIZED;
+    if (result == CUDA_SUCCESS && cards_is_guess(card))
+        *active = 0;
+    return result;
+}
+
+static void before_own_context(const uintptr_t *arguments)
+{
+    (void)arguments;
+    if (settings()->cards == CARDS_USED)
+        cards_drop_guesses();
+}
+
+const struct hook GUESS_HOOKS[] = {
+    HOOK("cuDevicePrimaryCtxGetState", get_state), WATCH("cuCtxCreate", before_own_context), {0}};
+
+static card_set likely_cards(bool early, int card_count)
+{
+    if (settings()->level > LEVEL_DEFAULT && !setting_is_given(settings(), "GPUFAST_CARDS") &&
+        learning_knows_program()) {
+        record_outcome(MECHANISM_CARDS, false, learning_plan()->why_no_cards);
+        return learning_plan()->cards;
+    }
+    if (early && usage_may_create_contexts())
+        record_outcome(MECHANISM_CARDS, false,
+                       "the program may make its own context with cuCtxCreate");
+    /* Without a word from the user, no rank but the first may put a context on the first card. */
+    return early && !usage_may_create_contexts() && (job_local_rank() <= 0 || card_count == 1)
+               ? card_bit(0)
+               : 0;
+}
 
 static card_set card_of_rank(int card_count)
 {
@@ -20,9 +60,9 @@ void named_cards_start(bool early)
     if (driver.cuDeviceGetCount(&card_count) != CUDA_SUCCESS)
         return;
     card_set named = settings()->card_list;
-    /* Without a word from the user, no rank but the first may put a context on the first card. */
-    if (settings()->cards == CARDS_USED && early)
-        named = job_local_rank() <= 0 || card_count == 1 ? card_bit(0) : 0;
+    log_absent_cards("GPUFAST_CARDS", named, card_count);
+    if (settings()->cards == CARDS_USED)
+        named = likely_cards(early, card_count);
     else if (settings()->cards == CARDS_RANK && card_count > 0)
         named = card_of_rank(card_count);
     /* The second rank is there whenever there are several, and speaks for all. */
@@ -30,11 +70,10 @@ void named_cards_start(bool early)
         log_warning("GPUFAST_CARDS=all gives each of this node's ranks a context on every card; "
                     "GPUFAST_CARDS=rank gives each its own");
     log_absent_cards("GPUFAST_SYNC", settings()->sync_named, card_count);
-    log_absent_cards("GPUFAST_CARDS", named, card_count);
     for (int card = 0; card < card_count && card < MAX_CARDS; card++) {
         if (settings()->cards == CARDS_ALL || (named & card_bit(card))) {
             const char *why_not = cards_why_not(card);
-            bool started = !why_not && cards_start(card, NULL);
+            bool started = !why_not && cards_guess(card);
             record_outcome(MECHANISM_CARDS, started,
                            started ? "contexts were started with the driver" : why_not);
         }

@@ -1,8 +1,10 @@
-/* The contexts that GPUFAST_CARDS or an early start makes before the program asks for them. */
+/* The contexts that GPUFAST_CARDS, the profile or an early start makes before the program asks. */
 #ifndef GPUFAST_NAMED_CARDS_H
 #define GPUFAST_NAMED_CARDS_H
 
-#include <stdbool.h>
+#include "shim/core/hook.h"
+
+extern const struct hook GUESS_HOOKS[];
 
 /* The driver must be up. */
 void named_cards_start(bool early);

@@ -12,6 +12,10 @@ enum mechanism {
     MECHANISM_EARLY,
     MECHANISM_KEEP,
     MECHANISM_SYNC,
+    MECHANISM_PROFILE,
+    MECHANISM_QUEUES,
+    MECHANISM_STANDBY,
+    MECHANISM_PINNED,
     MECHANISM_COUNT
 };
 
@@ -24,6 +28,7 @@ extern const char *const MECHANISM_NAMES[MECHANISM_COUNT];
 
 /* The first reason to skip stands, until the mechanism is applied once. */
 void record_outcome(enum mechanism mechanism, bool applied, const char *reason);
+void record_forget(enum mechanism mechanism);
 struct outcome outcome_of(enum mechanism mechanism);
 
 #endif

@@ -1,5 +1,6 @@
 #include "shim/track/usage.h"
 
+#include "common/policy/level_policy.h"
 #include "common/report_format.h"
 #include "shim/core/state/timing.h"
 
@@ -7,16 +8,34 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static _Atomic uintptr_t streams[MAX_COUNTED_STREAMS];
+typedef _Atomic uintptr_t stream_set[MAX_COUNTED_STREAMS];
+
+static stream_set streams;
+static stream_set copy_streams;
+static _Atomic unsigned streams_created;
+static _Atomic unsigned growth;
+static _Atomic card_set cards;
+static _Atomic int visible_count;
 static _Atomic bool graphs;
 static _Atomic bool forks_first;
-static _Atomic bool changes_variables_first;
+static _Atomic bool changes_variables;
 static _Atomic bool asks_for_lazy_loading;
+static _Atomic bool loads_lazily_anyway;
+static _Atomic bool names_create;
+static _Atomic bool own_contexts;
+static _Atomic bool asks_free_memory;
 
 void usage_note_fork(void)
 {
     if (!timing_saw_first_call())
         forks_first = true;
+}
+
+void usage_note_driver(int version, int visible_cards)
+{
+    enum { LAZY_BY_DEFAULT = 12020 };
+    loads_lazily_anyway = version >= LAZY_BY_DEFAULT;
+    visible_count = visible_cards;
 }
 
 void usage_note_variable(const char *name, const char *value)
@@ -31,7 +50,18 @@ void usage_note_variable(const char *name, const char *value)
     if (strcmp(plain, "CUDA_MODULE_LOADING") == 0 && !before && value && strcmp(value, "LAZY") == 0)
         asks_for_lazy_loading = true;
     else if (before && value ? strcmp(before, value) != 0 : before != value)
-        changes_variables_first = true;
+        changes_variables = true;
+}
+
+void usage_note_function(const char *name)
+{
+    if (starts_with(name, "cuCtxCreate"))
+        names_create = true;
+}
+
+bool usage_may_create_contexts(void)
+{
+    return names_create;
 }
 
 CUstream usage_watched_stream(const uintptr_t *arguments)
@@ -42,39 +72,104 @@ CUstream usage_watched_stream(const uintptr_t *arguments)
     return hook_stream(configuration ? configuration->hStream : NULL);
 }
 
-static void note_work(const uintptr_t *arguments)
+static void add_stream(stream_set set, const uintptr_t *arguments)
 {
     static THREAD_LOCAL char this_thread;
     CUstream stream = usage_watched_stream(arguments);
     uintptr_t key = stream == CU_STREAM_PER_THREAD ? (uintptr_t)&this_thread : (uintptr_t)stream;
     for (size_t i = 0; i < MAX_COUNTED_STREAMS; i++) {
-        uintptr_t known = streams[i];
-        if (known == key ||
-            (!known && (atomic_compare_exchange_strong(&streams[i], &known, key) || known == key)))
+        uintptr_t known = set[i];
+        if (!known && atomic_compare_exchange_strong(&set[i], &known, key)) {
+            growth++;
+            return;
+        }
+        if (known == key)
             return;
     }
+}
+
+static void note_work(const uintptr_t *arguments)
+{
+    add_stream(streams, arguments);
+}
+
+static void note_copy(const uintptr_t *arguments)
+{
+    add_stream(streams, arguments);
+    add_stream(copy_streams, arguments);
+}
+
+static void note_new_stream(const uintptr_t *arguments)
+{
+    (void)arguments;
+    if (streams_created < MAX_COUNTED_STREAMS)
+        streams_created++;
 }
 
 static void note_graph(const uintptr_t *arguments)
 {
     (void)arguments;
-    graphs = true;
+    if (!graphs && !atomic_exchange(&graphs, true))
+        growth++;
+}
+
+static void note_card(const uintptr_t *arguments)
+{
+    cards |= card_bit((int)arguments[1]);
+}
+
+static void note_own_context(const uintptr_t *arguments)
+{
+    (void)arguments;
+    own_contexts = true;
+}
+
+static void note_question(const uintptr_t *arguments)
+{
+    (void)arguments;
+    asks_free_memory = true;
 }
 
 const struct hook USAGE_HOOKS[] = {
-    WATCH_WORK(note_work),
-    WATCH_COPIES(note_work),
     WATCH("cuGraphLaunch", note_graph),
+    WATCH_WORK(note_work),
+    WATCH_COPIES(note_copy),
+    WATCH("cuStreamCreate", note_new_stream),
+    WATCH("cuStreamCreateWithPriority", note_new_stream),
+    WATCH("cuDevicePrimaryCtxRetain", note_card),
+    WATCH("cuCtxCreate", note_own_context),
+    WATCH("cuMemGetInfo", note_question),
     {0},
 };
 
-struct usage_facts usage_now(int driver_version)
+static uint64_t size_of(stream_set set)
 {
-    enum { LAZY_BY_DEFAULT = 12020 };
-    struct usage_facts facts = {0, graphs, forks_first,
-                                changes_variables_first ||
-                                    (asks_for_lazy_loading && driver_version < LAZY_BY_DEFAULT)};
-    while (facts.streams < MAX_COUNTED_STREAMS && streams[facts.streams])
-        facts.streams++;
-    return facts;
+    uint64_t count = 0;
+    while (count < MAX_COUNTED_STREAMS && set[count])
+        count++;
+    return count;
+}
+
+struct profile usage_now(void)
+{
+    return (struct profile){
+        .cards = cards,
+        .several_cards = __builtin_popcountll(cards) > 1,
+        .visible_cards = (uint64_t)visible_count,
+        .streams = size_of(streams),
+        .streams_created = streams_created,
+        .copy_streams = size_of(copy_streams),
+        .graphs = graphs,
+        .long_runs = timing_since_first_call_ns() > LONG_RUN_SECONDS * 1000000000LL,
+        .works_first = timing_before_cuda_ns() > WORK_FIRST_MS * 1000000LL,
+        .forks_first = forks_first,
+        .changes_variables = changes_variables || (asks_for_lazy_loading && !loads_lazily_anyway),
+        .own_contexts = own_contexts,
+        .asks_free_memory = asks_free_memory,
+    };
+}
+
+unsigned usage_growth(void)
+{
+    return growth;
 }

@@ -1,8 +1,8 @@
-/* What a run needs, for the report and so for gpufast tune. Streams are watched only with
- * GPUFAST_REPORT. */
-#ifndef GPUFAST_USAGE_H
-#define GPUFAST_USAGE_H
+/* What a run needs, for its profile and its report. The hooks are in place only for those two. */
+#ifndef GPUFAST_SHIM_TRACK_USAGE_H
+#define GPUFAST_SHIM_TRACK_USAGE_H
 
+#include "common/profile/profile.h"
 #include "shim/core/hook.h"
 
 extern const struct hook USAGE_HOOKS[];
@@ -30,18 +30,20 @@ enum { IN_LAUNCH_CONFIG = 99 };
 /* In such a watcher: the stream, never 0. */
 CUstream usage_watched_stream(const uintptr_t *arguments);
 
-struct usage_facts {
-    int streams; /* that were given work */
-    bool graphs; /* whose branches run on queues of the driver's choice */
-    bool forks_first;
-    bool changes_variables_first;
-};
-
 void usage_note_fork(void);
+void usage_note_driver(int version, int visible_cards);
 
 /* `value` is NULL where the variable is removed. `name` may go on with "=". */
 void usage_note_variable(const char *name, const char *value);
 
-struct usage_facts usage_now(int driver_version);
+/* The program has linked or looked up this driver function by name. */
+void usage_note_function(const char *name);
+bool usage_may_create_contexts(void);
+
+/* This run so far. */
+struct profile usage_now(void);
+
+/* Grows whenever the run shows that it needs more queues. */
+unsigned usage_growth(void);
 
 #endif

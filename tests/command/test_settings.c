@@ -3,12 +3,13 @@
 #include "common/settings/settings.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 static struct settings with(const char *name, const char *value)
 {
     struct settings read;
     setenv(name, value, 1);
-    settings_read(&read);
+    settings_read(&read, environ);
     unsetenv(name);
     return read;
 }

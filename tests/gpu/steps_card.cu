@@ -74,7 +74,7 @@ STEP(read_managed)
     return managed_variable;
 }
 
-STEP(free_mebibytes)
+static long free_mebibytes()
 {
     size_t left = 0;
     size_t total = 0;
@@ -85,12 +85,12 @@ STEP(free_mebibytes)
 // Runs a command, and gives the milliseconds from its end until this process can have its memory.
 STEP(await_memory)
 {
-    long before = free_mebibytes(0, "");
+    long before = free_mebibytes();
     CHECK(system(text));
     timespec start;
     timespec end;
     clock_gettime(CLOCK_MONOTONIC, &start);
-    while (free_mebibytes(0, "") < before - 16)
+    while (free_mebibytes() < before - 16)
         continue;
     clock_gettime(CLOCK_MONOTONIC, &end);
     return (end.tv_sec - start.tv_sec) * 1000 + (end.tv_nsec - start.tv_nsec) / 1000000;
@@ -117,7 +117,6 @@ extern "C" const struct step CARD_STEPS[] = {
     {"peer", peer},
     {"init-device", init_device},
     {"managed-variable", read_managed},
-    {"free-mib", free_mebibytes},
     {"await", await_memory},
     {},
 };

@@ -71,7 +71,7 @@ TABLE_TEST(a_change_of_cards_fails_the_first_call, ROWS(CHANGES))
                                CHANGES[_i]);
     assert_has(result.out, "set:0 = -3\nmalloc = -3\ndriver-alloc = -3\n");
     assert_has(result.out, "plugin = -3");
-    assert_has(result.err, "the program changed CUDA_");
+    assert_has(result.err, "the program changed CUDA_VISIBLE_DEVICES or");
     assert_has(result.err, "GPUFAST_EARLY=off");
     ck_assert_int_eq(occurrences(result.err, "\n"), 1);
 }
@@ -84,12 +84,43 @@ TEST(the_same_value_or_a_later_change_is_harmless)
                "launch = 1");
 }
 
-TEST(a_forked_child_is_told_why_cuda_fails)
+static const char *const SURVIVED[] = {
+    "putenv:CUDA_VISIBLE_DEVICES=0 launch",
+    "putenv:CUDA_DEVICE_ORDER=PCI_BUS_ID launch",
+    "putenv:CUDA_VISIBLE_DEVICES= count set:0 driver-alloc",
+    "putenv:CUDA_VISIBLE_DEVICES=1 launch",
+    "fork:sleep:1 fork:launch fork:fork:launch launch fork:launch",
+    "open:libplugin.so fork:create fork:set:0 fork:retain:0",
+    "retain:0 state:0 count state:0 retain:0 state:0 release:0 state:0",
+    "create launch state:0",
+    "sleep:60 hold:1 pin:1 use-at-exit",
+};
+
+TABLE_TEST(ordinary_programs_survive_an_early_start, ROWS(SURVIVED))
 {
-    struct result result = run(EARLY "static fork:sleep:1 fork:malloc launch");
-    assert_has(result.out, "malloc = -3\nfork:malloc = 0\nlaunch = 1");
-    ck_assert_int_eq(occurrences(result.err, "forked child"), 1);
-    assert_has(result.err, "GPUFAST_EARLY=off");
+    setenv("STEPS", SURVIVED[_i], 1);
+    struct result result = same("SIM_INIT_MS=10 GPUFAST_EARLY=on", "static sleep:40 $STEPS");
+    ck_assert_str_eq(result.err, "");
+    assert_has(result.calls, "cuInit 0 thread");
+}
+
+TEST(pythons_forked_workers_can_use_cuda)
+{
+    run("echo 'import ctypes, multiprocessing as m\ndef use(_): return "
+        "ctypes.CDLL(\"libcudart.so.13\").cudaSetDevice(0)\n"
+        "if __name__ == \"__main__\":\n for way in \"fork\", \"forkserver\":\n"
+        "  with m.get_context(way).Pool(2) as p: print(p.map(use, range(3)))' >pool.py");
+    ck_assert_str_eq(same("GPUFAST_EARLY=on GPUFAST_ONLY='python*'", "python3 pool.py").out,
+                     "[0, 0, 0]\n[0, 0, 0]\n");
+}
+
+TEST(a_program_that_makes_its_own_context_pays_for_one)
+{
+    compile("-o app -l:libcuda.so.1",
+            "int main() { void *c; usleep(90000); return cuInit(0) || cuCtxCreate_v2(&c, 0, 0); }");
+    ck_assert_int_eq(occurrences(run(EARLY "./app").calls, "made "), 1);
+    /* Where nothing shows it beforehand, the guess is given up. */
+    assert_has(run(EARLY "static sleep:90 create").calls, "destroyed 0");
 }
 
 TABLE_TEST(a_program_that_never_uses_cuda_ends_cleanly, 5)
@@ -125,7 +156,7 @@ TEST(cuda_in_a_constructor_does_not_deadlock)
 TEST(a_program_linked_with_the_driver_starts_early)
 {
     struct result result = run("SIM_CONTEXT_MS=20 GPUFAST_LOG=1 " EARLY "linked");
-    assert_has(result.out, " 0 0 0 0 0 0\n");
+    assert_has(result.out, "3 0 0 0 0 0 0\n");
     assert_has(result.err, "early: applied");
 }
 

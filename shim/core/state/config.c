@@ -1,11 +1,13 @@
 #include "shim/core/state/config.h"
 
+#include "common/batch/protocol.h"
 #include "common/system/host.h"
 #include "shim/core/state/signals.h"
 
 #include <errno.h>
 #include <gnu/libc-version.h>
 #include <pthread.h>
+#include <stdlib.h>
 #include <sys/auxv.h>
 #include <unistd.h>
 
@@ -26,14 +28,20 @@ static void read_current(void)
 {
     int saved_errno = errno;
     static char path[PATH_MAX];
-    settings_read(&current);
+    settings_read(&current, environ);
     /* With the module loaded, the command itself is preloaded too, and must stay a plain client. */
     if (strcmp(program_invocation_short_name, "gpufast") == 0 ||
-        why_shim_is_off(&current, own_names()) ||
+        (why_shim_is_off(&current, own_names()) &&
+         !getenv(STANDBY_VARIABLE)) || /* its name comes with the job */
         file_beside_library(SITE_OFF_FILE, F_OK, path, sizeof path))
         current.enabled = false;
     was_read = true;
     errno = saved_errno;
+}
+
+void settings_read_again(void)
+{
+    settings_read(&current, environ);
 }
 
 const struct settings *settings(void)

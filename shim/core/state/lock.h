@@ -7,8 +7,9 @@
 #define GPUFAST_LOCK_H
 
 enum lock_name {
-    LOCK_STATE, /* small tables and counters; nothing is called under it */
-    LOCK_HEAP,  /* what calls malloc; exit and fork never take it, as malloc may be interrupted */
+    LOCK_STATE,   /* small tables and counters; nothing is called under it */
+    LOCK_HEAP,    /* what calls malloc; exit and fork never take it, as malloc may be interrupted */
+    LOCK_PROFILE, /* the profile and its file */
     LOCK_COUNT
 };
 

@@ -19,7 +19,7 @@ void signals_restore(const sigset_t *mask)
     pthread_sigmask(SIG_SETMASK, mask, NULL);
 }
 
-static uint64_t blocked_now(void)
+uint64_t signals_blocked(void)
 {
     sigset_t mask;
     uint64_t bits = 0;
@@ -31,7 +31,7 @@ static uint64_t blocked_now(void)
 
 void signals_note_usual_mask(void)
 {
-    usually_blocked = blocked_now();
+    usually_blocked = signals_blocked();
 }
 
 static bool is_fault(int number)
@@ -47,7 +47,7 @@ bool signals_maybe_in_handler(void)
     stack_t stack;
     if (sigaltstack(NULL, &stack) == 0 && (stack.ss_flags & SS_ONSTACK))
         return true;
-    uint64_t blocked = blocked_now();
+    uint64_t blocked = signals_blocked();
     for (int number = 1; number < NSIG; number++) {
         struct sigaction action;
         uint64_t bit = (uint64_t)1 << (number - 1);

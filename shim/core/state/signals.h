@@ -4,10 +4,14 @@
 
 #include <signal.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 /* Blocks every signal in this thread, and gives the mask to restore. */
 sigset_t signals_block(void);
 void signals_restore(const sigset_t *mask);
+
+/* Bit n-1 is signal n. */
+uint64_t signals_blocked(void);
 
 /* Remembers which signals this thread has blocked outside any handler. */
 void signals_note_usual_mask(void);

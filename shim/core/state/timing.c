@@ -4,6 +4,7 @@
 
 static struct timing timing;
 static _Atomic int64_t loaded_at;
+static _Atomic int64_t init_ns;
 static int waiters;
 static int64_t waiting_since;
 
@@ -20,10 +21,10 @@ void timing_note_first_call(int64_t began, int64_t duration_ns)
     lock_take(LOCK_STATE);
     if (!timing.first_call_at) {
         timing.loaded_at = loaded_at ? loaded_at : began;
-        timing.first_call_at = began;
         timing.driver_start_ns = duration_ns;
         timing.waited_first_ns = timing.waited_ns;
         timing.waited_ns = 0;
+        timing.first_call_at = began;
     }
     lock_release(LOCK_STATE);
 }
@@ -31,6 +32,41 @@ void timing_note_first_call(int64_t began, int64_t duration_ns)
 bool timing_saw_first_call(void)
 {
     return timing.first_call_at != 0;
+}
+
+void timing_note_init(int64_t duration_ns)
+{
+    if (!init_ns)
+        init_ns = duration_ns;
+}
+
+int64_t timing_init_ns(void)
+{
+    return init_ns;
+}
+
+int64_t timing_before_cuda_ns(void)
+{
+    return timing.first_call_at ? timing.first_call_at - timing.loaded_at : 0;
+}
+
+int64_t timing_since_first_call_ns(void)
+{
+    return timing.first_call_at ? now_ns() - timing.first_call_at : 0;
+}
+
+void timing_forget_waits(void)
+{
+    for (int card = 0; card < MAX_CARDS; card++)
+        timing.cards[card].background = true;
+    timing.waited_ns = 0;
+}
+
+void timing_forget(void)
+{
+    memset(&timing, 0, sizeof timing);
+    init_ns = 0;
+    waiters = 0;
 }
 
 void timing_note_context(int card, struct card_timing made)

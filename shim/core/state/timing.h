@@ -25,6 +25,20 @@ void timing_note_load(void);
 void timing_note_first_call(int64_t began, int64_t duration_ns);
 bool timing_saw_first_call(void);
 
+/* The cuInit that did the work, on whichever thread. */
+void timing_note_init(int64_t duration_ns);
+int64_t timing_init_ns(void);
+
+/* From the load until the first CUDA call, and from that until now. */
+int64_t timing_before_cuda_ns(void);
+int64_t timing_since_first_call_ns(void);
+
+/* For a process that starts anew: a forked child of an early start. */
+void timing_forget(void);
+
+/* For a standby, whose waits came before the launch. */
+void timing_forget_waits(void);
+
 void timing_note_context(int card, struct card_timing made);
 int timing_context_error(int card);
 void timing_wait_begins(void);

@@ -1,0 +1,62 @@
+#include "cli/probe/profiles.h"
+
+#include "cli/util/text.h"
+#include "common/system/host.h"
+
+#include <dirent.h>
+#include <fnmatch.h>
+#include <stdlib.h>
+
+struct list profiles_of(const struct settings *settings, const char *path)
+{
+    struct list files = {0};
+    char folder[PATH_MAX];
+    struct dirent **entries = NULL;
+    char *real = path ? realpath(path, NULL) : NULL;
+    int count = profile_folder(settings, folder) ? scandir(folder, &entries, NULL, alphasort) : 0;
+    for (int i = 0; i < count; i++) {
+        struct profile profile;
+        struct profile_key key;
+        const char *file = text_of("%s/%s", folder, entries[i]->d_name);
+        if (fnmatch("????????????????.profile*", entries[i]->d_name, 0) == 0 &&
+            (!path || (real && profile_read(file, &profile, &key) &&
+                       (strcmp(key.program, real) == 0 || strcmp(key.script, real) == 0))))
+            list_add(&files, file);
+    }
+    free(real);
+    return files;
+}
+
+struct start_plan profile_plan(const char *file, enum level level)
+{
+    struct profile profile;
+    bool known = file && profile_read(file, &profile, NULL);
+    return start_plan_for(
+        &(struct start_facts){level, known ? &profile : NULL, host_device_files(), false});
+}
+
+static json_t *choice(const char *why_not, const char *otherwise)
+{
+    return json_pack("{sb ss}", "applies", !why_not, "detail", why_not ? why_not : otherwise);
+}
+
+json_t *profile_json(const char *file, enum level level)
+{
+    struct profile profile;
+    struct profile_key key;
+    profile_read(file, &profile, &key);
+    json_t *learned = json_object();
+#define PUT(name) json_object_set_new(learned, #name, json_integer((json_int_t)profile.name));
+    PROFILE_FIELDS(PUT)
+    level = level == LEVEL_DEFAULT ? LEVEL_FAST : level;
+    struct start_plan plan = profile_plan(file, level);
+    return json_pack(
+        "{so so so ss s{so so so so so}}", "file", json_text(file), "script",
+        json_text(*key.script ? key.script : NULL), "learned", learned, "level", LEVEL_NAMES[level],
+        "follows", "queues", choice(plan.why_no_queues, text_of("%d of 8", plan.queues)),
+        "copy_queues", choice(plan.why_no_copy_queues, "1"), "cards",
+        choice(plan.why_no_cards,
+               text_of("the contexts of card %s start with the driver", cards_text(plan.cards))),
+        "early", choice(plan.why_no_early, "the driver starts before main"), "standby",
+        choice(plan.why_no_standby, "gpufast batch keeps standbys for it"));
+}

@@ -1,0 +1,19 @@
+/* The profiles that belong to a program, for gpufast doctor. */
+#ifndef GPUFAST_CLI_PROBE_PROFILES_H
+#define GPUFAST_CLI_PROBE_PROFILES_H
+
+#include "cli/util/cli.h"
+#include "common/policy/level_policy.h"
+
+#include <jansson.h>
+
+/* The files of those whose executable or script is at `path`; with NULL, of all. */
+struct list profiles_of(const struct settings *settings, const char *path);
+
+/* What follows from such a file, which may be NULL, at this level. */
+struct start_plan profile_plan(const char *file, enum level level);
+
+/* What was learned, and what follows at this level, or at `fast` if that is `default`. */
+json_t *profile_json(const char *file, enum level level);
+
+#endif

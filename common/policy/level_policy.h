@@ -1,0 +1,39 @@
+/* What GPUFAST_LEVEL and a program's profile choose. Each `why_no` is the reason against, or NULL.
+ */
+#ifndef GPUFAST_COMMON_POLICY_LEVEL_POLICY_H
+#define GPUFAST_COMMON_POLICY_LEVEL_POLICY_H
+
+#include "common/profile/profile.h"
+
+enum { DEFAULT_QUEUES = 8, LONG_RUN_SECONDS = 10, WORK_FIRST_MS = 5 };
+
+/* For how long a keeper stays when it is idle. 0: none is left. */
+int64_t keeper_time_ms(const struct settings *settings, bool in_job);
+
+struct start_facts {
+    enum level level;
+    const struct profile *profile; /* NULL: not known */
+    int device_files;              /* /dev/nvidiaN that the process may open */
+    bool has_rank;
+};
+
+struct start_plan {
+    int queues;      /* for CUDA_DEVICE_MAX_CONNECTIONS; 0 leaves it alone */
+    int copy_queues; /* for CUDA_DEVICE_MAX_COPY_CONNECTIONS; likewise */
+    card_set cards;
+    const char *why_no_queues;
+    const char *why_no_copy_queues;
+    const char *why_no_cards;
+    const char *why_no_early;
+    const char *why_no_standby;
+};
+
+struct start_plan start_plan_for(const struct start_facts *facts);
+
+/* The parts of it that need only the profile, which tune asks too. */
+int queues_needed(const struct profile *profile);
+const char *why_no_fewer_queues(const struct profile *profile);
+const char *why_no_fewer_copy_queues(const struct profile *profile);
+const char *why_start_must_wait(const struct profile *profile);
+
+#endif

@@ -1,0 +1,29 @@
+#include "common/policy/savings.h"
+
+#include "common/policy/level_policy.h"
+
+static double positive(double value)
+{
+    return value > 0 ? value : 0;
+}
+
+/* The shares are those of an H100 and an H200 with driver 580. They scale times that this very
+ * process or its keeper measured. */
+struct savings savings_of(const struct savings_facts *facts)
+{
+    double init = (double)facts->init_ns;
+    double context = (double)facts->context_ns;
+    double full_context =
+        context / (0.48 + 0.04 * (facts->queues ? facts->queues : DEFAULT_QUEUES) +
+                   (facts->copy_queues ? 0 : 0.2));
+    double keeper = positive((double)facts->cold_start_ns - init);
+    bool handed_off = facts->exit == HAND_OFF_CARDS || facts->exit == HAND_OFF_ALL;
+
+    /* The last process to leave a card also unregisters it. */
+    double unregistering = 0.55 * (facts->cold_start_ns ? keeper : handed_off ? 0.9 * init : 0);
+    double exit_left = facts->exit == HAND_OFF_ALL ? 0 : (handed_off ? 0.2 : 0.45) * context;
+    double estimated = keeper + unregistering + 1.45 * full_context - context - exit_left +
+                       6 * (double)facts->pinning_ns;
+    return (struct savings){(int64_t)positive(init + context - (double)facts->waited_ns),
+                            (int64_t)positive(estimated)};
+}

@@ -1,0 +1,25 @@
+/* How much time the shim saved a process. docs/report.md explains the estimate. */
+#ifndef GPUFAST_COMMON_POLICY_SAVINGS_H
+#define GPUFAST_COMMON_POLICY_SAVINGS_H
+
+#include "common/policy/exit_policy.h"
+
+struct savings_facts {
+    int64_t init_ns;       /* cuInit, on whichever thread */
+    int64_t cold_start_ns; /* cuInit without the keeper that was running; 0 if none was */
+    int64_t context_ns;    /* the slowest of the contexts that the program used */
+    int64_t waited_ns;     /* by the program, for the two */
+    int64_t pinning_ns;    /* in allocations that the shim served */
+    int queues;            /* 0: not limited */
+    int copy_queues;
+    enum exit_action exit;
+};
+
+struct savings {
+    int64_t measured_ns;  /* work that was timed while it ran beside the program's own */
+    int64_t estimated_ns; /* work that was avoided, or left to another process */
+};
+
+struct savings savings_of(const struct savings_facts *facts);
+
+#endif
