@@ -5,7 +5,7 @@ include tests/lint.mk
 # The parts that the tests call directly.
 TESTED := $(call objects_of,shim/wait/pacer.c cli/util/cli.c cli/bench/measure/stats.c \
     cli/bench/measure/digest.c) $(COMMON)
-TEST_OBJECTS := $(call objects_of,$(wildcard tests/*.c tests/shim/*.c tests/command/*.c))
+TEST_OBJECTS := $(call objects_of,$(wildcard tests/*.c tests/*/test_*.c))
 SANITIZERS := address thread
 comma := ,
 

@@ -1,7 +1,6 @@
 #include "cli/batch/pool.h"
 
 #include <signal.h>
-#include <stdlib.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -61,8 +60,7 @@ struct standby *pool_take(struct kind *kind, bool waits)
     int64_t now = kind->seen_at = now_ns();
     struct standby *standby = oldest(kind, PARKED);
     if (!standby && kind->wanted && kind->wanted < limit &&
-        kind->wanted <= pool_count(kind, OFFERED, RUNNING) +
-                            (getenv("X_SPARE") ? atoi(getenv("X_SPARE")) : SPARE))
+        kind->wanted <= pool_count(kind, OFFERED, RUNNING) + SPARE)
         kind->wanted++;
     if (!standby && waits)
         standby = oldest(kind, STARTING);
@@ -70,7 +68,7 @@ struct standby *pool_take(struct kind *kind, bool waits)
         return NULL;
     used++;
     if (kind->not_before < now && standby->state == PARKED)
-        kind->not_before = now + (getenv("X_HEAD") ? atoi(getenv("X_HEAD")) : HEAD_START_MS) * MS;
+        kind->not_before = now + HEAD_START_MS * MS;
     return standby;
 }
 

@@ -141,11 +141,20 @@ static char **observing_environment(const struct arm *arm, const char *folder)
     return environment_for(false, assignments.items);
 }
 
+/* At the level max a run is timed as it is after a pause, when its standby is ready. */
+static void await_standby(const struct arm *arm)
+{
+    enum { STANDBY_START_US = 400000 };
+    if (value_in(arm->environment, BATCH_VARIABLE))
+        usleep(STANDBY_START_US);
+}
+
 static void observe(struct experiment *experiment, struct arm *arm)
 {
     for (int i = 0; i < experiment->plan.observations; i++) {
         struct timing timing;
         const char *folder = reports_new_folder();
+        await_standby(arm);
         if (experiment->plan.first_runs && !arm->setup)
             children_end_all();
         bool counts = run_alone(experiment, arm, observing_environment(arm, folder), &timing);
@@ -202,10 +211,8 @@ static void prepare_arm(const struct plan *plan, struct arm *arm)
  * or asks for its standbys. A command that leaves none is not run twice again. */
 static void prime(struct experiment *experiment, struct arm *arm, bool served)
 {
-    enum { STANDBY_START_US = 400000 };
     untimed_run(experiment, arm);
-    if (served)
-        usleep(STANDBY_START_US);
+    await_standby(arm);
     bool kept = processes_find(is_own_keeper, NULL);
     arm->later_runs = !arm->stock && (kept || arm->profiles) && !experiment->plan.first_runs;
     arm->primes = arm->setup || served || kept;
@@ -217,7 +224,8 @@ static void run_arm(struct experiment *experiment, struct arm *arm, arm_body *bo
         return;
     run_hook(experiment, arm, "--setup", arm->setup);
     bool served = arm->settings->level == LEVEL_MAX && !experiment->plan.first_runs;
-    struct service service = served ? service_start(arm->settings, 1) : (struct service){0};
+    struct service service =
+        served ? service_start(arm->settings, DEFAULT_STANDBYS) : (struct service){0};
     if (served)
         set_environment(arm, service.assignments.items);
     if (arm->primes && body != untimed_run)

@@ -37,6 +37,7 @@ struct message {
     enum message_kind kind;
     int number; /* in ASK: whether the launch would wait for a standby that is still starting */
     uint64_t identity;
+    int64_t asked_at;
     int pid;
     unsigned umask;
     uint64_t blocked; /* bit n-1 is signal n */

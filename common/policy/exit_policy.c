@@ -43,8 +43,12 @@ static const char *why_no_handoff(const struct exit_facts *facts)
         return NULL;
     if (facts->slurm_step)
         return "Slurm would wait for the helper";
+    if (facts->fast) /* a next program that has the shim waits for the helper if it must */
+        return NULL;
     if (facts->card_bytes > HANDOFF_CARD_LIMIT)
-        return "over 4 GiB of a card are in use, which the next program may need at once";
+        return "over 4 GiB of a card are this program's, which the next one may need at once";
+    if (facts->card_crowded)
+        return "the card is so full that the next program would need this one's memory at once";
     if (facts->pinned_bytes > HANDOFF_PINNED_LIMIT)
         return "over 256 MiB are pinned, so the card's memory would come back late";
     return NULL;

@@ -4,7 +4,8 @@
 
 #include "common/settings/settings.h"
 
-/* The most that `auto` hands off; docs/performance.md has the measurements behind them. */
+/* The most that the level `default` hands off; docs/performance.md has the measurements behind
+ * them. */
 #define HANDOFF_CARD_LIMIT ((size_t)4 << 30)
 #define HANDOFF_PINNED_LIMIT ((size_t)256 << 20)
 
@@ -24,7 +25,8 @@ struct exit_facts {
     bool handlers_follow; /* exit handlers or destructors may still use a card */
     bool host_visible;
     int active_cards;
-    size_t card_bytes; /* in use on the fullest of them, by any process */
+    size_t card_bytes; /* the most that this process holds of one */
+    bool card_crowded; /* others use so much of one that less than this is free */
     size_t pinned_bytes;
 };
 

@@ -7,15 +7,26 @@ static double positive(double value)
     return value > 0 ? value : 0;
 }
 
+static double at_most(double value, double limit)
+{
+    return value < limit ? value : limit;
+}
+
 /* The shares are those of an H100 and an H200 with driver 580. They scale times that this very
  * process or its keeper measured. */
 struct savings savings_of(const struct savings_facts *facts)
 {
     double init = (double)facts->init_ns;
     double context = (double)facts->context_ns;
-    double full_context =
-        context / (0.48 + 0.04 * (facts->queues ? facts->queues : DEFAULT_QUEUES) +
-                   (facts->copy_queues ? 0 : 0.2));
+    double share = 0.48 + 0.04 * (facts->queues ? facts->queues : DEFAULT_QUEUES) +
+                   (facts->copy_queues ? 0 : 0.2);
+    /* Standbys start side by side and hold each other up, which the program alone would not have
+     * met. */
+    if (facts->standby && facts->cold_start_ns) {
+        init = at_most(init, 0.1 * (double)facts->cold_start_ns);
+        context = at_most(context, 1.2 * share * (double)facts->cold_start_ns);
+    }
+    double full_context = context / share;
     double keeper = positive((double)facts->cold_start_ns - init);
     bool handed_off = facts->exit == HAND_OFF_CARDS || facts->exit == HAND_OFF_ALL;
 
@@ -24,6 +35,7 @@ struct savings savings_of(const struct savings_facts *facts)
     double exit_left = facts->exit == HAND_OFF_ALL ? 0 : (handed_off ? 0.2 : 0.45) * context;
     double estimated = keeper + unregistering + 1.45 * full_context - context - exit_left +
                        6 * (double)facts->pinning_ns;
-    return (struct savings){(int64_t)positive(init + context - (double)facts->waited_ns),
-                            (int64_t)positive(estimated)};
+    double overlap = init + context - (double)facts->waited_ns;
+    return (struct savings){(int64_t)positive(overlap),
+                            (int64_t)positive(estimated + at_most(overlap, 0))};
 }

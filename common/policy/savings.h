@@ -13,6 +13,7 @@ struct savings_facts {
     int queues;            /* 0: not limited */
     int copy_queues;
     enum exit_action exit;
+    bool standby;
 };
 
 struct savings {

@@ -179,6 +179,13 @@ static bool parse_opencl(const char *value, struct settings *out)
     return index >= 0;
 }
 
+static bool parse_pinned(const char *value, struct settings *out)
+{
+    int index = switch_or_word_index(value, "off on auto");
+    out->pinned = (enum pinned_mode)index;
+    return index >= 0;
+}
+
 static bool parse_only(const char *value, struct settings *out)
 {
     return (size_t)snprintf(out->only, sizeof out->only, "%s", value) < sizeof out->only;
@@ -231,6 +238,8 @@ const struct setting SETTINGS[] = {
      parse_early},
     {"GPUFAST_KEEP", "keep", "", DURATION_FORMS, "leave a keeper that ends after so long idle",
      parse_keep},
+    {"GPUFAST_PINNED", "pinned", "auto", "auto, on or off",
+     "large pinned memory comes from huge pages", parse_pinned},
     {"GPUFAST_SYNC", "sync", "app",
      "app, spin, yield, block or adaptive, and per card as in block,1:spin", "how the host waits",
      parse_sync},

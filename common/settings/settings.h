@@ -11,6 +11,7 @@ enum defer_mode { DEFER_OFF, DEFER_ON, DEFER_SHARED };
 enum cards_mode { CARDS_USED, CARDS_ALL, CARDS_RANK, CARDS_LIST };
 enum exit_mode { EXIT_AUTO, EXIT_HANDOFF, EXIT_RESET, EXIT_DRIVER };
 enum sync_policy { SYNC_APP, SYNC_SPIN, SYNC_YIELD, SYNC_BLOCK, SYNC_ADAPTIVE };
+enum pinned_mode { PINNED_OFF, PINNED_ON, PINNED_AUTO };
 enum opencl_mode { OPENCL_OFF, OPENCL_NVIDIA, OPENCL_ALL };
 enum log_level { LOG_OFF, LOG_SUMMARY, LOG_DEBUG };
 
@@ -35,6 +36,7 @@ struct settings {
     card_set sync_named; /* the cards that have a policy of their own, in sync_of */
     enum sync_policy sync_of[MAX_CARDS];
     enum opencl_mode opencl;
+    enum pinned_mode pinned;
     char only[MAX_GLOBS];
     char skip[MAX_GLOBS];
     enum log_level log;

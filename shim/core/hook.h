@@ -28,6 +28,7 @@ struct hook {
 
 /* clang-format off */
 #define HOOK(symbol, function) {symbol, .body = (any_function)(function)}
+#define HOOK_ANY_VERSION(name, function) {name, .body = (any_function)(function), .any_version = true}
 #define WATCH(name, function) {name, .watcher = (function), .any_version = true}
 
 /* A function and its variant for the per-thread default stream. */

@@ -89,6 +89,11 @@ bool task_start(struct task *task, void (*run)(int argument), int argument)
     return started;
 }
 
+void task_renew(struct task *task)
+{
+    advance(task, TASK_DONE, TASK_NEW);
+}
+
 bool task_is_this_thread(void)
 {
     return inside_task;

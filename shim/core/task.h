@@ -27,6 +27,9 @@ struct task {
 /* Gives false if the task is not new, or there is no thread; in that case it is QUEUED. */
 bool task_start(struct task *task, void (*run)(int argument), int argument);
 
+/* Makes a task that is done new again. */
+void task_renew(struct task *task);
+
 /* Never true inside a task, which would wait for itself when the driver calls dlopen. */
 bool task_is_pending(const struct task *task);
 

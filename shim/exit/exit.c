@@ -15,46 +15,31 @@
 
 #include <unistd.h>
 
-enum { IDLE_PATIENCE_NS = 1000000 };
+/* What a context takes by itself, with some loaded kernels. */
+#define CONTEXT_BYTES ((size_t)768 << 20)
 
-/* Only asks: a wait could last for ever, and would print what kernels left in their buffers. */
-static bool current_is_idle(CUcontext context, bool non_blocking_streams)
-{
-    if (!driver.record_context_event)
-        return !non_blocking_streams && driver.cuStreamQuery(CU_STREAM_LEGACY) == CUDA_SUCCESS;
-    CUevent event = NULL;
-    if (driver.cuEventCreate(&event, CU_EVENT_DISABLE_TIMING) != CUDA_SUCCESS)
-        return false;
-    CUresult state = driver.record_context_event(context, event);
-    if (state == CUDA_SUCCESS) {
-        int64_t deadline = now_ns() + IDLE_PATIENCE_NS;
-        do
-            state = driver.cuEventQuery(event);
-        while (state == CUDA_ERROR_NOT_READY && now_ns() < deadline);
-    }
-    driver.cuEventDestroy(event);
-    return state == CUDA_SUCCESS;
-}
-
-static void inspect(CUcontext context, bool non_blocking_streams, struct exit_facts *facts)
+static void inspect(CUcontext context, size_t allocated, struct exit_facts *facts)
 {
     size_t free_bytes = 0;
     size_t total_bytes = 0;
     CUdevice card = 0;
-    if (driver.cuCtxSetCurrent(context) != CUDA_SUCCESS ||
-        !current_is_idle(context, non_blocking_streams) ||
+    if (driver.cuCtxSetCurrent(context) != CUDA_SUCCESS || !contexts_current_is_idle(context) ||
         driver.cuMemGetInfo(&free_bytes, &total_bytes) != CUDA_SUCCESS ||
         driver.cuCtxGetDevice(&card) != CUDA_SUCCESS) {
         facts->busy = true;
         return;
     }
-    if (total_bytes - free_bytes > facts->card_bytes)
-        facts->card_bytes = total_bytes - free_bytes;
+    size_t used = total_bytes - free_bytes;
+    size_t own =
+        allocated < used && used - allocated > CONTEXT_BYTES ? allocated + CONTEXT_BYTES : used;
+    if (own > facts->card_bytes)
+        facts->card_bytes = own;
+    facts->card_crowded |= used > HANDOFF_CARD_LIMIT && free_bytes < own;
     if (driver_attribute(card, CU_DEVICE_ATTRIBUTE_COMPUTE_MODE, -1) != CU_COMPUTEMODE_DEFAULT)
         facts->exclusive = true;
 }
 
-static void inspect_contexts(card_set active, bool non_blocking_streams, struct exit_facts *facts)
+static void inspect_contexts(card_set active, size_t allocated, struct exit_facts *facts)
 {
     CUcontext before = NULL;
     driver.cuCtxGetCurrent(&before);
@@ -63,12 +48,12 @@ static void inspect_contexts(card_set active, bool non_blocking_streams, struct 
         if (!(active & card_bit(card)) ||
             driver.cuDevicePrimaryCtxRetain(&context, card) != CUDA_SUCCESS)
             continue;
-        inspect(context, non_blocking_streams, facts);
+        inspect(context, allocated, facts);
         driver.cuDevicePrimaryCtxRelease(card);
     }
     CUcontext own[MAX_OWN_CONTEXTS];
     for (size_t i = 0, count = contexts_own(own); i < count; i++)
-        inspect(own[i], non_blocking_streams, facts);
+        inspect(own[i], allocated, facts);
     driver.cuCtxSetCurrent(before);
 }
 
@@ -103,7 +88,7 @@ enum exit_action exit_end_contexts(bool runs_last)
     facts.active_cards = __builtin_popcountll(active);
     /* A profiler would show these calls as the program's, so they are made only if they matter. */
     if (exit_choose(&facts).action != LEAVE_TO_DRIVER)
-        inspect_contexts(active, resources.non_blocking_streams, &facts);
+        inspect_contexts(active, resources.card_bytes, &facts);
 
     struct exit_choice choice = exit_choose(&facts);
     if (choice.action == RESET_CARDS)

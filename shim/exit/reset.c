@@ -4,8 +4,6 @@
 #include "shim/core/driver.h"
 #include "shim/core/task.h"
 
-#include <stdatomic.h>
-
 static struct task tasks[MAX_CARDS];
 static _Atomic CUresult results[MAX_CARDS];
 
@@ -21,8 +19,7 @@ CUresult reset_cards(card_set cards)
     int64_t patience = now_ns() + 1000000000;
     card_set threaded = 0;
     for (int card = 0; card < MAX_CARDS; card++) {
-        int done = TASK_DONE;
-        atomic_compare_exchange_strong(&tasks[card].state, &done, TASK_NEW);
+        task_renew(&tasks[card]);
         if ((cards & card_bit(card)) && task_start(&tasks[card], reset_card, card))
             threaded |= card_bit(card);
     }

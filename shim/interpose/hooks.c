@@ -6,6 +6,7 @@
 #include "shim/interpose/gate.h"
 #include "shim/learn/learning.h"
 #include "shim/lifecycle/process.h"
+#include "shim/memory/pinned.h"
 #include "shim/memory/room.h"
 #include "shim/start/deferral.h"
 #include "shim/start/named_cards.h"
@@ -96,6 +97,11 @@ static bool limiting_queues(void)
            (learning_plan()->queues || learning_plan()->copy_queues);
 }
 
+static bool pinning(void)
+{
+    return settings()->pinned != PINNED_OFF;
+}
+
 static bool always(void)
 {
     return true;
@@ -119,10 +125,19 @@ static const struct {
     const struct hook *rows;
     bool (*wanted)(void);
 } HOOK_TABLE[] = {
-    {ENTRY_HOOKS, NULL},     {USAGE_HOOKS, observing}, {LEARNING_HOOKS, limiting_queues},
-    {GUESS_HOOKS, guessing}, {DEFERRAL_HOOKS, NULL},   {FLAG_HOOKS, overruling_flags},
-    {CONTEXT_HOOKS, NULL},   {RESOURCE_HOOKS, NULL},   {ADAPTIVE_HOOKS, adapting},
-    {COPY_HOOKS, adapting},  {ROOM_HOOKS, always},     {LAUNCH_ROOM_HOOKS, has_standbys},
+    {ENTRY_HOOKS, NULL},
+    {USAGE_HOOKS, observing},
+    {LEARNING_HOOKS, limiting_queues},
+    {GUESS_HOOKS, guessing},
+    {DEFERRAL_HOOKS, NULL},
+    {FLAG_HOOKS, overruling_flags},
+    {CONTEXT_HOOKS, NULL},
+    {RESOURCE_HOOKS, NULL},
+    {ADAPTIVE_HOOKS, adapting},
+    {COPY_HOOKS, adapting},
+    {PINNED_HOOKS, pinning},
+    {ROOM_HOOKS, always},
+    {LAUNCH_ROOM_HOOKS, has_standbys},
 };
 
 /* Versions and stream variants follow an underscore, and driver names have no other. */

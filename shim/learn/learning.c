@@ -45,9 +45,13 @@ static void load(void)
 const struct start_plan *learning_plan(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    sigset_t before = signals_block();
-    pthread_once(&once, load);
-    signals_restore(&before);
+    static _Atomic bool loaded;
+    if (!loaded) {
+        sigset_t before = signals_block();
+        pthread_once(&once, load);
+        loaded = true;
+        signals_restore(&before);
+    }
     return &plan;
 }
 

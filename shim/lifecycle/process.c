@@ -155,7 +155,7 @@ static void watch_exit(void)
 /* For an early start in a program that ends before its first CUDA call. */
 static void stop_tasks(void)
 {
-    if (owner != getpid())
+    if (owner != getpid() || watches_exit)
         return;
     int64_t deadline = patience();
     early_finish(deadline);
@@ -237,10 +237,11 @@ static void run_as_standby(void)
     begin_early_start();
     early_wait();
     cards_wait_all("a standby");
-    standby_await_job();
+    helper_path(); /* now, while nobody waits */
+    int64_t launched_at = standby_await_job();
     settings_read_again();
     log_debug("%s runs in a standby", program_invocation_short_name);
-    timing_forget_waits();
+    timing_restart_in_standby(launched_at);
     report_ask_driver();
 }
 

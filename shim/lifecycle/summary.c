@@ -3,6 +3,7 @@
 #include "shim/core/cards.h"
 #include "shim/core/state/log.h"
 #include "shim/learn/queues.h"
+#include "shim/memory/pinned.h"
 #include "shim/start/keeper_client.h"
 #include "shim/track/record.h"
 
@@ -14,9 +15,11 @@ struct savings summary_savings(const struct timing *timing, enum exit_action exi
         .init_ns = timing_init_ns(),
         .cold_start_ns = keeper_cold_start_ns(),
         .waited_ns = timing->waited_first_ns + timing->driver_start_ns + timing->waited_ns,
+        .pinning_ns = pinned_time_ns(),
         .queues = queues_in_force(),
         .copy_queues = copy_queues_in_force(),
         .exit = exit,
+        .standby = outcome_of(MECHANISM_STANDBY).applied,
     };
     for (int card = 0; card < MAX_CARDS; card++)
         if (!cards_is_guess(card) && timing->cards[card].creation_ns > facts.context_ns)

@@ -76,9 +76,7 @@ static CUresult get_info(size_t *free_bytes, size_t *total_bytes)
     return real(free_bytes, total_bytes);
 }
 
-/* clang-format off */
-#define RETRY(name) {name, .body = (any_function)try_twice, .any_version = true}
-/* clang-format on */
+#define RETRY(name) HOOK_ANY_VERSION(name, try_twice)
 
 const struct hook ROOM_HOOKS[] = {
     RETRY("cuMemAlloc"),

@@ -126,6 +126,7 @@ static const char *ask(void)
     message.kind = MESSAGE_ASK;
     message.number = learning_plan()->why_no_early != NULL; /* else it has work to overlap */
     message.identity = identity_of_self(learning_plan());
+    message.asked_at = now_ns();
     int server = batch_connect();
     bool answered = server >= 0 && message_send(server, &message, descriptors) &&
                     message_receive(server, &message, NULL);

@@ -73,7 +73,7 @@ static int check_cards(void)
     return (int)(smallest >> 20);
 }
 
-void standby_await_job(void)
+int64_t standby_await_job(void)
 {
     enum { LOOK_AGAIN_MS = 500 };
     static struct message job; /* AT_EXECFN will point into it */
@@ -93,4 +93,5 @@ void standby_await_job(void)
     close(server);
     record_outcome(MECHANISM_STANDBY, true, "it ran in a process that had its context already");
     takeover_signals(&job);
+    return job.asked_at;
 }

@@ -10,7 +10,7 @@ bool standby_is_this_process(void);
 /* Before the driver starts. */
 void standby_prepare(void);
 
-/* Once the contexts exist. Returns as the process of a launch. */
-void standby_await_job(void);
+/* Once the contexts exist. Returns as the process of a launch, with the time when that asked. */
+int64_t standby_await_job(void);
 
 #endif

@@ -3,6 +3,7 @@
 #include "shim/core/cards.h"
 #include "shim/core/driver.h"
 #include "shim/core/state/timing.h"
+#include "shim/track/resources.h"
 
 #include <stdatomic.h>
 
@@ -105,6 +106,27 @@ const struct hook CONTEXT_HOOKS[] = {
     HOOK("cuCtxDetach", destroy),
     {0},
 };
+
+/* Only asks: a wait could last for ever, and would print what kernels left in their buffers. */
+bool contexts_current_is_idle(CUcontext context)
+{
+    enum { PATIENCE_NS = 1000000 };
+    if (!driver.record_context_event)
+        return !resources_non_blocking_streams() &&
+               driver.cuStreamQuery(CU_STREAM_LEGACY) == CUDA_SUCCESS;
+    CUevent event = NULL;
+    if (driver.cuEventCreate(&event, CU_EVENT_DISABLE_TIMING) != CUDA_SUCCESS)
+        return false;
+    CUresult state = driver.record_context_event(context, event);
+    if (state == CUDA_SUCCESS) {
+        int64_t deadline = now_ns() + PATIENCE_NS;
+        do
+            state = driver.cuEventQuery(event);
+        while (state == CUDA_ERROR_NOT_READY && now_ns() < deadline);
+    }
+    driver.cuEventDestroy(event);
+    return state == CUDA_SUCCESS;
+}
 
 size_t contexts_own(CUcontext out[MAX_OWN_CONTEXTS])
 {

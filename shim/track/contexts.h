@@ -11,6 +11,9 @@ enum { MAX_OWN_CONTEXTS = 64 };
 /* The cards whose primary context exists. */
 card_set contexts_active_cards(void);
 
+/* Whether the current context's work is done, and has not failed. */
+bool contexts_current_is_idle(CUcontext context);
+
 /* Copies the live contexts that cuCtxCreate made, and gives their number. */
 size_t contexts_own(CUcontext out[MAX_OWN_CONTEXTS]);
 

@@ -1,68 +1,42 @@
 #include "shim/track/resources.h"
 
 #include "shim/core/driver.h"
-#include "shim/core/state/lock.h"
+#include "shim/track/blocks.h"
 
-#include <search.h>
-#include <stdlib.h>
+enum kind { ON_CARD, MANAGED, PINNED, KIND_COUNT };
 
-/* A pinned or managed allocation. */
-struct block {
-    uintptr_t address;
-    size_t pinned_bytes;
-};
+/* A smaller allocation is only added up, and so is any that the table has no room for. */
+#define LARGE ((size_t)1 << 20)
 
-static void *blocks;
-static _Atomic size_t pinned_bytes;
-static _Atomic size_t block_count;
+static struct block_table large;
+static _Atomic size_t unlisted_bytes[KIND_COUNT];
+static _Atomic size_t small_pinned_bytes;
+static _Atomic size_t small_pinned_count;
+static _Atomic bool arrays;
 static _Atomic bool untracked_host_memory;
 static _Atomic bool host_pools;
 static _Atomic bool shared;
 static _Atomic bool non_blocking_streams;
 
-static int by_address(const void *one, const void *other)
+static CUresult remember(CUresult result, uintptr_t start, size_t size, enum kind kind)
 {
-    uintptr_t a = ((const struct block *)one)->address;
-    uintptr_t b = ((const struct block *)other)->address;
-    return (a > b) - (a < b);
-}
-
-/* Gives the block's record, or NULL. The caller has LOCK_HEAP. */
-static struct block *take(uintptr_t address)
-{
-    struct block key = {.address = address};
-    struct block **node = tfind(&key, &blocks, by_address);
-    struct block *block = node ? *node : NULL;
-    if (block) {
-        tdelete(&key, &blocks, by_address);
-        pinned_bytes -= block->pinned_bytes;
-        block_count--;
+    if (result != CUDA_SUCCESS || !start)
+        return result;
+    if (size < LARGE && kind == PINNED) {
+        small_pinned_count++;
+        small_pinned_bytes += size;
+        return result;
     }
-    return block;
-}
-
-static void remember(uintptr_t address, size_t pinned)
-{
-    lock_take(LOCK_HEAP);
-    free(take(address)); /* a reset frees without a word */
-    struct block *block = malloc(sizeof *block);
-    if (block)
-        *block = (struct block){address, pinned};
-    if (block && tsearch(block, &blocks, by_address)) {
-        block_count++;
-    } else {
-        untracked_host_memory = true;
-        free(block);
-    }
-    pinned_bytes += pinned;
-    lock_release(LOCK_HEAP);
+    if (size >= LARGE)
+        blocks_take(&large, start); /* a reset frees without a word */
+    if (size < LARGE || !blocks_add(&large, (struct block){start, size, kind}))
+        unlisted_bytes[kind] += size;
+    return result;
 }
 
 static CUresult note_pinned(CUresult result, void *const *memory, size_t size)
 {
-    if (result == CUDA_SUCCESS)
-        remember((uintptr_t)*memory, size);
-    return result;
+    return remember(result, result ? 0 : (uintptr_t)*memory, size, PINNED);
 }
 
 static CUresult alloc_host(void **memory, size_t size)
@@ -83,37 +57,65 @@ static CUresult host_register(void *memory, size_t size, unsigned flags)
 static CUresult alloc_managed(CUdeviceptr *memory, size_t size, unsigned flags)
 {
     CUresult result = NEXT(alloc_managed)(memory, size, flags);
-    if (result == CUDA_SUCCESS)
-        remember(*memory, 0);
-    return result;
+    return remember(result, result ? 0 : *memory, size, MANAGED);
+}
+
+static CUresult alloc(CUdeviceptr *memory, size_t size)
+{
+    CUresult result = NEXT(alloc)(memory, size);
+    return remember(result, result ? 0 : *memory, size, ON_CARD);
+}
+
+static CUresult alloc_pitch(CUdeviceptr *memory, size_t *pitch, size_t width, size_t height,
+                            unsigned element)
+{
+    CUresult result = NEXT(alloc_pitch)(memory, pitch, width, height, element);
+    return result ? result : remember(result, *memory, *pitch * height, ON_CARD);
 }
 
 /* The record goes before the real free, after which another thread could get the same address. */
-static CUresult release(uintptr_t address)
+static CUresult release(uintptr_t start, bool pinned)
 {
-    __typeof__(release) *real = NEXT(release);
-    if (!block_count || !driver_started_here())
-        return real(address);
-    lock_take(LOCK_HEAP);
-    struct block *block = take(address);
-    struct block taken = block ? *block : (struct block){0};
-    free(block);
-    lock_release(LOCK_HEAP);
-    CUresult result = real(address);
-    if (result != CUDA_SUCCESS && taken.address)
-        remember(address, taken.pinned_bytes);
+    CUresult (*real)(uintptr_t) = (CUresult(*)(uintptr_t))hooked_call.next;
+    struct block block = blocks_take(&large, start);
+    CUresult result = real(start);
+    if (result != CUDA_SUCCESS)
+        remember(CUDA_SUCCESS, block.start, block.size, (enum kind)block.kind);
+    else if (pinned && start && !block.start && small_pinned_count)
+        small_pinned_count--;
     return result;
+}
+
+static CUresult release_pinned(uintptr_t start)
+{
+    return release(start, true);
+}
+
+static CUresult release_on_card(uintptr_t start)
+{
+    return release(start, false);
+}
+
+/* A pool may keep what is freed. */
+static void note_from_pool(const uintptr_t *arguments)
+{
+    unlisted_bytes[ON_CARD] += arguments[1];
+}
+
+static void note_array(const uintptr_t *arguments)
+{
+    (void)arguments;
+    arrays = true;
 }
 
 static CUresult create_memory(CUmemGenericAllocationHandle *handle, size_t size,
                               const CUmemAllocationProp *properties, unsigned long long flags)
 {
     CUresult result = NEXT(create_memory)(handle, size, properties, flags);
-    if (result == CUDA_SUCCESS && properties->location.type != CU_MEM_LOCATION_TYPE_DEVICE) {
-        /* For good: the memory stays while it is mapped, whatever becomes of the handle. */
-        untracked_host_memory = true;
-        pinned_bytes += size;
-    }
+    /* For good: the memory stays while it is mapped, whatever becomes of the handle. */
+    if (result == CUDA_SUCCESS)
+        unlisted_bytes[properties->location.type == CU_MEM_LOCATION_TYPE_DEVICE ? ON_CARD
+                                                                                : PINNED] += size;
     return result;
 }
 
@@ -187,9 +189,17 @@ const struct hook RESOURCE_HOOKS[] = {
     HOOK("cuMemHostRegister", host_register),
     HOOK("cuMemHostRegister_v2", host_register),
     HOOK("cuMemAllocManaged", alloc_managed),
-    HOOK("cuMemFreeHost", release),
-    HOOK("cuMemHostUnregister", release),
-    HOOK("cuMemFree_v2", release),
+    HOOK("cuMemAlloc_v2", alloc),
+    HOOK("cuMemAllocPitch_v2", alloc_pitch),
+    HOOK("cuMemFreeHost", release_pinned),
+    HOOK("cuMemHostUnregister", release_pinned),
+    HOOK("cuMemFree_v2", release_on_card),
+    WATCH("cuMemAllocAsync", note_from_pool),
+    WATCH("cuMemAllocFromPoolAsync", note_from_pool),
+    WATCH("cuArrayCreate", note_array),
+    WATCH("cuArray3DCreate", note_array),
+    WATCH("cuMipmappedArrayCreate", note_array),
+    WATCH("cuGraphAddMemAllocNode", note_array),
     HOOK("cuModuleGetGlobal_v2", get_global),
     HOOK("cuStreamCreate", create_stream),
     HOOK("cuStreamCreateWithPriority", create_priority_stream),
@@ -217,6 +227,21 @@ const struct hook RESOURCE_HOOKS[] = {
 
 struct resources resources_now(void)
 {
-    return (struct resources){host_pools ? SIZE_MAX : pinned_bytes,
-                              block_count || untracked_host_memory, shared, non_blocking_streams};
+    size_t bytes[KIND_COUNT];
+    for (int kind = 0; kind < KIND_COUNT; kind++)
+        bytes[kind] = unlisted_bytes[kind];
+    for (size_t i = 0; i < large.used; i++) {
+        struct block block = blocks_row(&large, i);
+        bytes[block.kind] += block.size;
+    }
+    bytes[PINNED] += small_pinned_bytes / LARGE < small_pinned_count ? small_pinned_bytes
+                                                                     : small_pinned_count * LARGE;
+    return (struct resources){arrays ? SIZE_MAX : bytes[ON_CARD] + bytes[MANAGED],
+                              host_pools ? SIZE_MAX : bytes[PINNED],
+                              bytes[PINNED] || bytes[MANAGED] || untracked_host_memory, shared};
+}
+
+bool resources_non_blocking_streams(void)
+{
+    return non_blocking_streams;
 }

@@ -106,7 +106,7 @@ static void await_work(struct awaited *wait)
         return;
     /* The legacy stream stands for the whole context, except for non-blocking streams. */
     if (current_card_is_adaptive() &&
-        (!wait->whole_context || !resources_now().non_blocking_streams || set_marker(wait)))
+        (!wait->whole_context || !resources_non_blocking_streams() || set_marker(wait)))
         polling_wait(work_is_over, wait);
     if (wait->event)
         driver.cuEventDestroy(wait->event);

@@ -21,6 +21,22 @@ def cupy_job():
     return cupy.fft.fft(cupy.arange(8.0)).real.sum().item()
 
 
+def worker(size):
+    import cupy
+
+    return cupy.arange(size).sum().item()
+
+
+def workers_job():
+    import multiprocessing
+
+    results = []
+    for way in "fork", "forkserver":
+        with multiprocessing.get_context(way).Pool(2) as pool:
+            results.append(pool.map(worker, [3, 4]))
+    return results
+
+
 def jax_job():
     import jax
 
@@ -34,4 +50,5 @@ def numba_job():
     return cuda.to_device([1, 2, 3]).copy_to_host().tolist()
 
 
-print(globals()[sys.argv[1] + "_job"]())
+if __name__ == "__main__":
+    print(globals()[sys.argv[1] + "_job"]())

@@ -52,7 +52,7 @@ $(GPU)/%: tests/gpu/%.c
 
 .PHONY: examples gpu-tests check-gpu
 examples: $(EXAMPLES)
-gpu-tests: all examples $(addprefix $(GPU)/,scenarios libraries libplugin.so linked resources \
+gpu-tests: all examples $(addprefix $(GPU)/,scenarios libraries libplugin.so linked resources pinned \
     $(if $(HAS_OPENCL),opencl-linked opencl-loaded))
 
 HAS_GPU = $(shell nvidia-smi -L >/dev/null 2>&1 && echo yes)

@@ -9,6 +9,9 @@ if ! nvidia-smi -L >/dev/null 2>&1; then
     exit 0
 fi
 export shim=$build/libgpufast.so LD_LIBRARY_PATH=$build/gpu:$LD_LIBRARY_PATH
+XDG_CACHE_HOME=$(mktemp -d)
+trap 'rm -rf "$XDG_CACHE_HOME"' EXIT
+export XDG_CACHE_HOME GPUFAST_KEEP=0
 # shellcheck source=tests/gpu/lib.sh
 . "$here/lib.sh"
 cd "$build/gpu" || exit
@@ -57,7 +60,7 @@ test_mechanisms() {
     logs "work is outstanding" "$newest" set:0 busy:300000
     logs "shared with another" "$newest" set:0 share
     logs "are pinned" "$newest" set:0 pin:512
-    logs "of a card are in use" "$newest" set:0 hold:8000
+    logs "of a card are this program's" "$newest" set:0 hold:8000
     logs "each card was reset" GPUFAST_EXIT=reset "$build/examples/minimal"
     logs "would free pinned" GPUFAST_EXIT=reset "$newest" set:0 managed-variable
     logs "a helper took the cards" ./linked
@@ -86,9 +89,54 @@ test_early() {
         "churn:200 launch reset launch" "putenv:PLUGIN_EARLY=1 set:0 open:libplugin.so"; do
         same "$newest" $steps
     done
-    logs " 0 0 0 0 0 0$" ./linked
-    logs "changed CUDA_VISIBLE_DEVICES" "$newest" putenv:CUDA_VISIBLE_DEVICES=0 launch
-    logs "forked child" "$newest" fork:launch launch
+    same ./linked
+    for steps in putenv:CUDA_{VISIBLE_DEVICES={0,,1,"$(nvidia-smi --query-gpu=uuid --format=csv,noheader -i 0)"},DEVICE_ORDER=PCI_BUS_ID}" count launch" \
+        "sleep:400 fork:launch fork:set:0 fork:driver-alloc launch" "count state:0 retain:0 state:0 release:0 state:0" \
+        "sleep:400 create launch" "sleep:400 hold:1 pin:1 use-at-exit finally:driver-alloc"; do
+        same "$newest" $steps
+    done
+    same "GPUFAST_ONLY=python*" python3 "$here/frameworks.py" workers
+}
+
+# Each scenario runs with the profile of a plainer run, at `fast` and in a standby.
+test_levels() {
+    local stock steps
+    while read -r steps; do
+        stock=$(outcome "$newest" $steps)
+        rm -rf "$XDG_CACHE_HOME/gpufast"
+        diff <(echo "$stock" && echo "$stock") <(GPUFAST_KEEP='' "$build/gpufast" batch -q --level max -- bash -c "
+            $(declare -f outcome); $newest $(sed 's/[^ ]*/launch/g' <<<"$steps") >/dev/null
+            outcome $newest $steps; GPUFAST_LEVEL=fast outcome $newest $steps")
+        verdict $? "$steps"
+    done < <(grep -hE '^[a-z].*(reset|fork|exit|exec|print|create|open|managed|graph|random)' "$here"/{..,.}/scenarios.txt)
+    # The runtime learns of a reset through private tables, so a reset that was put off would fail this.
+    same GPUFAST_LEVEL=fast "$newest" launch reset symbol flags:4 reset launch print reset
+}
+
+test_pinned() {
+    for level in default fast; do same GPUFAST_LEVEL=$level ./pinned; done
+    logs "pinned: applied" ./pinned
+    same "$newest" set:0 pin:64 unpin pin:64 reset launch pin:64 use-at-exit
+}
+
+# A predecessor and a successor that each take 90% of the card, with 4 GiB pinned.
+test_large_successor() {
+    local most failures=0
+    most=$(($("$newest" free-mib | cut -d' ' -f3) * 9 / 10))
+    for _ in {0..50}; do
+        [ "$(GPUFAST_LEVEL=fast GPUFAST_LOG=1 LD_PRELOAD=$shim "$newest" hold:$most pin:4096 2>&1 |
+            grep -cE '^(hold|pin).* = 0$|a helper took all')" = 3 ] || failures=$((failures + 1))
+    done
+    echo "large successor: $failures failures in 50 trials, asking for $most MiB"
+    verdict $failures "a successor waits for a large hand-off"
+}
+
+test_standbys() {
+    local all
+    all=$(($("$newest" free-mib | cut -d' ' -f3) - 16))
+    GPUFAST_KEEP='' "$build/gpufast" batch --level max -- bash -c "for _ in {1..8}; do $newest launch; done; sleep 0.5
+        $newest hold:$all launch" | grep -q "^hold.* = 0$"
+    verdict $? "standbys step aside for a job that takes all of the card"
 }
 
 test_keeper() {

@@ -53,7 +53,7 @@ static const char *const EXITS[][3] = {
     {"SIM_EXCLUSIVE=1", "launch", "skipped: a card is in exclusive mode"},
     {"SLURM_JOB_ID=1", "launch", "skipped: Slurm would wait"},
     {"SIM_WSL=1", "launch", "skipped: the driver has no /dev/nvidia descriptor"},
-    {"SIM_FAULT=cuMemFreeHost:1", "pin:512 unpin", "skipped: over 256 MiB"},
+    {"GPUFAST_PINNED=off SIM_FAULT=cuMemFreeHost:1", "pin:512 unpin", "skipped: over 256 MiB"},
     {"", "call:cuMemGetHandleForAddressRange", "skipped: memory or events are shared"},
     {"GPUFAST_EXIT=reset GPUFAST_EARLY=on", "launch", "skipped: an exit handler or a destructor"},
     {"SIM_MPS=1", "launch", "skipped: the program runs under MPS"},

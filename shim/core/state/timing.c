@@ -55,11 +55,11 @@ int64_t timing_since_first_call_ns(void)
     return timing.first_call_at ? now_ns() - timing.first_call_at : 0;
 }
 
-void timing_forget_waits(void)
+void timing_restart_in_standby(int64_t launched_at)
 {
     for (int card = 0; card < MAX_CARDS; card++)
         timing.cards[card].background = true;
-    timing.waited_ns = 0;
+    timing.waited_ns = now_ns() - launched_at;
 }
 
 void timing_forget(void)

@@ -36,8 +36,8 @@ int64_t timing_since_first_call_ns(void);
 /* For a process that starts anew: a forked child of an early start. */
 void timing_forget(void);
 
-/* For a standby, whose waits came before the launch. */
-void timing_forget_waits(void);
+/* For a standby, in which the only wait that counts is the launch's, from that time on. */
+void timing_restart_in_standby(int64_t launched_at);
 
 void timing_note_context(int card, struct card_timing made);
 int timing_context_error(int card);

@@ -1,0 +1,134 @@
+#include "shim/memory/huge_pages.h"
+
+#include "common/system/limits.h"
+#include "common/system/records.h"
+#include "shim/core/task.h"
+
+#include <errno.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum { POPULATE_WRITE = 23, COLLAPSE = 25 }; /* for madvise, from Linux 5.14 and 6.1 on */
+enum { MAX_THREADS = 16, PAGES_A_THREAD = 2 };
+
+/* About what the driver takes to pin this much in small pages. */
+enum { STOCK_NS_A_PAGE = 1200000, ALLOWANCE_NS = 5000000 };
+
+struct filling {
+    char *memory;
+    size_t pages;
+    int64_t began;
+    _Atomic size_t next;
+    _Atomic bool gave_up; /* on huge pages */
+    _Atomic bool failed;
+};
+
+/* The threads serve one allocation at a time. Another one meanwhile is filled by its caller alone.
+ */
+static struct task tasks[MAX_THREADS];
+static struct filling *_Atomic shared_filling;
+
+/* Shared memory gets no huge page at a fault unless the administrator says so, but MADV_COLLAPSE
+ * makes one of a range that has a small page. It may compact memory for that, and so is given up
+ * once it is slower than the driver would be. */
+static void fill_page(struct filling *filling, size_t page)
+{
+    char *start = filling->memory + page * HUGE_PAGE;
+    if (now_ns() - filling->began > ALLOWANCE_NS + (int64_t)page * STOCK_NS_A_PAGE)
+        filling->gave_up = true;
+    if (!filling->gave_up && madvise(start, HUGE_PAGE, COLLAPSE) == 0)
+        return;
+    if (errno == ENOMEM)
+        filling->gave_up = true;
+    if (madvise(start, HUGE_PAGE, POPULATE_WRITE) != 0)
+        filling->failed = true;
+}
+
+static void fill(struct filling *filling)
+{
+    for (size_t page = 0; !filling->failed && (page = filling->next++) < filling->pages;)
+        fill_page(filling, page);
+}
+
+static void help(int unused)
+{
+    (void)unused;
+    fill(shared_filling);
+}
+
+static bool fill_all(char *memory, size_t pages)
+{
+    /* A huge page goes to the NUMA node of its small one, so the calling thread makes all of those.
+     */
+    for (size_t page = 1; page < pages; page++)
+        if (madvise(memory + page * HUGE_PAGE, 1, POPULATE_WRITE) != 0)
+            return false;
+    struct filling filling = {memory, pages, now_ns(), .next = 1};
+    struct filling *none = NULL;
+    size_t helpers = atomic_compare_exchange_strong(&shared_filling, &none, &filling)
+                         ? (size_t)limits_processors() - 1
+                         : 0;
+    size_t started = 0;
+    for (; started < helpers && started < MAX_THREADS - 1 && started + 1 < pages / PAGES_A_THREAD;
+         started++) {
+        task_renew(&tasks[started]);
+        task_start(&tasks[started], help, 0);
+    }
+    fill(&filling);
+    while (started)
+        task_wait(&tasks[--started], 0);
+    if (!none)
+        shared_filling = NULL;
+    return !filling.failed;
+}
+
+static const char *why_not(size_t size)
+{
+    enum { INTERLEAVE = 3, WEIGHTED_INTERLEAVE = 6, MODE_BITS = 0xff }; /* of get_mempolicy */
+    char text[64];
+    if (!strchr(file_start("/sys/kernel/mm/transparent_hugepage/enabled", text, sizeof text),
+                '[') ||
+        strstr(text, "[never]") ||
+        strtoul(file_start("/sys/kernel/mm/transparent_hugepage/hpage_pmd_size", text, sizeof text),
+                NULL, 10) != HUGE_PAGE)
+        return "the system has no transparent huge pages of 2 MiB";
+    int policy = 0;
+    syscall(SYS_get_mempolicy, &policy, NULL, 0, NULL, 0);
+    if ((policy & MODE_BITS) == INTERLEAVE || (policy & MODE_BITS) == WEIGHTED_INTERLEAVE)
+        return "memory is interleaved over NUMA nodes, page by page";
+    return size > limits_memory_left() / 10 * 8 ? "the request is close to the memory that is left"
+                                                : NULL;
+}
+
+const char *huge_pages_map(size_t size, void **memory)
+{
+    const char *reason = why_not(size);
+    if (reason)
+        return reason;
+    size = huge_pages_size(size);
+    char *room =
+        mmap(NULL, size + HUGE_PAGE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (room == MAP_FAILED)
+        return "the address space is full";
+    char *start = (char *)huge_pages_size((uintptr_t)room);
+    munmap(room, (size_t)(start - room));
+    munmap(start + size, HUGE_PAGE - (size_t)(start - room));
+    if (mmap(start, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_FIXED, -1, 0) ==
+            MAP_FAILED ||
+        madvise(start, 1, POPULATE_WRITE) != 0 || madvise(start, HUGE_PAGE, COLLAPSE) != 0)
+        reason = "the kernel gives no huge page: MADV_COLLAPSE needs Linux 6.1, and free memory";
+    else if (!fill_all(start, size / HUGE_PAGE))
+        reason = "the memory could not be filled";
+    if (reason)
+        munmap(start, size);
+    *memory = start;
+    return reason;
+}
+
+void huge_pages_unmap(void *memory, size_t size)
+{
+    munmap(memory, huge_pages_size(size));
+}

@@ -1,0 +1,177 @@
+#include "shim/memory/pinned.h"
+
+#include "common/system/host.h"
+#include "shim/core/driver.h"
+#include "shim/memory/huge_pages.h"
+#include "shim/track/blocks.h"
+#include "shim/track/record.h"
+
+#include <errno.h>
+
+/* Below this the gain is a millisecond or two, and rounding up to huge pages wastes too much. */
+#define SMALLEST ((size_t)8 << 20)
+
+static struct block_table served;
+static _Atomic int64_t time_ns;
+
+int64_t pinned_time_ns(void)
+{
+    return time_ns;
+}
+
+static CUresult unregister(void *memory)
+{
+    return ((__typeof__(unregister) *)driver_symbol("cuMemHostUnregister"))(memory);
+}
+
+static const char *why_not_served(unsigned flags)
+{
+    CUdevice card = 0;
+    if (flags & ~(unsigned)(CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP))
+        return "write-combined memory is left to the driver";
+    if (driver_unseen_calls()) /* cuMemFreeHost might be among them */
+        return driver_unseen_calls();
+    if (host_debugger_attached())
+        return DEBUGGER_ATTACHED;
+    if (!driver_symbol("cuMemHostRegister_v2") || !driver_symbol("cuMemHostUnregister") ||
+        driver.cuCtxGetDevice(&card) != CUDA_SUCCESS ||
+        !driver_attribute(card, CU_DEVICE_ATTRIBUTE_CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM, 0))
+        return "the card would see registered memory at another address";
+    return NULL;
+}
+
+/* Gives false if the driver's own call is to run. The two flags are the same bits in both calls. */
+static bool serve(void **memory, size_t size, unsigned flags, CUresult *result)
+{
+    if (size < SMALLEST || !memory || !driver_started_here())
+        return false;
+    int saved_errno = errno;
+    int64_t began = now_ns();
+    void *pages = NULL;
+    const char *why_not = why_not_served(flags);
+    if (!why_not && !(why_not = huge_pages_map(size, &pages))) {
+        *result = ((CUresult(*)(void *, size_t, unsigned))driver_symbol("cuMemHostRegister_v2"))(
+            pages, size, flags);
+        bool listed = *result == CUDA_SUCCESS &&
+                      blocks_add(&served, (struct block){(uintptr_t)pages, size, 0});
+        if (!listed) {
+            why_not = *result ? "cuMemHostRegister failed"
+                              : "there are over 1024 large pinned allocations";
+            if (*result == CUDA_SUCCESS)
+                unregister(pages);
+            huge_pages_unmap(pages, size);
+        }
+    }
+    record_outcome(MECHANISM_PINNED, !why_not,
+                   why_not ? why_not : "large pinned memory came from huge pages");
+    errno = saved_errno;
+    if (why_not) /* in a stream capture the error is the driver's too, and a second call would get
+                    another */
+        return *result == CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
+    *memory = pages;
+    time_ns += now_ns() - began;
+    return true;
+}
+
+static CUresult host_alloc(void **memory, size_t size, unsigned flags)
+{
+    __typeof__(host_alloc) *real = NEXT(host_alloc);
+    CUresult result = CUDA_SUCCESS;
+    return serve(memory, size, flags, &result) ? result : real(memory, size, flags);
+}
+
+static CUresult alloc_host(void **memory, size_t size)
+{
+    __typeof__(alloc_host) *real = NEXT(alloc_host);
+    CUresult result = CUDA_SUCCESS;
+    return serve(memory, size, 0, &result) ? result : real(memory, size);
+}
+
+/* cuMemHostUnregister waits for work in flight, as cuMemFreeHost does. */
+static CUresult free_host(void *memory)
+{
+    struct block block = blocks_take(&served, (uintptr_t)memory);
+    if (!block.start)
+        return NEXT(free_host)(memory);
+    CUresult result = unregister(memory);
+    if (result == CUDA_SUCCESS)
+        huge_pages_unmap(memory, block.size);
+    else
+        blocks_add(&served, block);
+    return result;
+}
+
+static bool is_served(uintptr_t start, size_t size)
+{
+    return blocks_overlapping(&served, start, size).start;
+}
+
+static CUresult host_register(void *memory, size_t size, unsigned flags)
+{
+    CUresult result = NEXT(host_register)(memory, size, flags);
+    return result == CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED && is_served((uintptr_t)memory, 1)
+               ? CUDA_ERROR_INVALID_VALUE
+               : result;
+}
+
+static CUresult host_unregister(void *memory)
+{
+    return is_served((uintptr_t)memory, 1) ? CUDA_ERROR_INVALID_VALUE
+                                           : NEXT(host_unregister)(memory);
+}
+
+/* The driver rounds its own mappings up to 2 MiB, and a registered one up to a small page. */
+static void mend_attribute(CUpointer_attribute attribute, void *value, CUdeviceptr pointer)
+{
+    if (attribute == CU_POINTER_ATTRIBUTE_MAPPING_SIZE && is_served(pointer, 1))
+        *(size_t *)value = huge_pages_size(*(size_t *)value);
+}
+
+static CUresult get_attribute(void *value, CUpointer_attribute attribute, CUdeviceptr pointer)
+{
+    CUresult result = NEXT(get_attribute)(value, attribute, pointer);
+    if (result == CUDA_SUCCESS)
+        mend_attribute(attribute, value, pointer);
+    return result;
+}
+
+static CUresult get_attributes(unsigned count, CUpointer_attribute *attributes, void **values,
+                               CUdeviceptr pointer)
+{
+    CUresult result = NEXT(get_attributes)(count, attributes, values, pointer);
+    for (unsigned i = 0; i < count && result == CUDA_SUCCESS; i++)
+        mend_attribute(attributes[i], values[i], pointer);
+    return result;
+}
+
+/* A context takes its registrations with it. `which` is the context or its card. */
+static CUresult end_context(uintptr_t which)
+{
+    CUresult result = NEXT(end_context)(which);
+    for (size_t i = 0; result == CUDA_SUCCESS && i < served.used; i++) {
+        unsigned type = 0;
+        struct block block = blocks_row(&served, i);
+        if (block.start &&
+            driver.cuPointerGetAttribute(&type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, block.start) ==
+                CUDA_ERROR_INVALID_VALUE &&
+            blocks_take(&served, block.start).start)
+            huge_pages_unmap((void *)block.start, block.size);
+    }
+    return result;
+}
+
+const struct hook PINNED_HOOKS[] = {
+    HOOK("cuMemHostAlloc", host_alloc),
+    HOOK("cuMemAllocHost_v2", alloc_host),
+    HOOK("cuMemFreeHost", free_host),
+    HOOK("cuMemHostRegister", host_register),
+    HOOK("cuMemHostRegister_v2", host_register),
+    HOOK("cuMemHostUnregister", host_unregister),
+    HOOK("cuPointerGetAttribute", get_attribute),
+    HOOK("cuPointerGetAttributes", get_attributes),
+    HOOK_ANY_VERSION("cuDevicePrimaryCtxReset", end_context),
+    HOOK_ANY_VERSION("cuDevicePrimaryCtxRelease", end_context),
+    HOOK_ANY_VERSION("cuCtxDestroy", end_context),
+    HOOK_ANY_VERSION("cuCtxDetach", end_context),
+    {0},
+};

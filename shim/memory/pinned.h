@@ -1,0 +1,13 @@
+/* GPUFAST_PINNED: a large cuMemHostAlloc becomes huge pages and a cuMemHostRegister. The other
+ * hooks make that memory answer as the driver's own would. */
+#ifndef GPUFAST_SHIM_MEMORY_PINNED_H
+#define GPUFAST_SHIM_MEMORY_PINNED_H
+
+#include "shim/core/hook.h"
+
+extern const struct hook PINNED_HOOKS[];
+
+/* The time that such allocations have taken. */
+int64_t pinned_time_ns(void);
+
+#endif

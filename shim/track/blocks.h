@@ -1,0 +1,35 @@
+/* A table of large allocations, without a lock: a program's own calls must not get slower. */
+#ifndef GPUFAST_SHIM_TRACK_BLOCKS_H
+#define GPUFAST_SHIM_TRACK_BLOCKS_H
+
+#include "common/base.h"
+
+struct block {
+    uintptr_t start; /* 0: none */
+    size_t size;
+    int kind;
+};
+
+/* A new one is all zeros. */
+struct block_table {
+    _Atomic size_t used;
+    struct {
+        _Atomic uintptr_t start;
+        _Atomic size_t size;
+        _Atomic int kind;
+    } rows[1024];
+};
+
+/* Gives false if the table is full. */
+bool blocks_add(struct block_table *table, struct block block);
+
+/* Removes the block that starts there, and gives it. */
+struct block blocks_take(struct block_table *table, uintptr_t start);
+
+/* Row `index`, which is below table->used. */
+struct block blocks_row(const struct block_table *table, size_t index);
+
+/* A block that has any of these bytes. */
+struct block blocks_overlapping(const struct block_table *table, uintptr_t start, size_t size);
+
+#endif
