@@ -1,6 +1,6 @@
 #!/bin/bash
 # Usage: install.sh install|uninstall BUILD VERSION, or install.sh header. Run by make, with PREFIX,
-# LIBDIR and DESTDIR in the environment.
+# LIBDIR and DESTDIR in the environment. With RELOCATABLE, no installed file names its own folder.
 set -euo pipefail
 action=$1 build=${2-} version=${3-}
 
@@ -27,6 +27,17 @@ fi
 filled() { # TEMPLATE
     local text
     text=$(<"$1")
+    if [ -n "${RELOCATABLE-}" ]; then
+        local lib=${LIBDIR#"$PREFIX"/}
+        text=${text/'"@PREFIX@"'/'myFileName():match("(.*)/share/gpufast/modulefiles/")'}
+        text=${text/'"@LIBDIR@"'/"prefix .. \"/$lib\""}
+        text=${text/'{@PREFIX@}'/"[file normalize [file join [file dirname \$ModulesCurrentModulefile] ../../../..]]"}
+        text=${text/'{@LIBDIR@}'/"\$prefix/$lib"}
+        text=${text/'=@PREFIX@/bin/gpufast'/'=/usr/bin/env gpufast'}
+        text=${text/'=@PREFIX@'/"=\${pcfiledir}/../.."}
+        text=${text/'=@LIBDIR@'/"=\${pcfiledir}/.."}
+        text=${text//@LIBDIR@/"PREFIX/$lib"}
+    fi
     text=${text//@VERSION@/"$version"}
     text=${text//@LIBDIR@/"$LIBDIR"}
     text=${text//@PREFIX@/"$PREFIX"}
@@ -53,7 +64,8 @@ place 644 include/gpufast.h "$PREFIX/include/gpufast.h"
 place 644 packaging/gpufast.pc.in "$LIBDIR/pkgconfig/gpufast.pc"
 place 644 packaging/gpufast.1.in "$PREFIX/share/man/man1/gpufast.1"
 place 644 packaging/libgpufast.7.in "$PREFIX/share/man/man7/libgpufast.7"
-place 644 packaging/completion.bash "$PREFIX/share/bash-completion/completions/gpufast"
+place 644 "$build/completion.bash" "$PREFIX/share/bash-completion/completions/gpufast"
+place 644 "$build/completion.zsh" "$PREFIX/share/zsh/site-functions/_gpufast"
 place 644 packaging/keeper.service.in "$PREFIX/share/systemd/user/gpufast-keeper.service"
 place 644 packaging/module.lua.in "$modules/$version.lua"
 place 644 packaging/module.tcl.in "$modules/$version"

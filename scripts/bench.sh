@@ -1,6 +1,6 @@
 #!/bin/bash
 # Usage: bench.sh BUILD FOLDER [WORKLOAD...]. Leaves the figures in FOLDER, for bench-report.py.
-# Without a GPU it runs the workloads that need none. RUNS sets the rounds of the quick ones.
+# Without a GPU it runs the workloads that need none. RUNS sets the rounds of the quickest.
 # shellcheck disable=SC2317 # workloads are called by name
 set -eu
 here=$(dirname "$(realpath "$0")")
@@ -9,34 +9,34 @@ mkdir -p "$2"
 out=$(realpath "$2")
 shift 2
 export PATH=$build:$build/examples:$PATH
-shim=LD_PRELOAD=$build/libgpufast.so
-runs=${RUNS:-10}
-pipe=$(mktemp -d)
-trap 'rm -rf "$pipe"' EXIT
+shim="LD_PRELOAD=$build/libgpufast.so"
+alone="$shim GPUFAST_KEEP=0" # a keeper would serve the next arm's run too
+runs=${RUNS:-6}
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
 # NumPy's idle threads spin, and an image without bytecode compiles every import: both add noise.
-export OPENBLAS_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE='' PYTHONPYCACHEPREFIX=$pipe/bytecode
+export OPENBLAS_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE='' PYTHONPYCACHEPREFIX=$work/bytecode
+export GPUFAST_PROFILES=$work/profiles
+mps=CUDA_MPS_PIPE_DIRECTORY=$work/mps
 
-mps_arm() { # NAME VARIABLES: adds to `arms`
-    command -v nvidia-cuda-mps-control >/dev/null || return 0
-    arms+=(--variant "GPUFAST=off CUDA_MPS_PIPE_DIRECTORY=$pipe ${2-}" --name "$1"
+has_mps() { command -v nvidia-cuda-mps-control >/dev/null; }
+has_module() { python3 -c "import importlib.util as u; exit(not u.find_spec('$1'))"; }
+
+mps_arm() { # NAME [VARIABLE]
+    ! has_mps || arms+=(--variant "GPUFAST=off $mps ${2-}" --name "$1"
         --setup "'$here/mps.sh' start" --cleanup "'$here/mps.sh' stop")
 }
 
-# A keeper that a run leaves is not up in time for the very next one, so the arm starts its own.
-shim_arm() { # NAME VARIABLES
-    arms+=(--variant "GPUFAST=on $2" --name "$1")
-    [[ $2 != *GPUFAST_KEEP* ]] || arms+=(--setup "gpufast keep -d" --cleanup "gpufast keep --stop")
-}
-
-tuned_arm() { # NAME TUNE_ARGUMENTS...
-    gpufast tune -w 0 -o "$pipe/tuned" "${@:2}" | tee "$out/$1.txt"
-    tuned=$(sed -n 's/^export //p' "$pipe/tuned" | tr '\n' ' ')
-    shim_arm tuned "$tuned"
-}
-
-ab() { # NAME AB_ARGUMENTS...
-    gpufast ab -w 0 --back-to-back 0 --breakdown 0 --export-json "$out/$1.json" "${arms[@]}" "${@:2}"
-    arms=()
+ab() { # NAME 'ARM...' AB_ARGUMENTS... Stock and the level default are always there.
+    local arms=() arm
+    for arm in $2; do
+        case $arm in
+        mps) mps_arm MPS ;;
+        mps1) mps_arm "MPS, one queue" CUDA_DEVICE_MAX_CONNECTIONS=1 ;;
+        *) arms+=(--variant "GPUFAST_LEVEL=$arm" --name "$arm") ;;
+        esac
+    done
+    env -u GPUFAST_PROFILES gpufast ab -w 0 --back-to-back 0 --breakdown 1 --export-json "$out/$1.json" "${arms[@]}" "${@:3}" >/dev/null
 }
 
 # Collects the "NAME: 1.5 ms" lines that a program prints on stderr, in interleaved rounds.
@@ -50,116 +50,104 @@ timers() { # WORKLOAD ROUNDS ARM=VARIABLES... -- COMMAND...
     for ((round = 0; round < rounds; round++)); do
         for ((place = 0; place < ${#each[@]}; place++)); do
             arm=${each[(place + round) % ${#each[@]}]}
-            sleep 0.15 # the last run's helper leaves
+            sleep 0.2 # the last run's helper leaves
             # shellcheck disable=SC2086 # the variables split into words
             env ${arm#*=} "$@" 2>&1 >/dev/null | sed -n "s/^\(.*\): \(.*\) ms$/${arm%%=*}\t\1\t\2/p"
         done
-    done | tee "$out/$name.tsv"
+    done >"$out/$name.tsv"
 }
 
 gpu_minimal() {
-    shim_arm keeper GPUFAST_KEEP=60
-    tuned_arm minimal -- minimal
-    mps_arm MPS
-    mps_arm "MPS, one queue" CUDA_DEVICE_MAX_CONNECTIONS=1
-    ab minimal -r "$runs" -w 1 --back-to-back 5 --breakdown 2 -- minimal
-    ab minimal-shared -r "$runs" -- minimal-shared
+    ab minimal "fast max mps mps1" -r "$runs" --breakdown 2 --prepare "sleep 0.25" -- minimal
+    ab first fast -r "$runs" --first-run -- minimal
+    ab reset fast -r 3 -- busy 0 reset
 }
 
-gpu_throughput() {
-    ab throughput -r 2 --back-to-back 100 -- minimal
-}
-
-gpu_legacy() {
-    ab legacy-shared -r "$runs" -- legacy-shared
-    mps_arm MPS
-    ab legacy -r $((runs / 2)) -- legacy
-    timers select 3 stock= "gpufast=$shim" -- legacy
-    timers select-shared 3 stock= "gpufast=$shim" -- legacy-shared
-}
-
-gpu_launches() {
-    timers launches 4 stock= "gpufast=$shim" -- launches
-    timers launches-shared 4 stock= "gpufast=$shim" -- launches-shared
-}
-
-gpu_reader() {
-    tuned_arm reader -r 4 -- reader
-    mps_arm MPS
-    ab reader -r $((runs / 2)) -- reader
+gpu_overlap() {
+    ab legacy "fast max" -r 3 -- legacy
+    ab reader "fast max" -r 3 -- reader
 }
 
 gpu_streams() {
-    tuned_arm streams -r 4 -- streams
-    ab streams -r $((runs / 2)) -- streams
+    ab streams "fast max mps mps1" -r 3 --prepare "sleep 0.25" -- streams
+    timers stream-loop 3 stock= "fast=$alone GPUFAST_LEVEL=fast" -- streams
 }
 
-has_module() {
-    python3 -c "import importlib.util as u; exit(not u.find_spec('$1'))"
+# Prints the milliseconds a job in each sweep of 20, after one run of the program.
+sweeps() { # ARM
+    for sweep in "1 0" "4 0" "1 100" "4 100"; do
+        busy 0 >/dev/null && sleep 0.25
+        began=$(date +%s%N)
+        seq 20 | xargs -P "${sweep% *}" -I{} busy "${sweep#* }" >/dev/null || return
+        printf '%s\t%s\t%s\n' "$1" "$sweep" $((($(date +%s%N) - began) / 20000000))
+    done
+}
+
+gpu_sweeps() {
+    export -f sweeps
+    {
+        sweeps stock
+        env "$shim" bash -c 'sweeps default'
+        sleep 0.3 && gpufast keep --stop >&2
+        for level in fast max; do gpufast batch -q --level $level -- bash -c "sweeps $level"; done
+        if has_mps; then
+            env "$mps" "$here/mps.sh" start
+            env "$mps" bash -c 'sweeps MPS; CUDA_DEVICE_MAX_CONNECTIONS=1 sweeps "MPS, one queue"' || true
+            env "$mps" "$here/mps.sh" stop
+        fi
+    } >"$out/sweeps.tsv"
 }
 
 gpu_cupy() {
     has_module cupy || return 0
     local command=(python3 -c "import cupy; print(cupy.arange(10).sum())")
-    "${command[@]}" # fills the caches of bytecode and kernels
-    tuned_arm cupy -r 8 -- "${command[@]}"
-    mps_arm MPS
-    ab cupy -r "$runs" -- "${command[@]}"
+    "${command[@]}" >/dev/null # fills the caches of bytecode and kernels
+    ab cupy "fast max mps mps1" -r 4 -- "${command[@]}"
 }
 
-# The import's noise would hide what the other steps of a tuning can save, and each takes a minute.
 gpu_torch() {
     has_module torch || return 0
-    local command=(python3 -c "
+    local command=(python3 -c "import torch; print(torch.ones(1, device='cuda').item())")
+    "${command[@]}" >/dev/null
+    ab torch "fast max" -r 2 --breakdown 0 -- "${command[@]}"
+    timers torch-pin 2 stock= "gpufast=$alone" -- python3 -c "
 import sys, time, torch
-began = time.perf_counter()
-print(torch.ones(1, device='cuda').item())
-print(f'first use: {1e3 * (time.perf_counter() - began):.1f} ms', file=sys.stderr)")
-    "${command[@]}"
-    tuned_arm torch -r 7 --try early,keeper -- "${command[@]}"
-    mps_arm MPS
-    ab torch -r $((runs * 3 / 4)) -- "${command[@]}"
-    # A keeper would serve the stock runs too.
-    timers torch 5 stock= "tuned=$shim $tuned GPUFAST_KEEP=0" -- "${command[@]}"
+torch.cuda.init(); torch.cuda.synchronize(); data = torch.ones(2 << 30, dtype=torch.uint8); began = time.perf_counter()
+data.pin_memory(); print(f'pin_memory: {1e3 * (time.perf_counter() - began):.1f} ms', file=sys.stderr)"
+}
+
+gpu_pinned() {
+    timers pinned-256 5 stock= "gpufast=$alone" -- loader 256 free
+    timers pinned-4096 3 stock= "gpufast=$alone" -- loader 4096 free
+    ab loader fast -r 2 -- loader 4096
+}
+
+gpu_launches() {
+    timers launches 2 stock= "gpufast=$alone GPUFAST_LEVEL=fast" -- launches
+    timers select 3 stock= "gpufast=$alone" -- legacy
 }
 
 gpu_waits() {
-    timers waits 3 "spin=$shim GPUFAST_SYNC=spin" "block=$shim GPUFAST_SYNC=block" \
-        "adaptive=$shim GPUFAST_SYNC=adaptive" -- waits 5 50 500 5000 50000 0
-}
-
-gpu_opencl() {
+    timers waits 1 "spin=$alone GPUFAST_SYNC=spin" "block=$alone GPUFAST_SYNC=block" \
+        "adaptive=$alone GPUFAST_SYNC=adaptive" -- waits 5 50 500 5000 50000 0
     [ -x "$build/examples/opencl" ] || return 0
-    echo libnvidia-opencl.so.1 >"$pipe/nvidia.icd"
-    OCL_ICD_VENDORS=$pipe OCL_ICD_FILENAMES=libnvidia-opencl.so.1 \
-        timers opencl 3 spin= "adaptive=$shim GPUFAST_SYNC=adaptive" -- opencl
-}
-
-gpu_keeper() {
-    gpufast keep -d
-    local pid before
-    pid=$(gpufast keep --status | tr -dc 0-9)
-    cpu_ns() { awk '{ sum += $1 } END { printf "%d", sum }' /proc/"$pid"/task/*/schedstat; }
-    sleep 0.2 && before=$(cpu_ns) && sleep 3
-    printf 'keeper\t%s\t%s\n' "RSS, KiB" "$(awk '/^VmRSS/ { print $2 }' "/proc/$pid/status")" \
-        "CPU in 3 s, us" $((($(cpu_ns) - before) / 1000)) | tee "$out/keeper.tsv"
-    gpufast keep --stop
+    echo libnvidia-opencl.so.1 >"$work/nvidia.icd"
+    OCL_ICD_VENDORS=$work OCL_ICD_FILENAMES=libnvidia-opencl.so.1 \
+        timers opencl 1 spin= "adaptive=$alone GPUFAST_SYNC=adaptive" -- opencl
 }
 
 # How long a process that is running already waits for a predecessor's card memory.
 gpu_memory() {
     local program case
     program=$(find "$build/gpu" -name 'scenario-*-static' | sort -V | tail -n 1)
-    for case in "auto sync" "auto hold:2700 pin:256" "handoff sync" "handoff pin:256" \
-        "handoff pin:1024"; do
-        local step="await:$shim GPUFAST_EXIT=${case%% *} $program set:0 ${case#* } >/dev/null"
+    for case in "default sync" "default hold:2700 pin:256" "fast sync" "fast hold:40000 pin:4096"; do
+        local step="await:$alone GPUFAST_LEVEL=${case%% *} $program set:0 ${case#* } >/dev/null"
         "$program" sync "$step" "$step" "$step" | sed -n "s/^await.* = /${case/ /\\t}\t/p"
-    done | tee "$out/memory.tsv"
+    done >"$out/memory.tsv"
 }
 
 host_true() {
-    ab true -r 1000 -w 50 /bin/true
-    [ ! -x "$build/release/gpufast" ] || PATH=$build/release:$PATH ab true-release -r 1000 /bin/true
+    GPUFAST_KEEP=0 ab true "" -r 1000 -w 50 /bin/true
 }
 
 host_simulated() {
@@ -167,12 +155,11 @@ host_simulated() {
     local -x PATH=$build/sim:$PATH SIM_CARDS SIM_GLOBAL_LOCK
     for SIM_CARDS in 1 2 4 8; do
         for SIM_GLOBAL_LOCK in 0 1; do
-            ab "simulated-$SIM_CARDS-$SIM_GLOBAL_LOCK" -r 3 -- static select-all sleep:300 launch
+            ab "simulated-$SIM_CARDS-$SIM_GLOBAL_LOCK" "" -r 3 --first-run --breakdown 0 -- static select-all sleep:300 launch
         done
     done
 }
 
-arms=()
 workloads=("$@")
 kinds=host_
 if nvidia-smi -L >/dev/null 2>&1; then kinds='gpu_|host_'; else echo "No GPU here." >&2; fi

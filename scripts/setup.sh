@@ -16,6 +16,8 @@ wants tests && packages+=(check gcovr bear musl-tools g++ gfortran cmake paralle
     gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user)
 wants tests && [ ! -e /usr/lib/modulecmd.tcl ] && packages+=(lmod) # the two packages conflict
 wants lint && packages+=(clang-format clang-tidy cppcheck shellcheck flake8 mypy)
+wants release && packages+=(python3-wheel python3-venv)
+wants release && [ "$(uname -m)" = x86_64 ] && packages+=(gcc-aarch64-linux-gnu)
 wants nvcc && packages+=(g++)
 wants slurm && packages+=(slurm-wlm munge)
 wheels=()
@@ -51,7 +53,17 @@ if wants tests && [ ! -e /usr/lib/modulecmd.tcl ] && [ ! -d "$tools/modules" ]; 
     (cd "$tools" && apt-get -qq download environment-modules 2>/dev/null &&
         dpkg -x environment-modules_*.deb modules)
 fi
-if wants release && [ ! -d "$tools/glibc" ]; then
+if wants release && [ ! -d "$tools/glibc/aarch64-conda-linux-gnu" ]; then
     command -v micromamba >/dev/null || { echo "a release build needs micromamba" >&2 && exit 1; }
-    micromamba create -q -y -p "$tools/glibc" -c conda-forge "sysroot_linux-64=2.17"
+    rm -rf "$tools/glibc"
+    micromamba create -q -y -p "$tools/glibc" -c conda-forge sysroot_linux-{64,aarch64}=2.17
+fi
+if wants release && [ "$(uname -m)" = x86_64 ] && [ ! -d "$tools/jansson" ]; then
+    # With package lists of its own, so that the system's stay as they are.
+    lists=$(mktemp -d)
+    arm64=(-qq -o APT::Architecture=arm64 -o APT::Architectures=arm64 -o Dir::State::Lists="$lists" -o Dir::Cache="$lists")
+    (cd "$lists" && mkdir partial && apt-get "${arm64[@]}" update && apt-get "${arm64[@]}" download libjansson-dev &&
+        dpkg -x libjansson-dev_*.deb "$tools/jansson") 2>&1 | sed '/unsandboxed/d' ||
+        echo "This system's package sources have no arm64 Jansson, so make packages cannot cross-build." >&2
+    rm -rf "$lists"
 fi

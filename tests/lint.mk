@@ -35,8 +35,8 @@ lint-layers:
 	scripts/check-layers.py
 
 lint-python:
-	flake8 --max-line-length 110 scripts tests
-	mypy --strict --cache-dir $(BUILD)/mypy scripts
+	flake8 --max-line-length 115 scripts tests packaging
+	mypy --strict --cache-dir $(BUILD)/mypy scripts packaging
 
 lint-shell:
 	shellcheck -x .ci/run packaging/*sh scripts/*.sh tests/*.sh tests/*/*.sh examples/*.sbatch

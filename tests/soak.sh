@@ -18,11 +18,11 @@ else
     faults+=("" "" cuInit:999 cuMemAlloc:2 cuLaunchKernel:719 cuEventQuery:999 cuMemGetInfo:999
         cuDevicePrimaryCtxRetain:2)
 fi
-settings+=(GPUFAST_EARLY=on GPUFAST_CARDS=all)
+settings+=(GPUFAST_EARLY=on GPUFAST_CARDS=all GPUFAST_LEVEL=fast GPUFAST_LEVEL=fast)
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 mkdir "$work/cwd" && cd "$work/cwd" || exit
-export LSB_JOBID=$work # its own keeper
+export LSB_JOBID=$work XDG_CACHE_HOME=$work # its own keeper and profiles
 state_before=$(ls "/tmp/gpufast-$UID" 2>/dev/null)
 
 outcome() { # FAULT COMMAND...: 137 is the status of a hang
@@ -30,11 +30,9 @@ outcome() { # FAULT COMMAND...: 137 is the status of a hang
     echo "status $?"
 }
 
-# Leaves out two documented differences. A failed context shows at the first use, not in
-# cudaSetDevice. After an early start, a static destructor may find the driver still up.
+# Leaves out a documented difference: a failed context shows at the first use, not in cudaSetDevice.
 comparable() { # FAULT
-    if [[ $1 == *Retain* ]]; then grep -Ev '^(set:|select-all|getdev)'; else cat; fi |
-        sed 's/, free [0-9]*$//'
+    if [[ $1 == *Retain* ]]; then grep -Ev '^(set:|select-all|getdev)'; else cat; fi
 }
 
 one_run() { # SEED

@@ -4,7 +4,7 @@ include tests/lint.mk
 
 # The parts that the tests call directly.
 TESTED := $(call objects_of,shim/wait/pacer.c cli/util/cli.c cli/bench/measure/stats.c \
-    cli/bench/measure/digest.c) $(COMMON)
+    cli/bench/measure/digest.c cli/bench/measure/timings.c cli/util/text.c) $(COMMON)
 TEST_OBJECTS := $(call objects_of,$(wildcard tests/*.c tests/*/test_*.c))
 SANITIZERS := address thread
 comma := ,
@@ -14,7 +14,7 @@ $(BUILD)/obj/tests/%.o: OBJECT_FLAGS = -iquote tests $(JANSSON_CFLAGS) $$(pkg-co
 $(BUILD)/run-tests: $(TEST_OBJECTS) $(TESTED)
 	$(CC) $(COVERAGE) $(LDFLAGS) $^ -o $@ $$(pkg-config --libs check) $(JANSSON_LIBS)
 
-.PHONY: check coverage test-programs $(SANITIZERS) aarch64 check-release check-slurm soak bench
+.PHONY: check coverage test-programs $(SANITIZERS) aarch64 check-release check-packages check-slurm soak bench
 $(SANITIZERS):
 	@$(MAKE) --no-print-directory COVERAGE= BUILD=$(BUILD)/$@ SANITIZE=-fsanitize=$@ core-fixtures \
 	    $(if $(filter address,$@),all SANITIZE=-fsanitize=address$(comma)undefined)
@@ -40,15 +40,19 @@ check-release: release core-fixtures
 	scripts/check-release.sh $(addprefix $(BUILD)/release/,libgpufast.so gpufast-helper gpufast)
 	LD_LIBRARY_PATH=$(SIM) $(BUILD)/release/gpufast ab -r 3 -- $(SIM)/static set:0 launch >/dev/null
 
+check-packages: packages core-fixtures aarch64
+	tests/packages.sh $(BUILD) $(WAYS)
+
 check-slurm: all core-fixtures
 	tests/slurm/run.sh $(BUILD)
 
 soak: all core-fixtures $(SIM)/interrupted
 	tests/signals.sh $(BUILD) 10000
 	tests/soak.sh $(BUILD) 10000 32
-	$(if $(HAS_GPU),$(MAKE) gpu-tests && tests/soak.sh $(BUILD) 300 4 gpu)
+	tests/soak-standbys.sh $(BUILD) 10000
+	$(if $(HAS_GPU),$(MAKE) gpu-tests && tests/soak.sh $(BUILD) 300 4 gpu && tests/soak-standbys.sh $(BUILD) 300 gpu)
 
 bench: all core-fixtures
 	$(if $(HAS_GPU),$(MAKE) gpu-tests)
 	scripts/bench.sh $(BUILD) $(BUILD)/bench
-	scripts/bench-report.py $(BUILD)/bench
+	scripts/bench-report.py $(BUILD)/bench-results.json --add $(BUILD)/bench

@@ -31,9 +31,12 @@ static void note_failure(struct experiment *experiment, struct arm *arm, const c
     const char *how =
         timing->timed_out        ? text_of("took over %s", duration_text(experiment->plan.timeout))
         : timing->needs_terminal ? "needs the terminal, and gpufast runs in the background,"
-                                 : text_of("ended with status %d", timing->status);
-    arm->failure = text_of("%s %s in arm '%s'%s%s", what, how, arm->name,
-                           *timing->errors ? "; the end of its stderr:\n" : "\n", timing->errors);
+        : timing->signal ? text_of("was killed by %s, with status %d", signal_name(timing->signal),
+                                   timing->status)
+                         : text_of("ended with status %d", timing->status);
+    arm->failure = text_of("%s %s in arm '%s'%s%s%s%s", what, how, arm->name,
+                           *timing->errors ? "; the end of its stderr:\n" : "\n", timing->errors,
+                           *timing->output ? "the end of its stdout:\n" : "", timing->output);
     if (!experiment->plan.drop_failed_arms || arm == experiment->arms)
         experiment->failure = arm->failure;
 }
@@ -47,7 +50,8 @@ static void run_hook(struct experiment *experiment, struct arm *arm, const char 
     struct timing timing =
         launch(&(struct launch){.command = command,
                                 .environment = environment_for(true, arm->assignments.items),
-                                .timeout = experiment->plan.timeout});
+                                .timeout = experiment->plan.timeout,
+                                .shown = experiment->plan.show_output});
     if (timing.status != 0 || timing.timed_out)
         note_failure(experiment, arm, option, &timing);
 }
@@ -64,9 +68,10 @@ static bool run_once(struct experiment *experiment, struct arm *arm, char **envi
         run_hook(experiment, arm, "--prepare", plan->prepare);
     if (!going(experiment, arm))
         return false;
-    progress_step(arm->name);
+    if (!plan->show_output)
+        progress_step(arm->name);
     *timing = launch(&(struct launch){plan->command, environment, plan->input, plan->timeout,
-                                      results_before_run(experiment->results)});
+                                      results_before_run(experiment->results), plan->show_output});
     if (timing->timed_out || timing->needs_terminal || !timing->group ||
         (timing->status != 0 && !plan->ignore_failure))
         note_failure(experiment, arm, "the command", timing);
@@ -162,9 +167,10 @@ static void observe(struct experiment *experiment, struct arm *arm)
         if (!counts || !reports_last(reports))
             return;
         double phases[PHASE_COUNT];
-        reports_phases(reports_last(reports), &timing, phases);
+        reports_phases(reports, &timing, phases);
         arm->reports = reports;
         arm->observed++;
+        arm->recorded_saving += (reports_saving(reports) - arm->recorded_saving) / arm->observed;
         for (int phase = 0; phase < PHASE_COUNT; phase++)
             arm->phases[phase] += (phases[phase] - arm->phases[phase]) / arm->observed;
     }

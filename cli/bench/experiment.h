@@ -18,6 +18,8 @@ struct plan {
     double timeout;
     const char *input;
     const char *prepare;
+    const char *shell; /* that runs the command as one line, or NULL */
+    bool show_output;
     bool ignore_failure;
     bool first_runs;       /* no run may find a keeper, a profile or a standby from another */
     bool drop_failed_arms; /* an arm other than the stock one fails alone */
@@ -29,6 +31,9 @@ extern const struct choice PLAN_CHOICES[];
 
 /* Takes an option of PLAN_CHOICES. */
 void plan_take_option(struct plan *plan, int key, const char *value);
+
+/* Takes the command that follows the options, and gives it. */
+char **plan_finish(struct plan *plan, int argc, char **argv);
 
 enum measure { WALL, USER, SYSTEM, CPU, PEAK_BYTES, STATUS, MEASURE_COUNT };
 
@@ -51,6 +56,7 @@ struct arm {
     double burst_seconds;
     int observed;
     double phases[PHASE_COUNT]; /* means of the observed runs */
+    double recorded_saving;     /* what their records say was saved, likewise */
     json_t *reports;            /* of the last of them */
 };
 
@@ -58,6 +64,7 @@ struct experiment {
     struct plan plan;
     struct arm arms[MAX_ARMS]; /* the first is the stock program */
     int arm_count;
+    struct list inherited;
     struct results *results;
     const char *failure; /* why it stopped short, unless a signal did that */
 };

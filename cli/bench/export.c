@@ -70,14 +70,15 @@ static json_t *arm_json(const struct experiment *experiment, int index)
                                     : json_null();
     json_object_update(
         result,
-        json_pack("{so sb so so so so so sO? ss ss}", "arm", json_text(arm->name), "shim",
+        json_pack("{so sb so so so so so sO? ss ss so}", "arm", json_text(arm->name), "shim",
                   !arm->stock, "settings", settings, "speedup",
                   speedup_json(experiment->arms, arm, WALL), "cpu_speedup",
                   speedup_json(experiment->arms, arm, CPU), "back_to_back", burst, "phases", phases,
                   "mechanisms",
                   arm->stock ? NULL : json_object_get(reports_last(arm->reports), "mechanisms"),
                   "comparison", results_word(experiment, index), "run",
-                  arm->later_runs ? "later" : "first"));
+                  arm->later_runs ? "later" : "first", "recorded_saving",
+                  arm->observed && !arm->stock ? json_real(arm->recorded_saving) : json_null()));
     return result;
 }
 
@@ -88,11 +89,37 @@ void export_json(FILE *file, const struct experiment *experiment, const struct n
     for (int i = 0; i < experiment->arm_count; i++)
         if (experiment->arms[i].runs)
             json_array_append_new(results, arm_json(experiment, i));
-    json_dumpf(json_pack("{si ss sb so so so}", "format", EXPORT_FORMAT, "gpufast", GPUFAST_VERSION,
-                         "complete", !experiment->failure && !children_interrupted(), "warning",
-                         json_text(caveat), "gpu", node_json(node), "results", results),
-               file, JSON_INDENT(1) | JSON_REAL_PRECISION(7));
+    json_dumpf(
+        json_pack("{si ss sb so so sI so so}", "format", EXPORT_FORMAT, "gpufast", GPUFAST_VERSION,
+                  "complete", !experiment->failure && !children_interrupted(), "warning",
+                  json_text(caveat), "inherited", json_texts(experiment->inherited.items),
+                  "timings_set_aside", (json_int_t)results_timings_set_aside(experiment->results),
+                  "gpu", node_json(node), "results", results),
+        file, JSON_INDENT(1) | JSON_REAL_PRECISION(7));
     fputc('\n', file);
+}
+
+/* hyperfine's columns come first. */
+void export_csv(FILE *file, const struct experiment *experiment, const struct node *node,
+                const char *caveat)
+{
+    (void)node, (void)caveat;
+    fputs("command,mean,stddev,median,user,system,min,max,arm,run,speedup,comparison,format\n",
+          file);
+    for (int i = 0; i < experiment->arm_count; i++) {
+        const struct arm *arm = &experiment->arms[i];
+        if (!arm->runs)
+            continue;
+        struct spread wall = arm_spread(arm, WALL);
+        fprintf(file, "%s,%.7g,%.7g,%.7g,%.7g,%.7g,%.7g,%.7g,%s,%s,%s,%s,%d\n",
+                csv_text(shell_line(experiment->plan.command)), wall.mean, wall.deviation,
+                wall.median, arm_spread(arm, USER).mean, arm_spread(arm, SYSTEM).mean, wall.min,
+                wall.max, csv_text(arm->name), arm->later_runs ? "later" : "first",
+                i && arm_pairs(experiment->arms, arm) >= 2
+                    ? text_of("%.4g", arm_speedup(experiment->arms, arm, WALL).ratio)
+                    : "",
+                results_word(experiment, i), EXPORT_FORMAT);
+    }
 }
 
 static void put_row(FILE *file, const struct experiment *experiment, int index)

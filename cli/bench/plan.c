@@ -1,8 +1,13 @@
 /* The options that say how a command is run and compared. */
 #include "cli/bench/experiment.h"
 
+#include "cli/probe/inspect.h"
+#include "cli/util/text.h"
+
 #include <errno.h>
 #include <fcntl.h>
+#include <getopt.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -16,6 +21,9 @@ const struct choice PLAN_CHOICES[] = {
     {'T', "timeout", "SECONDS", "the longest that a run or a hook may take"},
     {'C', "compare", "FILE", "also compare this file, which the command writes"},
     {'I', "ignore", "REGEX", "leave matching lines out of the comparison"},
+    {'L', "shell", "SHELL", "run COMMAND as one line in this shell, such as sh (default: none)"},
+    {'W', "show-output", NULL, "pass the runs' stdout and stderr on"},
+    {'u', "time-unit", "us|ms|s", "show every time in this unit"},
     {'i', "ignore-failure", NULL, "go on after a status other than 0, and compare it"},
     {0},
 };
@@ -59,6 +67,51 @@ static const char *checked_input(const char *path)
     return text_of("/proc/%d/fd/%d", getpid(), fileno(file));
 }
 
+static void take_unit(const char *unit)
+{
+    if (!duration_use_unit(unit))
+        quit(STATUS_USAGE, "--time-unit takes us, ms or s, not '%s'", unit);
+}
+
+/* An empty pipe is what many job runners give every command, so only one with data counts. */
+static bool input_is_waiting(void)
+{
+    enum { PATIENCE_MS = 50 };
+    struct stat status;
+    struct pollfd input = {STDIN_FILENO, POLLIN, 0};
+    return fstat(STDIN_FILENO, &status) == 0 &&
+           (S_ISFIFO(status.st_mode) ? poll(&input, 1, PATIENCE_MS) > 0 && (input.revents & POLLIN)
+                                     : S_ISREG(status.st_mode) && status.st_size > 0);
+}
+
+/* A shell may have options, as in "bash -e". */
+static char **in_shell(const char *shell, char *const *words)
+{
+    struct list command = {0};
+    char *rest = text_of("%s", shell);
+    for (const char *word = NULL; (word = strsep(&rest, " "));)
+        if (*word)
+            list_add(&command, word);
+    char *line = *words;
+    while (*++words)
+        line = text_of("%s %s", line, *words);
+    list_extend(&command, (char *[]){"-c", line, NULL});
+    return command.items;
+}
+
+char **plan_finish(struct plan *plan, int argc, char **argv)
+{
+    if (plan->shell && optind == argc && strpbrk(plan->shell, " |;<>")) /* --shell 'a | b' */
+        plan->command = in_shell("sh", (char *[]){(char *)plan->shell, NULL});
+    else
+        plan->command = plan->shell ? in_shell(plan->shell, options_command(argc, argv))
+                                    : options_command(argc, argv);
+    if (!plan->input && input_is_waiting())
+        warning("the runs do not get this command's stdin; add --input - to give it to each");
+    warn_if_unreachable(plan->command[0]);
+    return plan->command;
+}
+
 void plan_take_option(struct plan *plan, int key, const char *value)
 {
     if (key == 'r')
@@ -73,6 +126,14 @@ void plan_take_option(struct plan *plan, int key, const char *value)
         plan->timeout = option_seconds("timeout", value);
     else if (key == 'I')
         add_pattern(&plan->ignored, value);
+    else if (key == 'L')
+        plan->shell = strcmp(value, "none") == 0                                  ? NULL
+                      : strcmp(value, "default") == 0 || strcmp(value, "--") == 0 ? "sh"
+                                                                                  : value;
+    else if (key == 'W')
+        plan->show_output = true;
+    else if (key == 'u')
+        take_unit(value);
     else if (key == 'i')
         plan->ignore_failure = true;
     else if (plan->compared.count < MAX_COMPARED_FILES)

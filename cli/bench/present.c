@@ -56,7 +56,10 @@ static void print_phases(const struct arm *arm, double longest)
 {
     size_t processes = json_array_size(arm->reports);
     printf("  %s%s\n", arm->name,
-           processes > 1 ? text_of(" (the last of %zu GPU processes)", processes) : "");
+           processes > 1
+               ? text_of(" (sums over %zu GPU processes; exit lasts until the next one starts)",
+                         processes)
+               : "");
     for (int phase = 0; phase < PHASE_COUNT; phase++) {
         const char *bar = "";
         for (long i = lround(arm->phases[phase] / longest * BAR_WIDTH); i > 0; i--)
@@ -66,7 +69,7 @@ static void print_phases(const struct arm *arm, double longest)
     }
 }
 
-/* Says what was skipped. Gives whether a context was made behind the program's back. */
+/* Says what was skipped. Gives whether a context was made in the background. */
 static bool print_mechanisms(const struct arm *arm)
 {
     bool moved = false;
@@ -118,27 +121,42 @@ static void print_comparison(const struct arm *stock, const struct arm *arm)
         printf("    back to back: %.2fx the runs a second\n", arm_pace(stock) / arm_pace(arm));
 }
 
+static void print_agreement(const struct result *result)
+{
+    const struct channel *runs = &result->runs;
+    size_t varying = channel_varying_lines(runs);
+    size_t timings = runs->timings_differ ? runs->reference->timings : 0;
+    if (varying && varying >= runs->reference->count)
+        printf("  %s: %s: two stock runs differ %s\n", result->name,
+               styled(YELLOW, "not comparable"), channel_variation(runs));
+    else if (varying)
+        printf("  %s: %zu line%s %s, and the others the same: two stock runs differ %s\n",
+               result->name, varying, varying == 1 ? " is" : "s are",
+               styled(YELLOW, "not comparable"), channel_variation(runs));
+    else
+        printf("  %s: the same%s\n", result->name,
+               channel_is_shuffled(runs) ? ", in an order that varies between stock runs too" : "");
+    if (timings)
+        printf("    %zu timing%s set aside: numbers with a unit of time or rate\n", timings,
+               timings == 1 ? " was" : "s were");
+}
+
 void present_results(const struct experiment *experiment)
 {
     const struct results *results = experiment->results;
     for (int i = 0; i < results->count; i++) {
-        const struct channel *channel = &results->channels[i];
+        const struct result *result = &results->channels[i];
         bool same = true;
-        if (channel->differences[0]) {
-            printf("  %s: %s: two stock runs differ %s\n    --ignore REGEX drops such lines\n",
-                   channel->name, styled(YELLOW, "not comparable"), channel->differences[0]);
-            continue;
+        for (int arm = 1; arm < experiment->arm_count; arm++) {
+            const char *difference = channel_difference(&result->runs, arm);
+            if (difference)
+                printf("  %s: %s %s\n", result->name, styled(RED, "DIFFERS"), difference);
+            same = same && !difference;
         }
-        for (int arm = 1; arm < experiment->arm_count; arm++)
-            if (channel->differences[arm]) {
-                printf("  %s: %s %s\n", channel->name, styled(RED, "DIFFERS"),
-                       channel->differences[arm]);
-                same = false;
-            }
-        if (i >= CHANNEL_FIRST_FILE && !channel->written)
-            printf("  %s: %s: no run wrote it\n", channel->name, styled(YELLOW, "not comparable"));
+        if (i >= CHANNEL_FIRST_FILE && !result->written)
+            printf("  %s: %s: no run wrote it\n", result->name, styled(YELLOW, "not comparable"));
         else if (same)
-            printf("  %s: the same\n", channel->name);
+            print_agreement(result);
     }
 }
 

@@ -7,9 +7,9 @@
 
 #include <stdio.h>
 
-/* Such as "1.52x faster (95% interval 1.48x to 1.57x)". */
 /* How much CPU time `arm` saves, with its interval. */
 const char *cpu_saving_text(const struct arm *baseline, const struct arm *arm);
+/* Such as "1.52x faster (95% interval 1.48x to 1.57x)". */
 const char *speedup_text(struct speedup speedup);
 
 void present_results(const struct experiment *experiment);
@@ -18,6 +18,8 @@ void present_experiment(const struct experiment *experiment, const struct node *
 /* `caveat` is a warning that belongs with the figures, or NULL. */
 void export_json(FILE *file, const struct experiment *experiment, const struct node *node,
                  const char *caveat);
+void export_csv(FILE *file, const struct experiment *experiment, const struct node *node,
+                const char *caveat);
 void export_markdown(FILE *file, const struct experiment *experiment, const struct node *node,
                      const char *caveat);
 

@@ -60,12 +60,40 @@ static double seconds_at(const json_t *report, const char *group, const char *ke
     return (double)report_number(report, group, key) / 1e6;
 }
 
-void reports_phases(json_t *report, const struct timing *timing, double phases[PHASE_COUNT])
+double reports_saving(const json_t *reports)
 {
-    for (int phase = DRIVER_START; phase <= WORK; phase++)
-        phases[phase] = seconds_at(report, "phases_us", PHASE_NAMES[phase].key);
-    phases[BEFORE_CUDA] =
-        fmax(0, seconds_at(report, "monotonic_us", "first_call") - (double)timing->began / 1e9);
-    phases[EXIT] =
-        fmax(0, (double)timing->ended / 1e9 - seconds_at(report, "monotonic_us", "exit"));
+    double seconds = 0;
+    for (size_t i = 0; i < json_array_size(reports); i++)
+        seconds += seconds_at(json_array_get(reports, i), "saved_us", "measured") +
+                   seconds_at(json_array_get(reports, i), "saved_us", "estimated");
+    return seconds;
+}
+
+static double loaded_at(const json_t *report)
+{
+    return seconds_at(report, "monotonic_us", "first_call") -
+           seconds_at(report, "phases_us", "before_cuda");
+}
+
+/* A process cannot time its own end, so its exit lasts until the next one starts or the run ends.
+ */
+void reports_phases(const json_t *reports, const struct timing *timing, double phases[PHASE_COUNT])
+{
+    double ended = (double)timing->ended / 1e9;
+    double first_load = ended;
+    memset(phases, 0, PHASE_COUNT * sizeof *phases);
+    for (size_t i = 0; i < json_array_size(reports); i++) {
+        const json_t *report = json_array_get(reports, i);
+        for (int phase = BEFORE_CUDA; phase <= WORK; phase++)
+            phases[phase] += seconds_at(report, "phases_us", PHASE_NAMES[phase].key);
+        first_load = fmin(first_load, loaded_at(report));
+        double exit_began = seconds_at(report, "monotonic_us", "exit");
+        double next = ended;
+        for (size_t j = 0; j < json_array_size(reports); j++) {
+            double load = loaded_at(json_array_get(reports, j));
+            next = load > exit_began ? fmin(next, load) : next;
+        }
+        phases[EXIT] += fmax(0, next - exit_began);
+    }
+    phases[BEFORE_CUDA] += fmax(0, first_load - (double)timing->began / 1e9);
 }

@@ -22,8 +22,11 @@ json_t *reports_collect(const char *folder);
 /* The report of the process that ended last, or NULL. */
 json_t *reports_last(const json_t *reports);
 
-/* Divides a run's wall time, in seconds, by the stamps in its report. */
-void reports_phases(json_t *report, const struct timing *timing, double phases[PHASE_COUNT]);
+/* A run's phases in seconds, summed over its GPU processes. */
+void reports_phases(const json_t *reports, const struct timing *timing, double phases[PHASE_COUNT]);
+
+/* The seconds that the processes reckon to have saved. */
+double reports_saving(const json_t *reports);
 
 /* A number two keys deep, or 0. */
 json_int_t report_number(const json_t *report, const char *group, const char *key);

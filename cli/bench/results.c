@@ -32,7 +32,7 @@ static void await_tick(struct timespec changed)
 struct digester *results_before_run(struct results *results)
 {
     for (int i = CHANNEL_FIRST_FILE; i < results->count; i++) {
-        struct channel *channel = &results->channels[i];
+        struct result *channel = &results->channels[i];
         if (stat(channel->name, &channel->before) == 0)
             await_tick(channel->before.st_ctim);
         else
@@ -48,7 +48,7 @@ static void digest_note(struct digester *digester, const char *note)
     digester_add(digester, note, strlen(note));
 }
 
-static void digest_file(struct results *results, struct channel *channel)
+static void digest_file(struct results *results, struct result *channel)
 {
     struct stat status;
     bool exists = stat(channel->name, &status) == 0 && S_ISREG(status.st_mode);
@@ -68,13 +68,10 @@ static void digest_file(struct results *results, struct channel *channel)
     fclose(file);
 }
 
-static void compare(struct results *results, struct channel *channel, int arm, const char *name)
+static void compare(struct results *results, struct result *channel, int arm, const char *name)
 {
-    const struct digest *digest = digester_finish(&results->digester);
-    if (arm == 0 && !channel->reference)
-        channel->reference = memcpy(must(malloc(sizeof *digest)), digest, sizeof *digest);
-    else if (arm >= 0 && !channel->differences[arm])
-        channel->differences[arm] = digest_difference(channel->reference, "stock", digest, name);
+    if (arm >= 0)
+        channel_add(&channel->runs, arm, name, digester_finish(&results->digester));
 }
 
 void results_after_run(struct results *results, int arm, const char *name, int status)
@@ -93,15 +90,25 @@ void results_after_run(struct results *results, int arm, const char *name, int s
 bool results_differ(const struct results *results, int arm)
 {
     for (int i = 0; i < results->count; i++)
-        if (results->channels[i].differences[arm] && !results->channels[i].differences[0])
+        if (arm && channel_difference(&results->channels[i].runs, arm))
             return true;
     return false;
+}
+
+size_t results_timings_set_aside(const struct results *results)
+{
+    size_t count = 0;
+    for (int i = 0; i < results->count; i++)
+        count += results->channels[i].runs.timings_differ
+                     ? results->channels[i].runs.reference->timings
+                     : 0;
+    return count;
 }
 
 bool results_all_comparable(const struct results *results)
 {
     for (int i = 0; i < results->count; i++)
-        if (results->channels[i].differences[0] ||
+        if (channel_varying_lines(&results->channels[i].runs) ||
             (i >= CHANNEL_FIRST_FILE && !results->channels[i].written))
             return false;
     return true;

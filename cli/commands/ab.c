@@ -1,7 +1,6 @@
 /* gpufast ab */
 #include "cli/bench/present.h"
 #include "cli/commands/commands.h"
-#include "cli/probe/inspect.h"
 #include "cli/probe/preload.h"
 #include "cli/util/output_file.h"
 #include "common/settings/settings.h"
@@ -20,6 +19,7 @@ static const struct choice CHOICES[] = {
     {'c', "cleanup", "COMMAND", "runs after each such round"},
     {'J', "export-json", "FILE", "write the figures with hyperfine's fields, and more"},
     {'M', "export-markdown", "FILE", "write them as a table"},
+    {'E', "export-csv", "FILE", "write them with hyperfine's columns, and more"},
     {0},
 };
 
@@ -75,6 +75,18 @@ static void take_arm_option(struct experiment *experiment, int key, const char *
     }
 }
 
+/* They are part of what is being tried, so no stock arm gets them. A variant's own come later, and
+ * win. */
+static void add_file_variables(struct experiment *experiment)
+{
+    for (struct arm *arm = experiment->arms; arm < experiment->arms + experiment->arm_count;
+         arm++) {
+        struct list assignments = arm->stock ? (struct list){0} : options_from_files();
+        list_extend(&assignments, arm->assignments.items);
+        arm->assignments = assignments;
+    }
+}
+
 static int final_status(const struct experiment *experiment)
 {
     experiment_quit_if_unfinished(experiment);
@@ -94,7 +106,8 @@ int command_ab(int argc, char **argv)
     struct {
         const char *path;
         __typeof__(export_json) *write;
-    } exports[] = {{NULL, export_json}, {NULL, export_markdown}};
+    } exports[] = {{NULL, export_json}, {NULL, export_markdown}, {NULL, export_csv}};
+    experiment.inherited = inherited_settings();
     for (int key = 0; (key = options_next(&AB_USAGE, argc, argv)) != -1;) {
         if (key == 'B')
             experiment.plan.burst = option_count("back-to-back", optarg, 0, 100000);
@@ -106,13 +119,14 @@ int command_ab(int argc, char **argv)
             add_variant(&experiment, optarg);
         else if (key == 'n' || key == 's' || key == 'c')
             take_arm_option(&experiment, key, optarg);
-        else if (key == 'J' || key == 'M')
-            exports[key == 'M'].path = output_checked(optarg);
+        else if (key == 'J' || key == 'M' || key == 'E')
+            exports[key == 'J' ? 0 : key == 'M' ? 1 : 2].path = output_checked(optarg);
         else
             plan_take_option(&experiment.plan, key, optarg);
     }
-    experiment.plan.command = options_command(argc, argv);
-    warn_if_unreachable(experiment.plan.command[0]);
+    plan_finish(&experiment.plan, argc, argv);
+    note_inherited(experiment.inherited);
+    add_file_variables(&experiment);
     children_adopt();
     const struct node *node = node_probe();
     const char *caveat = experiment_check_node(node);

@@ -94,6 +94,7 @@ int command_batch(int argc, char **argv)
             standbys = option_count("standby", optarg, 0, 64);
     }
     char **command = options_command(argc, argv);
+    options_apply_files();
     static struct settings settings;
     settings_read(&settings, environ);
     if (!setting_is_given(&settings, "GPUFAST_LEVEL"))

@@ -10,7 +10,20 @@ int command_ab(int argc, char **argv);
 int command_keep(int argc, char **argv);
 int command_tune(int argc, char **argv);
 int command_doctor(int argc, char **argv);
+int command_report(int argc, char **argv);
+int command_completions(int argc, char **argv);
 
-extern const struct usage RUN_USAGE, BATCH_USAGE, AB_USAGE, KEEP_USAGE, TUNE_USAGE, DOCTOR_USAGE;
+extern const struct usage RUN_USAGE, BATCH_USAGE, AB_USAGE, KEEP_USAGE, TUNE_USAGE, DOCTOR_USAGE,
+    REPORT_USAGE, COMPLETIONS_USAGE;
+
+struct command {
+    const char *name;
+    int (*run)(int argc, char **argv);
+    const struct usage *usage;
+    const char *summary;
+};
+
+/* Ends with a row that has no name. */
+extern const struct command COMMANDS[];
 
 #endif

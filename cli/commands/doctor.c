@@ -2,6 +2,7 @@
 #include "cli/commands/commands.h"
 #include "cli/probe/diagnosis.h"
 #include "cli/probe/inspect.h"
+#include "cli/probe/preload.h"
 #include "cli/probe/profiles.h"
 #include "cli/util/terminal.h"
 #include "cli/util/text.h"
@@ -58,12 +59,13 @@ static void print_node(const struct node *node, const json_t *diagnosis)
     printf("\n%s\n  %-16s%s (%s)\n", styled(BOLD, "Shim"), "library", text_at(diagnosis, "library"),
            true_at(diagnosis, "preloaded") ? "preloaded" : "not preloaded in this shell");
     print_list("other preloads", json_object_get(diagnosis, "other_preloads"));
+    print_list("inherited", json_object_get(diagnosis, "inherited"));
     const char *name = NULL;
     json_t *setting = NULL;
     json_object_foreach(json_object_get(diagnosis, "settings"), name, setting)
     {
         const char *value = text_at(setting, "value");
-        printf("  %-16s%s%s\n", name, *value ? value : "unset",
+        printf("  %-18s%s%s\n", name, *value ? value : "unset",
                true_at(setting, "default") ? "" : styled(CYAN, " (set)"));
     }
 }
@@ -130,6 +132,7 @@ static void print_program(const json_t *program)
 
 int command_doctor(int argc, char **argv)
 {
+    struct list inherited = inherited_settings();
     bool as_json = false;
     bool forgets = false;
     const char *program = NULL;
@@ -142,10 +145,11 @@ int command_doctor(int argc, char **argv)
         else if (optind < argc)
             program = argv[optind++];
     }
+    options_apply_files();
     if (forgets)
         return forget(program);
     const struct node *node = node_probe();
-    json_t *diagnosis = diagnose(node, program);
+    json_t *diagnosis = diagnose(node, program, inherited);
     if (as_json) {
         puts(json_dumps(diagnosis, JSON_INDENT(2)));
     } else {

@@ -6,18 +6,22 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-static const struct {
-    const char *name;
-    int (*run)(int argc, char **argv);
-    const char *summary;
-} COMMANDS[] = {
-    {"run", command_run, "run a command with the shim"},
-    {"batch", command_batch,
+const struct command COMMANDS[] = {
+    {"run", command_run, &RUN_USAGE, "run a command with the shim"},
+    {"batch", command_batch, &BATCH_USAGE,
      "run a sweep, a test suite or a job script, with every program in it faster"},
-    {"ab", command_ab, "time a command with and without the shim, and compare its results"},
-    {"tune", command_tune, "find the settings that help a command, with the price of each"},
-    {"keep", command_keep, "hold the driver started, so that programs need not start it"},
-    {"doctor", command_doctor, "show the node, the settings, and what applies to a program"},
+    {"ab", command_ab, &AB_USAGE,
+     "time a command with and without the shim, and compare its results"},
+    {"report", command_report, &REPORT_USAGE, "sum up what was saved, and say what to change"},
+    {"tune", command_tune, &TUNE_USAGE,
+     "find the settings that help a command, with the price of each"},
+    {"keep", command_keep, &KEEP_USAGE,
+     "hold the driver started, so that programs need not start it"},
+    {"doctor", command_doctor, &DOCTOR_USAGE,
+     "show the node, the settings, and what applies to a program"},
+    {"completions", command_completions, &COMPLETIONS_USAGE,
+     "print a completion script for bash or zsh"},
+    {0},
 };
 
 static void print_usage(FILE *out)
@@ -25,8 +29,8 @@ static void print_usage(FILE *out)
     fputs("Usage: gpufast SUBCOMMAND [options]\n\n"
           "Makes existing CUDA programs start and exit faster.\n\n",
           out);
-    for (size_t i = 0; i < COUNT_OF(COMMANDS); i++)
-        fprintf(out, "  %-8s%s\n", COMMANDS[i].name, COMMANDS[i].summary);
+    for (size_t i = 0; COMMANDS[i].name; i++)
+        fprintf(out, "  %-13s%s\n", COMMANDS[i].name, COMMANDS[i].summary);
     fputs("\nEach takes --help. gpufast --version prints the version.\n", out);
 }
 
@@ -56,7 +60,7 @@ int main(int argc, char **argv)
         print_usage(stdout);
         return 0;
     }
-    for (size_t i = 0; i < COUNT_OF(COMMANDS); i++)
+    for (size_t i = 0; COMMANDS[i].name; i++)
         if (strcmp(word, COMMANDS[i].name) == 0)
             return COMMANDS[i].run(argc - 1, argv + 1);
     quit(STATUS_USAGE, "no such subcommand: %s; see gpufast --help", word);

@@ -17,6 +17,7 @@ int command_run(int argc, char **argv)
 {
     options_next(&RUN_USAGE, argc, argv);
     char **command = options_command(argc, argv);
+    options_apply_files();
     warn_if_unreachable(command[0]);
     execvpe(command[0], command,
             environment_for(false, (char *[]){launcher_mark(getppid()), NULL}));

@@ -8,7 +8,7 @@
 #include "cli/util/output_file.h"
 #include "cli/util/terminal.h"
 #include "cli/util/text.h"
-#include "common/settings/settings.h"
+#include "common/system/scheduler.h"
 
 #include <getopt.h>
 #include <stdlib.h>
@@ -18,7 +18,7 @@
 static const struct choice CHOICES[] = {
     {'G', "goal", "time|cpu", "cpu: find the GPUFAST_SYNC that saves most for 2% of the time"},
     {'Y', "try", "LIST", "only these of early,cards,keeper,exit,reset,queues,copies,modules"},
-    {'o', "output", "FILE", "write the winning settings as lines that a shell can source"},
+    {'o', "output", "FILE", "write the winning settings, for --env-file"},
     {0},
 };
 
@@ -134,8 +134,9 @@ static void tune_for_time(struct tuning *tuning)
     /* Watched without an early start, which would hide what comes before the first call. */
     struct list plain = {0};
     list_extend(&plain, (char *[]){"GPUFAST_EARLY=off", "GPUFAST_CARDS=used", NULL});
-    tuning->situation = (struct situation){observation_of(trial_observe(&tuning->plan, plain)),
-                                           inspection_shows_cuda(&program), NULL};
+    tuning->situation =
+        (struct situation){observation_of(trial_observe(&tuning->plan, plain)),
+                           inspection_shows_cuda(&program), NULL, slurm_would_wait(false)};
     if (!tuning->situation.seen.processes)
         quit(STATUS_FAULT, "nothing to tune: no process of this command used CUDA with the shim on "
                            "and ended by exit(); see gpufast doctor");
@@ -163,6 +164,10 @@ static struct list all_settings(const struct tuning *tuning)
         if (value && *value)
             list_add(&all, text_of("%s=%s", setting->name, value));
     }
+    struct list from_files = options_from_files();
+    for (size_t i = 0; i < from_files.count; i++)
+        if (!starts_with(from_files.items[i], "GPUFAST"))
+            list_add(&all, from_files.items[i]);
     list_extend(&all, tuning->winners.items);
     return all;
 }
@@ -170,7 +175,9 @@ static struct list all_settings(const struct tuning *tuning)
 static void write_settings(const char *path, struct list settings)
 {
     FILE *file = output_open(path);
-    fputs("# From gpufast tune. Source this, and use gpufast run or load the module.\n", file);
+    fputs("# From gpufast tune, format 1. Give this file to gpufast run, batch or ab with "
+          "--env-file.\n",
+          file);
     for (size_t i = 0; i < settings.count; i++)
         fprintf(file, "export %s\n", shell_assignments((char *[]){settings.items[i], NULL}));
     output_close(file, path);
@@ -196,6 +203,7 @@ static void confirm(const struct tuning *tuning)
 int command_tune(int argc, char **argv)
 {
     struct tuning tuning = {.plan = {.runs = 6, .warmup = 1}, .wanted = "*"};
+    struct list inherited = inherited_settings();
     const char *output = NULL;
     bool for_cpu = false;
     for (int key = 0; (key = options_next(&TUNE_USAGE, argc, argv)) != -1;) {
@@ -210,8 +218,9 @@ int command_tune(int argc, char **argv)
     }
     if (for_cpu && strcmp(tuning.wanted, "*") != 0)
         quit(STATUS_USAGE, "--try chooses among the steps of --goal time");
-    char **command = tuning.plan.command = options_command(argc, argv);
-    warn_if_unreachable(command[0]);
+    char **command = plan_finish(&tuning.plan, argc, argv);
+    note_inherited(inherited);
+    options_apply_files();
     children_adopt();
     experiment_check_node(node_probe());
 

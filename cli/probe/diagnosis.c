@@ -95,7 +95,7 @@ static json_t *check_settings(const struct exam *exam)
     for (const struct setting *setting = SETTINGS; setting->name; setting++) {
         const char *value = getenv(setting->name);
         bool rejected = exam->settings.rejected & (1U << (setting - SETTINGS));
-        bool in_force = value && value[strspn(value, " \t")] && !rejected;
+        bool in_force = setting_is_given(&exam->settings, setting->name);
         if (rejected)
             find(exam, "fault",
                  text_of("%s takes %s, not '%.80s'", setting->name, setting->accepts, value));
@@ -210,7 +210,7 @@ static json_t *check_program(const struct exam *exam, const char *name)
                      "mechanisms", mechanisms, "profiles", profiles);
 }
 
-json_t *diagnose(const struct node *node, const char *program)
+json_t *diagnose(const struct node *node, const char *program, struct list inherited)
 {
     struct exam exam = {.node = node, .library = library_path(), .findings = json_array()};
     settings_read(&exam.settings, environ);
@@ -237,11 +237,15 @@ json_t *diagnose(const struct node *node, const char *program)
         find(&exam, "note",
              "another preload comes before the shim; if it hooks dlsym, the shim stands aside");
 
+    if (*exam.settings.report && !can_write_in(exam.settings.report))
+        find(&exam, "warning",
+             text_of("GPUFAST_REPORT: %s cannot be written, so every record is lost",
+                     exam.settings.report));
     json_t *settings = check_settings(&exam);
     json_t *checked = program ? check_program(&exam, program) : json_null();
-    return json_pack("{si ss so sb so so so so so so}", "format", 1, "gpufast", GPUFAST_VERSION,
+    return json_pack("{si ss so sb so so so so so so so}", "format", 1, "gpufast", GPUFAST_VERSION,
                      "library", json_text(exam.library), "preloaded", preloaded, "other_preloads",
                      json_texts(others.items), "gpu", node_json(node), "gpu_processes",
-                     json_texts(driver_users().items), "settings", settings, "program", checked,
-                     "findings", exam.findings);
+                     json_texts(driver_users().items), "settings", settings, "inherited",
+                     json_texts(inherited.items), "program", checked, "findings", exam.findings);
 }

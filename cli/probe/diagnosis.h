@@ -4,7 +4,7 @@
 
 #include "cli/probe/node.h"
 
-/* `program` may be NULL. */
-json_t *diagnose(const struct node *node, const char *program);
+/* `program` may be NULL. `inherited` is from before the options changed the environment. */
+json_t *diagnose(const struct node *node, const char *program, struct list inherited);
 
 #endif

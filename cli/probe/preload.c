@@ -1,8 +1,10 @@
 #include "cli/probe/preload.h"
 
 #include "bin_to_lib.h"
+#include "cli/util/text.h"
 #include "common/settings/settings.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -52,6 +54,29 @@ const char *value_in(char *const *assignments, const char *name)
         if (assigns(*assignments, name))
             value = strchr(*assignments, '=') + 1;
     return value;
+}
+
+struct list inherited_settings(void)
+{
+    static const char OF_DRIVER[] =
+        "CUDA_DEVICE_*,CUDA_VISIBLE_DEVICES,CUDA_MODULE_*LOADING,CUDA_LAUNCH_BLOCKING,CUDA_CACHE_*,"
+        "CUDA_*_JIT,CUDA_SCALE_LAUNCH_QUEUES,CUDA_MPS_*,CUDA_INJECTION64_PATH";
+    struct list inherited = {0};
+    for (char **entry = environ; *entry; entry++) {
+        const char *name = text_of("%.*s", (int)strcspn(*entry, "="), *entry);
+        if (setting_named(name) ? strlen(*entry) > strlen(name) + 1 : globs_match(OF_DRIVER, name))
+            list_add(&inherited, *entry);
+    }
+    return inherited;
+}
+
+void note_inherited(struct list inherited)
+{
+    if (inherited.count)
+        fprintf(stderr,
+                "gpufast: note: inherited from the environment: %s. CUDA variables reach the stock "
+                "runs too.\n",
+                terminal_text(shell_assignments(inherited.items)));
 }
 
 /* The shim goes first, so that no other library's dlsym hides the driver from it. */

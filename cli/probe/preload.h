@@ -20,6 +20,12 @@ char **environment_for(bool stock, char *const *assignments);
 /* The assignment that gives a child of `parent` the early start, whatever its file shows. */
 char *launcher_mark(int parent);
 
+/* The variables of this process that change what a run does or how long it takes. */
+struct list inherited_settings(void);
+
+/* Names them on stderr, since a shell may hold them from long ago. */
+void note_inherited(struct list inherited);
+
 /* The value that `name` has in a list of assignments, the last one counting, or NULL. */
 const char *value_in(char *const *assignments, const char *name);
 

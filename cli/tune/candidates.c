@@ -36,7 +36,7 @@ static const char *globs_for(struct list names)
     for (size_t i = 0; i < names.count; i++) {
         char *glob = text_of("%s", names.items[i]);
         for (char *at = glob; *at; at++)
-            if (strchr(",[\\", *at) || isspace((unsigned char)*at))
+            if (strchr(",;:[\\", *at) || isspace((unsigned char)*at))
                 *at = '?';
         globs = text_of("%s%s%s", globs, i ? "," : "", glob);
     }
@@ -88,14 +88,20 @@ static struct candidate cards(const struct situation *situation)
                  "these cards get a context even in a run that does not use them");
 }
 
+#define SLURM_WAITS "Slurm waits a second or more for what a step leaves behind; use gpufast batch"
+
 static struct candidate keeper(const struct situation *situation)
 {
+    if (situation->in_slurm)
+        return ruled_out(SLURM_WAITS);
     return offer(situation, "GPUFAST_KEEP", "60",
                  "a small process stays for 60 s after the last run; the first run gains nothing");
 }
 
 static struct candidate exit_mode(const struct situation *situation)
 {
+    if (situation->in_slurm)
+        return ruled_out(SLURM_WAITS);
     return offer(situation, "GPUFAST_EXIT", "handoff",
                  "for a moment after exit, the program's memory is still taken and its file cannot "
                  "be overwritten");

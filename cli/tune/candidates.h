@@ -8,6 +8,7 @@ struct situation {
     struct observation seen;
     bool shows_cuda;        /* the command's own file does */
     char *const *variables; /* the user's, and those that have won so far */
+    bool in_slurm;
 };
 
 struct candidate {

@@ -32,7 +32,7 @@ static bool flag(const json_t *object, const char *group, const char *key)
 
 struct observation observation_of(const json_t *reports)
 {
-    struct observation seen = {.seconds_first = INFINITY, .deferred = true};
+    struct observation seen = {.deferred = true};
     for (size_t i = 0; i < json_array_size(reports); i++) {
         const json_t *report = json_array_get(reports, i);
         const char *program = json_string_value(json_object_get(report, "program"));
@@ -50,7 +50,7 @@ struct observation observation_of(const json_t *reports)
                 .changes_variables = flag(report, "usage", "changes_variables_first"),
                 .own_contexts = flag(report, "usage", "own_contexts"),
             });
-        seen.seconds_first = fmin(seen.seconds_first,
+        seen.seconds_first = fmax(seen.seconds_first,
                                   (double)report_number(report, "phases_us", "before_cuda") / 1e6);
         seen.eager_loading |= flag(report, "usage", "eager_loading");
         seen.deferred &= flag(json_object_get(report, "mechanisms"), "defer", "applied");
@@ -67,7 +67,7 @@ void observation_print(const struct observation *seen)
     printf("  work on %d%s stream%s%s\n", (int)seen->needs.streams,
            seen->needs.streams == MAX_COUNTED_STREAMS ? " or more" : "",
            seen->needs.streams == 1 ? "" : "s", seen->needs.graphs ? ", and graphs" : "");
-    printf("  %s before the first CUDA call%s%s\n", duration_text(seen->seconds_first),
-           seen->needs.forks_first ? ", with a fork" : "",
+    printf("  %s%s before the first CUDA call%s%s\n", seen->processes > 1 ? "up to " : "",
+           duration_text(seen->seconds_first), seen->needs.forks_first ? ", with a fork" : "",
            seen->needs.changes_variables ? ", with a change of CUDA variables" : "");
 }

@@ -12,7 +12,7 @@ struct observation {
     int processes;
     struct list programs; /* their names, each once */
     struct profile needs; /* as the shim would learn it, if they were all one program */
-    double seconds_first; /* the least work before the first CUDA call */
+    double seconds_first; /* the most work that one of them does before its own first CUDA call */
     bool eager_loading;
     bool deferred; /* in every process */
 };

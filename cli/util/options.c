@@ -1,5 +1,6 @@
 #include "cli/util/options.h"
 
+#include "cli/util/env_file.h"
 #include "common/settings/settings.h"
 
 #include <ctype.h>
@@ -8,6 +9,12 @@
 #include <stdlib.h>
 
 enum { FIRST_SETTING = 1000, MAX_OPTIONS = 64 };
+
+const struct choice ENV_FILE_CHOICE = {FIRST_SETTING - 1, "env-file", "FILE",
+                                       "settings and other variables, as tune writes them"};
+
+static struct list from_files;
+static uint32_t given_as_options;
 
 static _Noreturn void print_help(const struct usage *usage)
 {
@@ -19,7 +26,7 @@ static _Noreturn void print_help(const struct usage *usage)
                    choice->help);
     printf("  %-4s%-24s%s\n", "-h,", "--help", "show this");
     if (usage->takes_settings)
-        puts("\nSettings:");
+        printf("\nSettings:\n      %-24s%s\n", "--env-file FILE", ENV_FILE_CHOICE.help);
     for (const struct setting *row = SETTINGS; usage->takes_settings && row->name; row++)
         printf("      %-24s%s: %s\n%30s%s\n", text_of("--%s VALUE", row->flag), row->name,
                row->meaning, "", row->accepts);
@@ -37,6 +44,37 @@ void option_check_setting(const char *name, const char *value)
              value);
 }
 
+static void take_file(const char *path)
+{
+    struct list assignments = env_file_read(path);
+    for (size_t i = 0; i < assignments.count; i++) {
+        const char *equals = strchr(assignments.items[i], '=');
+        option_check_setting(
+            text_of("%.*s", (int)(equals - assignments.items[i]), assignments.items[i]),
+            equals + 1);
+    }
+    list_extend(&from_files, assignments.items);
+}
+
+struct list options_from_files(void)
+{
+    struct list kept = {0};
+    for (size_t i = 0; i < from_files.count; i++) {
+        const struct setting *setting = setting_named(
+            text_of("%.*s", (int)strcspn(from_files.items[i], "="), from_files.items[i]));
+        if (!setting || !(given_as_options >> (setting - SETTINGS) & 1))
+            list_add(&kept, from_files.items[i]);
+    }
+    return kept;
+}
+
+void options_apply_files(void)
+{
+    struct list assignments = options_from_files();
+    for (size_t i = 0; i < assignments.count; i++)
+        putenv(assignments.items[i]);
+}
+
 int options_next(const struct usage *usage, int argc, char **argv)
 {
     struct option table[MAX_OPTIONS] = {{"help", no_argument, NULL, 'h'}};
@@ -50,6 +88,8 @@ int options_next(const struct usage *usage, int argc, char **argv)
         }
     for (int i = 0; usage->takes_settings && SETTINGS[i].name; i++)
         *next++ = (struct option){SETTINGS[i].flag, required_argument, NULL, FIRST_SETTING + i};
+    if (usage->takes_settings)
+        *next = (struct option){ENV_FILE_CHOICE.name, required_argument, NULL, ENV_FILE_CHOICE.key};
 
     for (;;) {
         const char *word = argv[optind];
@@ -59,8 +99,13 @@ int options_next(const struct usage *usage, int argc, char **argv)
         if (key == '?' || key == ':')
             quit(STATUS_USAGE, "%s %s; see gpufast %s --help", word,
                  key == ':' ? "needs a value" : "is not an option", argv[0]);
+        if (key == ENV_FILE_CHOICE.key) {
+            take_file(optarg);
+            continue;
+        }
         if (key < FIRST_SETTING)
             return key;
+        given_as_options |= 1U << (key - FIRST_SETTING);
         option_check_setting(SETTINGS[key - FIRST_SETTING].name, optarg);
         setenv(SETTINGS[key - FIRST_SETTING].name, optarg, 1);
     }

@@ -22,6 +22,15 @@ struct usage {
  * with --help and with errors itself, and puts a setting's value in the environment. */
 int options_next(const struct usage *usage, int argc, char **argv);
 
+/* For the subcommands that take settings. */
+extern const struct choice ENV_FILE_CHOICE;
+
+/* What --env-file has given, less the settings that have an option of their own on the line. */
+struct list options_from_files(void);
+
+/* Puts those in this process's environment. */
+void options_apply_files(void);
+
 /* The command that follows the options. */
 char **options_command(int argc, char **argv);
 

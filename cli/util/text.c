@@ -1,6 +1,7 @@
 #include "cli/util/text.h"
 
 #include "cli/util/cli.h"
+#include "common/settings/settings.h"
 #include "common/utf8.h"
 
 #include <ctype.h>
@@ -103,8 +104,52 @@ const char *terminal_text(const char *text)
     return copy;
 }
 
+const char *csv_text(const char *text)
+{
+    char *field = must(malloc(2 * strlen(text) + 4));
+    char *end = stpcpy(field, *text && strchr("=+-@\t\r", *text) ? "\"'" : "\"");
+    for (; *text; text++)
+        end = *text == '"'
+                  ? stpcpy(end, "\"\"")
+                  : mempcpy(end, iscntrl((unsigned char)*text) && *text != '\n' ? "?" : text, 1);
+    stpcpy(end, "\"");
+    return field;
+}
+
+const char *signal_name(int number)
+{
+    /* sigabbrev_np is newer than the glibc of a release. Both architectures have these numbers. */
+    static const char NAMES[][8] = {
+        "HUP",  "INT",  "QUIT", "ILL",    "TRAP",   "ABRT",  "BUS",  "FPE",  "KILL", "USR1", "SEGV",
+        "USR2", "PIPE", "ALRM", "TERM",   "STKFLT", "CHLD",  "CONT", "STOP", "TSTP", "TTIN", "TTOU",
+        "URG",  "XCPU", "XFSZ", "VTALRM", "PROF",   "WINCH", "IO",   "PWR",  "SYS"};
+    return number >= 1 && number <= (int)COUNT_OF(NAMES) ? text_of("SIG%s", NAMES[number - 1])
+                                                         : text_of("signal %d", number);
+}
+
+static const struct unit {
+    const char *names;
+    const char *symbol;
+    double in_second;
+    int decimals;
+} UNITS[] = {{"us,µs,microsecond*", "µs", 1e6, 0},
+             {"ms,millisecond*", "ms", 1e3, 1},
+             {"s,second*", "s", 1, 3}},
+  *fixed_unit;
+
+bool duration_use_unit(const char *unit)
+{
+    for (size_t i = 0; i < COUNT_OF(UNITS); i++)
+        if (globs_match(UNITS[i].names, unit))
+            fixed_unit = &UNITS[i];
+    return fixed_unit;
+}
+
 const char *duration_text(double seconds)
 {
+    if (fixed_unit)
+        return text_of("%.*f %s", fixed_unit->decimals, seconds * fixed_unit->in_second,
+                       fixed_unit->symbol);
     return seconds >= 1 ? text_of("%.3f s", seconds)
                         : text_of("%.*f ms", seconds < 0.01 ? 2 : 1, seconds * 1000);
 }

@@ -28,4 +28,13 @@ const char *terminal_text(const char *text);
 /* Such as "1.5 ms" or "2.31 s". */
 const char *duration_text(double seconds);
 
+/* Fixes that unit: "us", "ms" or "s", also spelt out. Gives false for another. */
+bool duration_use_unit(const char *unit);
+
+/* One field. A text that a spreadsheet would take for a formula gets an apostrophe in front. */
+const char *csv_text(const char *text);
+
+/* Such as "SIGSEGV". */
+const char *signal_name(int number);
+
 #endif

@@ -54,29 +54,77 @@ static card_set take_card_range(const char **text)
     return cards;
 }
 
-/* Not strtod, which would follow the program's locale. */
-bool duration_parse(const char *text, int64_t *milliseconds)
+/* Reads a number and moves past it, or gives -1. Not strtod, which follows the program's locale. */
+static double take_number(const char **text)
 {
-    static const double UNIT_MS[] = {1, 1e3, 1e3, 1e3, 6e4, 6e4, 6e4, 36e5, 36e5};
     double number = 0;
     double scale = 1;
     int digits = 0;
-    text += strspn(text, " ");
-    for (bool fraction = false; isdigit((unsigned char)*text) || (*text == '.' && !fraction);
-         text++) {
-        if (*text == '.') {
+    for (bool fraction = false; isdigit((unsigned char)**text) || (**text == '.' && !fraction);
+         ++*text) {
+        if (**text == '.') {
             fraction = true;
             continue;
         }
-        number = number * 10 + (*text - '0');
+        number = number * 10 + (**text - '0');
         scale *= fraction ? 10 : 1;
         digits++;
     }
+    return digits ? number / scale : -1;
+}
+
+/* As Slurm writes a time: M:S, H:M:S or D-H:M:S. Gives seconds, or -1. */
+static double clock_time(const char *text)
+{
+    bool has_days = strchr(text, '-');
+    double days = has_days ? take_number(&text) : 0;
+    if (days < 0 || (has_days && *text++ != '-'))
+        return -1;
+    double seconds = 0;
+    int parts = 0;
+    do {
+        double part = take_number(&text);
+        if (part < 0 || (parts++ && part >= 60))
+            return -1;
+        seconds = seconds * 60 + part;
+    } while (*text == ':' && *++text);
+    return text[strspn(text, " ")] || parts > 3 || parts < 2 + has_days || text[-1] == ':'
+               ? -1
+               : days * 86400 + seconds;
+}
+
+/* Such as "1h 30m", or a bare number. Gives seconds, or -1. */
+static double time_in_units(const char *text)
+{
+    static const double SECONDS[] = {1e-3, 1,    1,    1,    1,     60,    60,   60,
+                                     60,   3600, 3600, 3600, 86400, 86400, 86400};
+    double seconds = 0;
+    for (bool first = true; first || *text; first = false) {
+        double number = take_number(&text);
+        char word[16];
+        text += strspn(text, " ");
+        size_t length = strcspn(text, " .0123456789");
+        snprintf(word, sizeof word, "%.*s", (int)length, text);
+        int unit =
+            first && !*text
+                ? 1
+                : word_index(
+                      word, "ms s sec second seconds m min minute minutes h hour hours d day days");
+        if (number < 0 || unit < 0)
+            return -1;
+        seconds += number * SECONDS[unit];
+        text += length + strspn(text + length, " ");
+    }
+    return seconds;
+}
+
+bool duration_parse(const char *text, int64_t *milliseconds)
+{
     text += strspn(text, " ");
-    int unit = *text ? word_index(text, "ms s sec seconds m min minutes h hours") : 1;
-    if (!digits || unit < 0 || !(number / scale * UNIT_MS[unit] <= 366 * 24 * 36e5))
+    double seconds = strchr(text, ':') ? clock_time(text) : time_in_units(text);
+    if (!(seconds >= 0 && seconds <= 366 * 86400))
         return false;
-    *milliseconds = (int64_t)(number / scale * UNIT_MS[unit] + 0.999);
+    *milliseconds = (int64_t)(seconds * 1000 + 0.999);
     return true;
 }
 
@@ -225,33 +273,34 @@ static bool parse_profiles(const char *value, struct settings *out)
 #define GLOB_FORMS "globs with commas between, such as lmp*,python3, up to 1023 bytes"
 
 const struct setting SETTINGS[] = {
-    {"GPUFAST", "shim", "on", "on or off", "the master switch", parse_enabled},
+    {"GPUFAST", "shim", "on", "on or off", "the master switch", parse_enabled, "on|off"},
     {"GPUFAST_LEVEL", "level", "default", "default, fast or max",
-     "chooses the other settings' defaults", parse_level},
+     "chooses the other settings' defaults", parse_level, "default|fast|max"},
     {"GPUFAST_DEFER", "defer", "on", "on, shared or off", "cudaSetDevice returns at once",
-     parse_defer},
+     parse_defer, "on|shared|off"},
     {"GPUFAST_CARDS", "cards", "used", "used, all, rank, or cards below 64 such as 0,2 or 0-3",
-     "contexts to start with the driver", parse_cards},
+     "contexts to start with the driver", parse_cards, "used|all|rank"},
     {"GPUFAST_EXIT", "exit", "auto", "auto, handoff, reset or driver", "how contexts end",
-     parse_exit},
+     parse_exit, "auto|handoff|reset|driver"},
     {"GPUFAST_EARLY", "early", "off", "on or off", "start the driver and contexts before main",
-     parse_early},
+     parse_early, "on|off"},
     {"GPUFAST_KEEP", "keep", "", DURATION_FORMS, "leave a keeper that ends after so long idle",
-     parse_keep},
+     parse_keep, NULL},
     {"GPUFAST_PINNED", "pinned", "auto", "auto, on or off",
-     "large pinned memory comes from huge pages", parse_pinned},
+     "large pinned memory comes from huge pages", parse_pinned, "auto|on|off"},
     {"GPUFAST_SYNC", "sync", "app",
      "app, spin, yield, block or adaptive, and per card as in block,1:spin", "how the host waits",
-     parse_sync},
+     parse_sync, "app|spin|yield|block|adaptive"},
     {"GPUFAST_OPENCL", "opencl", "nvidia", "nvidia, all or off",
-     "the OpenCL platforms that GPUFAST_SYNC covers", parse_opencl},
-    {"GPUFAST_ONLY", "only", "", GLOB_FORMS, "act in these programs alone", parse_only},
-    {"GPUFAST_SKIP", "skip", "", GLOB_FORMS, "never act in these programs", parse_skip},
-    {"GPUFAST_LOG", "log", "off", "off, summary or debug", "what to tell on stderr", parse_log},
+     "the OpenCL platforms that GPUFAST_SYNC covers", parse_opencl, "nvidia|all|off"},
+    {"GPUFAST_ONLY", "only", "", GLOB_FORMS, "act in these programs alone", parse_only, NULL},
+    {"GPUFAST_SKIP", "skip", "", GLOB_FORMS, "never act in these programs", parse_skip, NULL},
+    {"GPUFAST_LOG", "log", "off", "off, summary or debug", "what to tell on stderr", parse_log,
+     "off|summary|debug"},
     {"GPUFAST_REPORT", "report", "", "a folder", "where each GPU process leaves a JSON line",
-     parse_report},
+     parse_report, NULL},
     {"GPUFAST_PROFILES", "profiles", "", "a folder",
-     "where profiles are kept, if not in the user's cache", parse_profiles},
+     "where profiles are kept, if not in the user's cache", parse_profiles, NULL},
     {0},
 };
 
@@ -263,13 +312,28 @@ const struct setting *setting_named(const char *name)
     return NULL;
 }
 
+/* Without the spaces around it, and the quotes that docker --env-file passes on. */
+static const char *bare(const char *text, size_t *length)
+{
+    *length = strlen(text);
+    for (int pass = 0; pass < 2; pass++) {
+        while (*length && isspace((unsigned char)text[*length - 1]))
+            --*length;
+        for (; *length && isspace((unsigned char)*text); --*length)
+            text++;
+        if (!pass && *length >= 2 && (*text == '"' || *text == '\'') &&
+            text[*length - 1] == *text) {
+            text++;
+            *length -= 2;
+        }
+    }
+    return text;
+}
+
 bool setting_apply(const struct setting *setting, const char *text, struct settings *out)
 {
-    while (isspace((unsigned char)*text))
-        text++;
-    size_t length = strlen(text);
-    while (length > 0 && isspace((unsigned char)text[length - 1]))
-        length--;
+    size_t length = 0;
+    text = bare(text, &length);
     if (length == 0)
         return true;
     static char value[PATH_MAX];
@@ -300,9 +364,11 @@ void settings_read(struct settings *out, char *const *environment)
     for (const struct setting *setting = SETTINGS; setting->name; setting++) {
         setting_apply(setting, setting->fallback, out);
         const char *text = value_of(setting->name, environment);
+        size_t length = 0;
+        bare(text, &length);
         if (!setting_apply(setting, text, out))
             out->rejected |= 1U << (setting - SETTINGS);
-        else if (text[strspn(text, " \t\r\n")])
+        else if (length)
             out->given |= 1U << (setting - SETTINGS);
     }
 }
@@ -312,10 +378,10 @@ bool setting_is_given(const struct settings *settings, const char *name)
     return settings->given >> (setting_named(name) - SETTINGS) & 1;
 }
 
-bool globs_match(const char *globs, const char *name)
+static bool any_matches(const char *globs, const char *name, const char *separators)
 {
-    while (*(globs += strspn(globs, ", \t"))) {
-        size_t length = strcspn(globs, ",");
+    while (*(globs += strspn(globs, ", \t;:"))) {
+        size_t length = strcspn(globs, separators);
         char glob[MAX_GLOBS];
         snprintf(glob, sizeof glob, "%.*s", (int)length, globs);
         for (size_t end = strlen(glob); end && isspace((unsigned char)glob[end - 1]); end--)
@@ -325,4 +391,9 @@ bool globs_match(const char *globs, const char *name)
         globs += length;
     }
     return false;
+}
+
+bool globs_match(const char *globs, const char *name)
+{
+    return any_matches(globs, name, ",") || any_matches(globs, name, ", \t;:");
 }

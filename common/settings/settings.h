@@ -53,6 +53,7 @@ struct setting {
     const char *accepts;
     const char *meaning;
     bool (*parse)(const char *value, struct settings *out);
+    const char *words; /* for a shell's completion, with "|" between; or NULL */
 };
 
 /* Ends with a row that has no name. */
@@ -60,7 +61,7 @@ extern const struct setting SETTINGS[];
 
 const struct setting *setting_named(const char *name);
 
-#define DURATION_FORMS "a time up to a year, such as 30, 0.5, 500ms, 90s, 10m or 2h"
+#define DURATION_FORMS "a time up to a year, such as 30, 0.5, 500ms, 10m, 1h30m, 1d or 00:10:00"
 bool duration_parse(const char *text, int64_t *milliseconds);
 
 /* Applies one value as the user typed it. A bad one changes nothing and gives false. One
@@ -74,7 +75,8 @@ bool setting_is_given(const struct settings *settings, const char *name);
 
 extern const char *const LEVEL_NAMES[];
 
-/* `globs` is a comma list. */
+/* `globs` has commas, spaces, semicolons or colons between. A name with the last three also
+ * matches. */
 bool globs_match(const char *globs, const char *name);
 
 #endif

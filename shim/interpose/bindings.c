@@ -1,7 +1,7 @@
 #include "shim/interpose/bindings.h"
 
 #include "shim/core/driver.h"
-#include "shim/core/state/config.h"
+#include "shim/core/state/log.h"
 #include "shim/core/state/signals.h"
 #include "shim/core/symbols.h"
 #include "shim/interpose/gate.h"
@@ -122,8 +122,9 @@ static int look_at_new_objects(struct dl_phdr_info *first, size_t size, void *da
     unsigned long long added = first->dlpi_adds - scan.loads_seen;
     int old_ones = added < (unsigned)count ? count - (int)added : 0;
     /* A new GPU library may also be what an older object's lazy slot will find. */
-    if (objects_find(is_new_gpu_library, &(int){old_ones}).path && settings()->enabled) {
-        scan.uses_gpu = true;
+    if (objects_find(is_new_gpu_library, &(int){old_ones}).path) {
+        log_exclusion();
+        scan.uses_gpu = settings()->enabled;
         old_ones = 0;
     }
     pass->done = !scan.uses_gpu || pass->loads == first->dlpi_adds;

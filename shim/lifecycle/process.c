@@ -97,6 +97,18 @@ static bool watch_forks(void)
            register_atfork(before_fork, NULL, in_forked_child, NULL) == 0;
 }
 
+static const char *why_nothing_was_deferred(void)
+{
+    struct outcome redirect = outcome_of(MECHANISM_REDIRECT);
+    if (settings()->defer == DEFER_OFF)
+        return "GPUFAST_DEFER=off";
+    if (redirect.reason && !redirect.applied)
+        return redirect.reason;
+    return outcome_of(MECHANISM_CARDS).applied
+               ? "the contexts were under way already"
+               : "no cudaSetDevice that would make a context was seen";
+}
+
 static void at_exit(void)
 {
     if (owner != getpid())
@@ -118,17 +130,14 @@ static void at_exit(void)
         launcher_recommend();
         action = exit_end_contexts(!in_destructors && !early_was_begun());
     }
-    record_outcome(MECHANISM_DEFER, false,
-                   settings()->defer == DEFER_OFF
-                       ? "GPUFAST_DEFER=off"
-                       : "no cudaSetDevice that would make a context was seen");
+    record_outcome(MECHANISM_DEFER, false, why_nothing_was_deferred());
     timing_copy(&timing);
     struct savings saved = summary_savings(&timing, action);
     summary_print(&timing, saved);
     if (timing.driver_start_ns)
         batch_count((struct tally){saved.measured_ns + saved.estimated_ns,
                                    outcome_of(MECHANISM_STANDBY).applied});
-    report_write(&timing, began);
+    report_write(&timing, began, saved);
     signals_restore(&before);
     errno = saved_errno;
 }

@@ -7,6 +7,7 @@
 #include "shim/core/driver.h"
 #include "shim/core/state/log.h"
 #include "shim/core/state/text.h"
+#include "shim/learn/learning.h"
 #include "shim/track/record.h"
 #include "shim/track/usage.h"
 
@@ -21,12 +22,19 @@ static struct {
     int version;
     CUmoduleLoadingMode loading;
     char card_names[MAX_CARDS][96];
+    const char *script;
 } asked;
 
 void report_ask_driver(void)
 {
     if (!*settings()->report)
         return;
+    /* A script's name or a module's, but no code: the report holds no arguments. */
+    const char *script = learning_key() ? learning_key()->script : "";
+    asked.script = starts_with(script, "-m ")  ? script + strlen("-m ")
+                   : starts_with(script, "-m") ? script + strlen("-m")
+                   : *script && *script != '-' ? file_name(script)
+                                               : NULL;
     driver.cuDriverGetVersion(&asked.version);
     asked.loading = CU_MODULE_EAGER_LOADING; /* all that drivers before 11.7 know */
     CUresult (*get_loading)(CUmoduleLoadingMode *) =
@@ -117,12 +125,27 @@ static void put_mechanisms(struct text *out)
     text_add(out, "}");
 }
 
+/* Not getpwuid, which may ask a server. */
+static void put_user(struct text *out)
+{
+    const char *name = getenv("LOGNAME") ? getenv("LOGNAME") : getenv("USER");
+    char number[16];
+    snprintf(number, sizeof number, "%u", (unsigned)getuid());
+    put_text(out, "user", name && *name ? name : number);
+    text_add(out, "\"uid\":%s,", number);
+}
+
 static void put_line(struct text *out, const char *host, const struct timing *timing,
-                     int64_t exit_began)
+                     int64_t exit_began, struct savings saved)
 {
     text_add(out, "{\"format\":%d,\"gpufast\":\"" GPUFAST_VERSION "\",\"time\":%lld,",
              REPORT_FORMAT, (long long)time(NULL));
     put_text(out, "program", program_invocation_short_name);
+    put_text(out, "script", asked.script);
+    put_user(out);
+    put_text(out, "level", LEVEL_NAMES[settings()->level]);
+    text_add(out, "\"saved_us\":{\"measured\":%" PRId64 ",\"estimated\":%" PRId64 "},",
+             saved.measured_ns / 1000, saved.estimated_ns / 1000);
     put_text(out, "host", host);
     put_text(out, "job", job_id());
     text_add(out, "\"pid\":%d,\"driver\":%d,", (int)getpid(), asked.version);
@@ -149,7 +172,7 @@ static bool store(const char *host, const char *line, size_t size)
     return file_create(path, 0666, line, size);
 }
 
-void report_write(const struct timing *timing, int64_t exit_began)
+void report_write(const struct timing *timing, int64_t exit_began, struct savings saved)
 {
     char host[HOST_NAME_MAX + 1] = "";
     static char bytes[1 << 15];
@@ -157,8 +180,8 @@ void report_write(const struct timing *timing, int64_t exit_began)
     if (!*settings()->report)
         return;
     gethostname(host, sizeof host - 1);
-    put_line(&line, host, timing, exit_began);
+    put_line(&line, host, timing, exit_began, saved);
     errno = EMSGSIZE;
     if (line.length >= line.room || !store(host, bytes, line.length))
-        log_summary("no report in %s: error %d", settings()->report, errno);
+        log_summary("the report cannot be written in %s: %s", settings()->report, strerror(errno));
 }

@@ -43,6 +43,22 @@ TEST(the_report_and_the_exports_hold_the_figures)
     assert_has(read_file("a.md", NULL), "\n| gpufast | ");
 }
 
+TEST(the_breakdown_sums_over_the_processes)
+{
+    run("SIM_INIT_MS=100 " AB "--breakdown 1 --export-json a.json -- sh -c 'static count sleep:50; "
+                              "static count sleep:50'");
+    assert_json("a.json", ".results[0].phases | .driver_start >= 0.2 and .work >= 0.1");
+}
+
+TEST(a_real_ctest_run_is_the_same)
+{
+    struct result result =
+        run("printf 'add_test(t%%s static launch)\\n' 1 2 >CTestTestfile.cmake; SIM_EXIT_MS=100 " AB
+            "-- ctest");
+    assert_has(result.out, "stdout: the same");
+    ck_assert_int_eq(result.status, 0);
+}
+
 TEST(users_text_stays_text_in_the_exports)
 {
     run(AB "--variant 'A=\"x|y z\"' -n '<b>|\"' --export-json a.json --export-markdown a.md -- "
@@ -63,6 +79,23 @@ static const struct {
     {"--ignore '^[0-9]+$' -- sh -c 'date +%N; echo a'", 0, "stdout: the same"},
     {"--ignore '^[0-9]+$' -- sh -c 'date +%N; echo a" IN_SHIM "'", 1, "stdout: DIFFERS"},
     {"-- sh -c 'seq 99999; echo " IN_SHIM "'", 1, "past the first 64 KiB"},
+    {"-- sh -c 'date +%N; echo a" IN_SHIM "'", 1,
+     "DIFFERS at line 2\n    stock: a\n    gpufast: ashim"},
+    {"-- sh -c 'date +%N; echo a'", 0, "1 line is not comparable, and the others the same"},
+    {"-- sh -c 'echo Passed 0.${#LD_PRELOAD} sec'", 0,
+     "stdout: the same\n    1 timing was set aside"},
+    {"-- sh -c 'echo Passed 0.${#LD_PRELOAD} sec, energy 1.${#LD_PRELOAD}'", 1,
+     "DIFFERS at line 1"},
+    {"-- sh -c 'echo a; echo " IN_SHIM " | grep .; true'", 1, "stock: (the end)"},
+    {"-- sh -c 'seq 30 | shuf'", 0, "in an order that varies"},
+    {"-- sh -c '(seq 30; echo " IN_SHIM ") | shuf'", 1, "by more than the order"},
+    {"-- sh -c 'printf \"\\0 ${#LD_PRELOAD} ms\"'", 1, "DIFFERS"},
+    {"--shell bash -- 'echo {a,b} | grep -q \"a b\"'", 0, "exit status: the same"},
+    {"--shell 'true | true'", 0, "exit status: the same"},
+    {"--show-output -- echo shown", 0, "shown\nshown\nshown\nshown\n"},
+    {"--time-unit microsecond -- true", 0, " µs, mean "},
+    {"--variant A=b -n =x --export-csv - -- true 'a\"b'", 0, "format\n\"true 'a\"\"b'\",0."},
+    {"--variant A=b -n =x --export-csv - -- true", 0, ",\"'=x\",first,"},
     {"--compare f -- sh -c 'echo a >f'", 0, "f: the same"},
     {"--compare f -- sh -c 'echo " IN_SHIM " >f'", 1, "f: DIFFERS"},
     {"--compare f -- sh -c '[ $LD_PRELOAD ] || echo a >f'", 1, "did not write this file"},
@@ -108,6 +141,10 @@ static const char *const FAILURES[][2] = {
     {"-- sh -c 'seq 9999 >&2; exit 7'", "status 7 in arm 'stock'; the end of its stderr"},
     {"-- sh -c 'seq 9999 >&2; exit 7'", "9998\n9999\n"},
     {"-- sh -c '[ ! $LD_PRELOAD ] || kill -SEGV $$'", "status 139 in arm 'gpufast'"},
+    {"-- sh -c 'kill -ABRT $$'", "was killed by SIGABRT"},
+    {"-- sh -c 'echo why; false'", "the end of its stdout:\nwhy\n"},
+    {"'sleep 1 | cat'", "add --shell sh"},
+    {"-- grep -q . < <(echo lost)", "add --input -"},
     {"-i -- no-such-program", "status 127"},
     {"--timeout 100ms -- sleep 60", "took over 100.0 ms"},
     {"--prepare 'echo oops; false' -- true", "--prepare ended with status 1"},

@@ -104,7 +104,7 @@ TEST(the_man_pages_are_sound_and_name_every_option)
 {
     struct result result = run(
         "for page in $SOURCE/packaging/*.[17].in; do MANWIDTH=200 man --warnings -l $page; done "
-        ">pages; for c in run ab tune keep doctor; do gpufast $c --help; done | "
+        ">pages; for c in run batch ab report tune keep doctor; do gpufast $c --help; done | "
         "grep -Eo -- '--[a-z][a-z-]*|GPUFAST[A-Z_]*' | sort -u | "
         "while read -r word; do grep -qw -- $word pages || echo $word; done");
     ck_assert_str_eq(result.out, "");
@@ -113,9 +113,19 @@ TEST(the_man_pages_are_sound_and_name_every_option)
 
 TEST(bash_completes_subcommands_options_and_values)
 {
-    ck_assert_str_eq(run(". $SOURCE/packaging/completion.bash; try() { COMP_WORDS=(gpufast \"$@\");"
+    ck_assert_str_eq(run(". <(gpufast completions bash); try() { COMP_WORDS=(gpufast \"$@\");"
                          "COMP_CWORD=$#; _gpufast gpufast; echo ${COMPREPLY[*]}; };"
                          "try tu; try ab --export-j; try run --sync ad")
                          .out,
                      "tune\n--export-json\nadaptive\n");
+}
+
+TEST(zsh_completes_subcommands_options_and_values)
+{
+    struct result result =
+        run("gpufast completions zsh >_gpufast; zsh -f -c 'zmodload zsh/zpty; zpty z zsh -f;"
+            "zpty -w z \"fpath+=($PWD); autoload compinit; compinit -uD; gpufast() { print -r -- "
+            "got:\\$@ }\";"
+            "zpty -w z $'\\''gpufast bat\\t--lev\\tma\\t'\\''; zpty -w z exit; zpty -r z'");
+    assert_has(result.out, "got:batch --level=max");
 }

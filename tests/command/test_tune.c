@@ -61,6 +61,9 @@ static const char *const STEPS[][3] = {
      "too small"},
     {"SIM_EAGER_MS=100 CUDA_MODULE_LOADING=EAGER", "modules -- static count",
      "set CUDA_MODULE_LOADING=LAZY"},
+    {"SLURM_JOB_ID=1", "keeper -- static count", "not tried: Slurm waits"},
+    {"SLURM_JOB_ID=1", "exit -- static count", "not tried: Slurm waits"},
+    {"", "early -- static 'sh:static launch' sleep:150 launch", "early   GPUFAST_EARLY=on"},
     {"", "modules -- static count", "no time is lost"},
 };
 

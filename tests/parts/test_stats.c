@@ -2,6 +2,7 @@
 
 #include "cli/bench/measure/digest.h"
 #include "cli/bench/measure/stats.h"
+#include "cli/bench/measure/timings.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -88,6 +89,23 @@ TEST(a_digest_does_not_depend_on_how_the_bytes_arrive)
             digester_add(&digesters[which], bytes + at, piece);
         digester_finish(&digesters[which]);
     }
-    ck_assert_ptr_null(digest_difference(&digesters[0].digest, "a", &digesters[1].digest, "b"));
-    assert_has(digest_difference(&digesters[0].digest, "a", &digesters[2].digest, "b"), "past the");
+    ck_assert_uint_eq(digesters[0].digest.exact, digesters[1].digest.exact);
+    ck_assert_uint_ne(digesters[0].digest.exact, digesters[2].digest.exact);
+}
+
+static const char *const TIMINGS[][2] = {
+    {"Passed    0.37 sec", "Passed#"},
+    {"real\t0m1.5s", "real#"},
+    {"3 passed in 1.2e-1s, 12.5 GB/s, 3 it/s, 7 ms/step, 1,200 samples per second",
+     "3 passed in#,#,#,#,#"},
+    {"9 µs (40 TFLOPS)", "# (#)"},
+    {"energy 5.1, 3 steps, 5 m, 50 Hz, h264s, 1 s=2, 2 m/kg",
+     "energy 5.1, 3 steps, 5 m, 50 Hz, h264s, 1 s=2, 2 m/kg"},
+};
+
+TABLE_TEST(only_numbers_with_a_unit_of_time_or_rate_are_timings, ROWS(TIMINGS))
+{
+    char *line = strdupa(TIMINGS[_i][0]);
+    line[timings_mask(line, strlen(line), &(size_t){0})] = '\0';
+    ck_assert_str_eq(line, TIMINGS[_i][1]);
 }

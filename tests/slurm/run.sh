@@ -16,6 +16,7 @@ trap 'cluster_stop; rm -rf "$work"' EXIT
 cd "$work" || exit
 export PATH=$build:$build/sim:$PATH LD_LIBRARY_PATH=$build/sim SIM_NODE=$work/node
 export SIM_INIT_MS=110 SIM_CONTEXT_MS=130 SIM_EXIT_MS=110
+export XDG_CACHE_HOME=$work
 shim=LD_PRELOAD=$build/libgpufast.so
 failed=0
 
@@ -24,6 +25,7 @@ printf '#!/bin/sh\ndate +%%s%%N >began\nstatic set:0 launch\nexit $?\n' >wrapper
 printf '#!/bin/sh\ndate +%%s%%N >began\nfor step; do static $step; done\n' >loop.sh
 # This cluster has no cards to ask for, and the variable stands for the module.
 sed '/--gpus/d; s/^module load.*/date +%s%N >began/' "$here/../../examples/job.sbatch" >job.sbatch
+printf '#!/bin/sh\ndate +%%s%%N >first\n./loop.sh "$@"\ndate +%%s%%N >began\n' >timed.sh
 chmod +x ./*.sh
 
 fail() {
@@ -52,6 +54,15 @@ loop() {
     echo "examples/job.sbatch $(export "${shim?}" && job job.sbatch static "${inputs[@]}") ms"
     [ "$(grep -c ' = 1$' out)" = 20 ] || fail "job.sbatch: $(<out)"
     nothing_left job.sbatch
+
+    # timed.sh leaves the time of its end in `began`.
+    gpufast batch -q ./timed.sh "${inputs[@]}" >out
+    printf 'under gpufast batch: the loop takes %s ms outside Slurm' $((($(<began) - $(<first)) / 1000000))
+    local after
+    after=$(step gpufast batch -q ./timed.sh "${inputs[@]}")
+    echo " and $((($(<began) - $(<first)) / 1000000)) ms in a step, which ends $after ms later"
+    [ "$(grep -c ' = 1$' out)" = 20 ] || fail "gpufast batch: $(<out)"
+    nothing_left "gpufast batch"
 }
 
 measure() { # LABEL VARIABLES [SECONDS THAT A KEEPER MAY TAKE TO NOTICE THE END]

@@ -1,125 +1,152 @@
 #include "cli/bench/measure/digest.h"
 
-#include <inttypes.h>
+#include "cli/bench/measure/timings.h"
+#include "cli/util/text.h"
+
+#include <stdlib.h>
 
 enum { SHOWN = 100 };
 
-static size_t least(uint64_t one, uint64_t other)
+static size_t least(size_t one, size_t other)
 {
     return one < other ? one : other;
 }
 
 void digester_start(struct digester *digester, struct patterns ignored)
 {
-    digester->digest.hash = 0;
-    digester->digest.size = 0;
+    struct digest *digest = &digester->digest;
+    if (!digest->lines)
+        digest->lines = must(calloc(DIGEST_LINES, sizeof *digest->lines));
+    digest->count = digest->sum = digest->exact = digest->timings = digest->head_size = 0;
     digester->ignored = ignored;
+    digester->binary = false;
     digester->line_size = 0;
 }
 
-/* A word at a time, so that the reader keeps up with the program that it times. */
-static void hash_block(struct digester *digester, size_t size)
+static uint64_t mix(uint64_t hash, uint64_t word)
 {
-    struct digest *digest = &digester->digest;
-    if (digest->size <= DIGEST_BLOCK)
-        memcpy(digest->head, digester->block, size);
-    uint64_t hash = digest->hash;
-    for (size_t at = 0; at < size; at += sizeof hash) {
-        uint64_t word = 0;
-        if (size - at >= sizeof word)
-            memcpy(&word, digester->block + at, sizeof word);
-        else
-            memcpy(&word, digester->block + at, size - at);
-        hash = (hash ^ word) * 0x9e3779b97f4a7c15U;
-        hash ^= hash >> 29;
-    }
-    digest->hash = hash;
+    hash = (hash ^ word) * 0x9e3779b97f4a7c15U;
+    return hash ^ hash >> 29;
 }
 
-static void keep(struct digester *digester, const char *bytes, size_t size)
+/* A word at a time, so that the reader keeps up with the program that it times. */
+static uint64_t hash_line(const char *bytes, size_t size)
 {
-    while (size) {
-        size_t used = digester->digest.size % DIGEST_BLOCK;
-        size_t taken = least(size, DIGEST_BLOCK - used);
-        memcpy(digester->block + used, bytes, taken);
-        digester->digest.size += taken;
-        if (used + taken == DIGEST_BLOCK)
-            hash_block(digester, DIGEST_BLOCK);
-        bytes += taken;
-        size -= taken;
+    uint64_t hash = mix(1, size);
+    uint64_t word = 0;
+    for (; size >= sizeof word; bytes += sizeof word, size -= sizeof word)
+        hash = mix(hash, *(uint64_t *)memcpy(&word, bytes, sizeof word));
+    word = 0;
+    return mix(mix(hash, *(uint64_t *)memcpy(&word, bytes, size)), 0);
+}
+
+static bool is_ignored(const struct digester *digester, size_t length)
+{
+    while (length && (digester->line[length - 1] == '\n' || digester->line[length - 1] == '\r'))
+        length--;
+    for (size_t i = 0; i < digester->ignored.count; i++) {
+        regmatch_t range = {0, (regoff_t)length};
+        if (regexec(&digester->ignored.each[i], digester->line, 1, &range, REG_STARTEND) == 0)
+            return true;
     }
+    return false;
 }
 
 static void end_line(struct digester *digester)
 {
+    struct digest *digest = &digester->digest;
     size_t size = digester->line_size;
-    size_t length = size;
-    while (length && (digester->line[length - 1] == '\n' || digester->line[length - 1] == '\r'))
-        length--;
     digester->line[size] = '\0';
     digester->line_size = 0;
-    for (size_t i = 0; i < digester->ignored.count; i++) {
-        regmatch_t range = {0, (regoff_t)length};
-        if (regexec(&digester->ignored.each[i], digester->line, 1, &range, REG_STARTEND) == 0)
-            return;
-    }
-    keep(digester, digester->line, size);
+    if (!size || is_ignored(digester, size))
+        return;
+    size_t shown = least(size, DIGEST_BLOCK - digest->head_size);
+    memcpy(digest->head + digest->head_size, digester->line, shown);
+    digest->head_size += shown;
+
+    uint64_t hash = hash_line(digester->line, size);
+    digest->exact = mix(digest->exact, hash);
+    digester->binary |= strlen(digester->line) < size;
+    size_t timings = digest->timings;
+    if (!digester->binary)
+        size = timings_mask(digester->line, size, &digest->timings);
+    if (digest->timings > timings)
+        hash = hash_line(digester->line, size);
+    digest->sum += hash;
+    if (digest->count < DIGEST_LINES)
+        digest->lines[digest->count++] = hash;
+    else
+        digest->lines[DIGEST_LINES - 1] = mix(digest->lines[DIGEST_LINES - 1], hash);
 }
 
 void digester_add(struct digester *digester, const char *bytes, size_t size)
 {
-    if (!digester->ignored.count) {
-        keep(digester, bytes, size);
-        return;
-    }
-    for (size_t i = 0; i < size; i++) {
-        digester->line[digester->line_size++] = bytes[i];
-        if (bytes[i] == '\n' || digester->line_size == DIGEST_BLOCK)
+    while (size) {
+        size_t room = least(size, DIGEST_BLOCK - digester->line_size);
+        const char *newline = memchr(bytes, '\n', room);
+        size_t taken = newline ? (size_t)(newline - bytes) + 1 : room;
+        memcpy(digester->line + digester->line_size, bytes, taken);
+        digester->line_size += taken;
+        if (newline || digester->line_size == DIGEST_BLOCK)
             end_line(digester);
+        bytes += taken;
+        size -= taken;
     }
 }
 
 const struct digest *digester_finish(struct digester *digester)
 {
     end_line(digester);
-    hash_block(digester, digester->digest.size % DIGEST_BLOCK);
     return &digester->digest;
 }
 
-/* The line from `start` on, made safe for a terminal. */
-static const char *excerpt(const struct digest *digest, size_t start)
+struct digest *digest_keep(const struct digest *digest, struct digest *old)
 {
-    size_t end = least(digest->size, DIGEST_BLOCK);
-    if (start >= end)
+    if (old)
+        free(old->lines);
+    struct digest *copy = memcpy(old ? old : must(malloc(sizeof *copy)), digest, sizeof *copy);
+    size_t size = digest->count * sizeof *digest->lines;
+    copy->lines = memcpy(must(malloc(size + 1)), digest->lines, size);
+    return copy;
+}
+
+bool digests_differ_at(const struct digest *one, const struct digest *other, size_t index)
+{
+    return index < one->count && index < other->count ? one->lines[index] != other->lines[index]
+                                                      : index < one->count || index < other->count;
+}
+
+/* Gives NULL for a line that begins past the head. */
+static const char *line_of(const struct digest *digest, size_t index)
+{
+    if (index >= digest->count)
         return "(the end)";
-    char shown[SHOWN + 1] = "";
-    for (size_t i = 0; i < SHOWN && start + i < end && digest->head[start + i] != '\n'; i++) {
-        unsigned char byte = (unsigned char)digest->head[start + i];
-        shown[i] = (char)(byte < ' ' || byte == 0x7f ? '?' : byte);
-    }
-    return text_of("%s", shown);
+    const char *at = digest->head;
+    const char *end = at + digest->head_size;
+    for (; index && (at = memchr(at, '\n', (size_t)(end - at))); index--)
+        at++;
+    if (!at || at == end)
+        return NULL;
+    const char *newline = memchr(at, '\n', (size_t)(end - at));
+    char *line = must(calloc((size_t)(end - at) + 1, 1));
+    for (char *to = line; at < (newline ? newline : end); at++)
+        *to++ = (char)(*at ? *at : '?');
+    return line;
 }
 
 const char *digest_difference(const struct digest *one, const char *one_name,
-                              const struct digest *other, const char *other_name)
+                              const struct digest *other, const char *other_name, size_t index)
 {
-    if (one->hash == other->hash && one->size == other->size)
-        return NULL;
-    size_t common = least(least(one->size, other->size), DIGEST_BLOCK);
-    size_t at = 0;
-    size_t start = 0;
-    size_t line = 1;
-    for (; at < common && one->head[at] == other->head[at]; at++)
-        if (one->head[at] == '\n') {
-            start = at + 1;
-            line++;
-        }
-    if (at == DIGEST_BLOCK)
-        return text_of("past the first 64 KiB\n    %s: %" PRIu64 " bytes\n    %s: %" PRIu64
-                       " bytes",
-                       one_name, one->size, other_name, other->size);
-    if (at - start > SHOWN / 2)
-        start = at - SHOWN / 2;
-    return text_of("at line %zu\n    %s: %s\n    %s: %s", line, one_name, excerpt(one, start),
-                   other_name, excerpt(other, start));
+    const char *first = line_of(one, index);
+    const char *second = line_of(other, index);
+    if (!first || !second)
+        return text_of("at line %zu%s, past the first 64 KiB", index + 1,
+                       index + 1 == DIGEST_LINES ? " or later" : "");
+    size_t common = 0;
+    while (first[common] && first[common] == second[common])
+        common++;
+    size_t start = common > SHOWN / 2 && strlen(first) > SHOWN ? common - SHOWN / 2 : 0;
+    return text_of("at line %zu\n    %s: %s\n    %s: %s", index + 1, one_name,
+                   terminal_text(text_of("%.*s", SHOWN, first + start)), other_name,
+                   terminal_text(text_of("%.*s", SHOWN, second + start)));
 }

@@ -1,16 +1,22 @@
-/* A stream of any size in constant memory: its hash, and its start for showing a difference. */
-#ifndef GPUFAST_DIGEST_H
-#define GPUFAST_DIGEST_H
+/* A stream of any size in bounded memory: a hash for each line, and its start, to show a
+ * difference. */
+#ifndef GPUFAST_CLI_BENCH_MEASURE_DIGEST_H
+#define GPUFAST_CLI_BENCH_MEASURE_DIGEST_H
 
 #include "cli/util/cli.h"
 
 #include <regex.h>
 
-enum { DIGEST_BLOCK = 64 * 1024 };
+/* A longer line counts as several. The last hash stands for all lines from there on. */
+enum { DIGEST_BLOCK = 64 * 1024, DIGEST_LINES = 1 << 20 };
 
 struct digest {
-    uint64_t hash;
-    uint64_t size;
+    uint64_t *lines; /* without their timings */
+    size_t count;
+    uint64_t sum;   /* of all lines' hashes, which their order does not change */
+    uint64_t exact; /* a hash of all, with the timings */
+    size_t timings;
+    size_t head_size;
     char head[DIGEST_BLOCK];
 };
 
@@ -19,11 +25,12 @@ struct patterns {
     size_t count;
 };
 
+/* A new one is all zeros. */
 struct digester {
     struct digest digest;
     struct patterns ignored;
-    char block[DIGEST_BLOCK];
-    char line[DIGEST_BLOCK + 1]; /* a longer line is matched piece by piece */
+    bool binary; /* there has been a NUL, so nothing is a timing */
+    char line[DIGEST_BLOCK + 1];
     size_t line_size;
 };
 
@@ -31,8 +38,14 @@ void digester_start(struct digester *digester, struct patterns ignored);
 void digester_add(struct digester *digester, const char *bytes, size_t size);
 const struct digest *digester_finish(struct digester *digester);
 
-/* Describes where two digests first differ, or gives NULL if they do not. */
+/* A copy that stays as it is. It takes the place of `old`, which may be NULL. */
+struct digest *digest_keep(const struct digest *digest, struct digest *old);
+
+/* Whether they differ in line `index`, or only one has it. */
+bool digests_differ_at(const struct digest *one, const struct digest *other, size_t index);
+
+/* Shows that line of both. */
 const char *digest_difference(const struct digest *one, const char *one_name,
-                              const struct digest *other, const char *other_name);
+                              const struct digest *other, const char *other_name, size_t index);
 
 #endif

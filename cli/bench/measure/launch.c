@@ -42,29 +42,34 @@ static int start(const struct launch *request, int output, int errors, pid_t *ch
     return error;
 }
 
-static void keep_tail(struct timing *timing, const char *bytes, size_t size)
+static void keep_tail(char tail[TAIL_SIZE], const char *bytes, size_t size)
 {
-    size_t room = sizeof timing->errors - 1;
+    size_t room = TAIL_SIZE - 1;
     size_t taken = size < room ? size : room;
-    size_t had = strlen(timing->errors);
+    size_t had = strlen(tail);
     size_t kept = had < room - taken ? had : room - taken;
-    memmove(timing->errors, timing->errors + had - kept, kept);
-    memcpy(timing->errors + kept, bytes + size - taken, taken);
-    timing->errors[kept + taken] = '\0';
+    memmove(tail, tail + had - kept, kept);
+    memcpy(tail + kept, bytes + size - taken, taken);
+    tail[kept + taken] = '\0';
 }
 
-/* Reads once, into the digester or else the tail. At the end it closes the descriptor. */
-static void take(int *descriptor, struct digester *digester, struct timing *timing)
+/* Reads once. At the end it closes the descriptor. */
+static void take(const struct launch *request, int *descriptor, bool is_output,
+                 struct timing *timing)
 {
     static char bytes[DIGEST_BLOCK];
     ssize_t size = read(*descriptor, bytes, sizeof bytes);
     if (size <= 0) {
         close(*descriptor);
         *descriptor = -1;
-    } else if (digester) {
-        digester_add(digester, bytes, (size_t)size);
-    } else {
-        keep_tail(timing, bytes, (size_t)size);
+        return;
+    }
+    if (is_output)
+        digester_add(request->output, bytes, (size_t)size);
+    keep_tail(is_output ? timing->output : timing->errors, bytes, (size_t)size);
+    if (request->shown) {
+        fwrite(bytes, 1, (size_t)size, is_output ? stdout : stderr);
+        fflush(stdout);
     }
 }
 
@@ -111,6 +116,7 @@ static bool reap(struct timing *timing)
         return false;
     }
     timing->status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+    timing->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     timing->user = seconds_in(usage.ru_utime);
     timing->system = seconds_in(usage.ru_stime);
     timing->peak_bytes = (double)usage.ru_maxrss * 1024;
@@ -127,7 +133,7 @@ static void watch(const struct launch *request, struct pollfd watched[], struct 
         poll(watched, WATCHED, 50);
         for (int i = OUTPUT; i < WATCHED; i++)
             if (watched[i].revents)
-                take(&watched[i].fd, i == OUTPUT ? request->output : NULL, timing);
+                take(request, &watched[i].fd, i == OUTPUT, timing);
         bool stop = watched[SIGNALS].revents && children_take_signals();
         reaped = reaped || reap(timing);
         timing->timed_out = timing->timed_out || (deadline && now_ns() > deadline);
@@ -160,8 +166,11 @@ struct timing launch(const struct launch *request)
         {children_signals(), POLLIN, 0}, {output[0], POLLIN, 0}, {errors[0], POLLIN, 0}};
     if (error) {
         timing.status = error == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN;
-        snprintf(timing.errors, sizeof timing.errors, "%s: %s\n", request->command[0],
-                 strerror(error));
+        snprintf(timing.errors, sizeof timing.errors, "%s: %s\n%s", request->command[0],
+                 strerror(error),
+                 error == ENOENT && strpbrk(request->command[0], " |;<>")
+                     ? "To run a quoted command line, add --shell sh.\n"
+                     : "");
     } else {
         watch(request, watched, &timing);
     }
@@ -169,7 +178,7 @@ struct timing launch(const struct launch *request)
     close(watched[ERRORS].fd);
     lseek(scratch, 0, SEEK_SET);
     while (scratch >= 0)
-        take(&scratch, NULL, &timing);
+        take(request, &scratch, false, &timing);
     return timing;
 }
 

@@ -5,12 +5,15 @@
 #include "cli/bench/measure/digest.h"
 #include "cli/util/children.h"
 
+enum { TAIL_SIZE = 2048 };
+
 struct launch {
     char *const *command;
     char *const *environment;
     const char *input;       /* NULL: none */
     double timeout;          /* seconds; 0: none */
     struct digester *output; /* NULL: a set-up command, whose daemons may go on writing */
+    bool shown;              /* its output is also passed on */
 };
 
 struct timing {
@@ -20,10 +23,12 @@ struct timing {
     double system;
     double peak_bytes;
     int status; /* as a shell gives it */
+    int signal; /* that ended it, or 0 */
     bool timed_out;
     bool needs_terminal; /* it was killed, since it asked for one that could not be lent */
     int group;
-    char errors[2048]; /* the end of stderr */
+    char errors[TAIL_SIZE]; /* the end of stderr */
+    char output[TAIL_SIZE]; /* and of stdout */
 };
 
 /* Needs children_adopt. */

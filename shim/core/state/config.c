@@ -15,6 +15,7 @@
 
 static struct settings current;
 static _Atomic bool was_read;
+static const char *exclusion;
 
 struct program_names own_names(void)
 {
@@ -29,14 +30,24 @@ static void read_current(void)
     int saved_errno = errno;
     static char path[PATH_MAX];
     settings_read(&current, environ);
+    /* A standby's name comes with its job, whose launcher has checked it. */
+    if (current.enabled && !getenv(STANDBY_VARIABLE))
+        exclusion = why_shim_is_off(&current, own_names());
     /* With the module loaded, the command itself is preloaded too, and must stay a plain client. */
-    if (strcmp(program_invocation_short_name, "gpufast") == 0 ||
-        (why_shim_is_off(&current, own_names()) &&
-         !getenv(STANDBY_VARIABLE)) || /* its name comes with the job */
-        file_beside_library(SITE_OFF_FILE, F_OK, path, sizeof path))
+    if (!current.enabled || strcmp(program_invocation_short_name, "gpufast") == 0 ||
+        file_beside_library(SITE_OFF_FILE, F_OK, path, sizeof path)) {
+        exclusion = NULL;
         current.enabled = false;
+    }
+    current.enabled &= !exclusion;
     was_read = true;
     errno = saved_errno;
+}
+
+const char *settings_exclusion(void)
+{
+    settings();
+    return exclusion;
 }
 
 void settings_read_again(void)

@@ -33,6 +33,13 @@ void log_bad_settings(void)
             log_warning("%s takes %s; using the default", setting->name, setting->accepts);
 }
 
+void log_exclusion(void)
+{
+    static atomic_flag told = ATOMIC_FLAG_INIT;
+    if (settings_exclusion() && !atomic_flag_test_and_set(&told))
+        log_summary("%s: the shim is off: %s", program_invocation_short_name, settings_exclusion());
+}
+
 void log_absent_cards(const char *setting, card_set named, int card_count)
 {
     for (int card = card_count; card < MAX_CARDS; card++)

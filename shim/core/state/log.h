@@ -10,6 +10,9 @@ void log_at(enum log_level level, const char *format, ...) __attribute__((format
 /* Warns of each bad value, once in a process. */
 void log_bad_settings(void);
 
+/* For a program that has loaded a GPU library: says once if its name has turned the shim off. */
+void log_exclusion(void);
+
 /* Warns of each card that the setting names and the program does not see. */
 void log_absent_cards(const char *setting, card_set named, int card_count);
 

@@ -1,0 +1,36 @@
+/* One line of GPUFAST_REPORT, and what it says of the gain. */
+#ifndef GPUFAST_CLI_REPORT_RECORD_H
+#define GPUFAST_CLI_REPORT_RECORD_H
+
+#include "cli/util/cli.h"
+
+#include <jansson.h>
+
+enum cost { COST_DRIVER, COST_CONTEXT, COST_EXIT, COST_COUNT };
+
+/* Its texts lie in the JSON. Times are in seconds. */
+struct record {
+    int64_t time;
+    const char *program; /* the script's name, where it has one */
+    const char *user;
+    const char *job;
+    double run;
+    double measured;
+    double estimated;
+    bool has_estimate;       /* release 0.1.0 wrote none */
+    double left[COST_COUNT]; /* what the process still paid */
+    const json_t *json;
+};
+
+/* Gives false for anything but a whole record of a known format. */
+bool record_read(const json_t *json, struct record *record);
+
+struct cause {
+    const char *what;   /* it may lie in the JSON */
+    const char *advice; /* a literal */
+};
+
+/* Why the record still has that cost, and what to try. */
+struct cause record_cause(const struct record *record, enum cost cost);
+
+#endif

@@ -1,0 +1,43 @@
+/* Sums over records, by name. The memory grows with the names, up to a limit, and not with the
+ * records. */
+#ifndef GPUFAST_CLI_REPORT_TOTALS_H
+#define GPUFAST_CLI_REPORT_TOTALS_H
+
+#include "cli/report/record.h"
+
+/* Records of further names count as "(others)". */
+enum { MAX_GROUPS = 20000 };
+
+struct group {
+    const char *name;
+    long processes;
+    long without_estimate;
+    double run;
+    double measured;
+    double estimated;
+    double left[COST_COUNT];
+    struct {
+        char *what; /* the cause that most of the cost has, by a weighted majority vote */
+        const char *advice;
+        double lead;
+    } causes[COST_COUNT];
+};
+
+/* A new one is all zeros. */
+struct groups {
+    void *tree;
+    struct group **each;
+    size_t count;
+};
+
+void group_add(struct group *group, const struct record *record);
+struct group *group_named(struct groups *groups, const char *name);
+
+/* The most saved first. */
+void groups_sort(struct groups *groups);
+
+/* Why the group gained little, the largest cost first. Gives their number, which is 0 if it gained.
+ */
+size_t group_causes(const struct group *group, struct cause causes[COST_COUNT]);
+
+#endif
