@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
-"""Usage: bench-report.py FOLDER [--page PAGE.md] [--chart CHART.svg]
+"""Usage: bench-report.py RESULTS.json [--add FOLDER] [--page PAGE.md] [--chart CHART.svg]
 
-Prints the tables of a run of bench.sh. With --page it puts each between its two comments in that
-page instead, and with --chart it draws the README's chart."""
+Prints the benchmark's tables. --add first takes a run of bench.sh into the results file. With --page
+each table goes between its two comments in that page instead; --chart draws the README's chart."""
 
 import argparse
 import json
@@ -14,18 +14,44 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
+FORMAT = 1
 WORKLOADS = {
-    "minimal": "minimal",
-    "minimal-shared": "minimal, shared runtime",
-    "legacy": "legacy (300 ms of input)",
-    "legacy-shared": "legacy, shared runtime",
+    "minimal": "minimal, runs 0.25 s apart",
+    "first": "minimal, first run",
+    "reset": "minimal with cudaDeviceReset",
+    "legacy": "legacy (300 ms of input after cudaSetDevice)",
     "reader": "reader (500 ms of input first)",
     "streams": "8 busy streams",
+    "loader": "loader (4 GiB pinned)",
     "cupy": "CuPy one-liner",
     "torch": "PyTorch one-liner",
 }
-HOST_WORK_MS = {"legacy": 300, "legacy-shared": 300, "reader": 500}
+SWEEPS = {"1 0": "empty, in a loop", "4 0": "empty, -P4", "1 100": "100 ms, in a loop", "4 100": "100 ms, -P4"}
+KEPT = ["shim", "median", "speedup", "phases", "recorded_saving", "comparison"]
 Arm = dict[str, Any]
+Results = dict[str, Any]
+
+
+def add_run(results: Results, folder: Path) -> None:
+    """An ab export becomes its arms' summaries, and a file of timers each arm's and timer's median."""
+    for path in sorted(folder.glob("*.json")):
+        export = json.loads(path.read_text())
+        results["ab"][path.stem] = {
+            "gpu": export["gpu"],
+            "arms": {
+                "default" if arm["arm"] == "gpufast" else arm["arm"]: {"runs": len(arm["times"])}
+                | {key: arm[key] for key in KEPT}
+                for arm in export["results"]
+            },
+        }
+    for path in sorted(folder.glob("*.tsv")):
+        samples: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+        for line in path.read_text().splitlines():
+            name, timer, value = line.split("\t")
+            samples[name][timer].append(float(value))
+        results["timers"][path.stem] = {
+            name: {timer: median(values) for timer, values in each.items()} for name, each in samples.items()
+        }
 
 
 def table(head: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
@@ -33,138 +59,146 @@ def table(head: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     return "".join("| " + " | ".join(map(str, line)) + " |\n" for line in lines)
 
 
-def arms(folder: Path, name: str) -> list[Arm]:
-    path = folder / f"{name}.json"
-    return list(json.loads(path.read_text())["results"]) if path.exists() else []
+def arms(results: Results, name: str) -> dict[str, Arm]:
+    return dict(results["ab"].get(name, {}).get("arms", {}))
 
 
-def timers(folder: Path, name: str) -> dict[tuple[str, str], float]:
-    """The median of each arm's timers."""
-    samples = defaultdict(list)
-    path = folder / f"{name}.tsv"
-    for line in path.read_text().splitlines() if path.exists() else []:
-        arm, timer, value = line.split("\t")
-        samples[arm, timer].append(float(value))
-    return {key: median(values) for key, values in samples.items()}
+def timers(results: Results, name: str) -> dict[str, dict[str, float]]:
+    return dict(results["timers"].get(name, {}))
 
 
 def ms(seconds: float) -> str:
-    return f"{seconds * 1000:.0f}"
+    return f"{seconds * 1000:.{1 if seconds < 0.02 else 0}f}"
 
 
-def speedup(arm: Arm) -> str:
-    ratio = arm["speedup"]
-    return "{ratio:.2f}x ({low:.2f} to {high:.2f})".format(**ratio) if ratio else ""
+def wall_table(results: Results) -> str:
+    def cell(arm: Arm) -> str:
+        return ms(arm["median"]) + (f" ({arm['speedup']['ratio']:.2f}x)" if arm["speedup"] else "")
 
-
-def pace(arm: Arm) -> float:
-    return float(arm["back_to_back"]["seconds"] / arm["back_to_back"]["runs"])
-
-
-def wall_table(folder: Path) -> str:
+    columns = ["stock", "default", "fast", "max", "MPS", "MPS, one queue"]
     return table(
-        ["Workload", "Arm", "Runs", "Median, ms", "Overhead, ms", "Speed-up (95% interval)", "Settings"],
+        ["Workload", "Runs", *columns],
         (
-            [
-                "" if place else label,
-                arm["arm"],
-                len(arm["times"]),
-                ms(arm["median"]),
-                ms(arm["median"] - HOST_WORK_MS[name] / 1000) if name in HOST_WORK_MS else "",
-                speedup(arm),
-                " ".join(f"`{s}`" for s in arm["settings"] if re.match(r"GPUFAST_|CUDA_DEVICE_MAX", s)),
-            ]
-            for name, label in WORKLOADS.items()
-            for place, arm in enumerate(arms(folder, name))
+            [label, each["stock"]["runs"], *(cell(each[name]) if name in each else "" for name in columns)]
+            for workload, label in WORKLOADS.items()
+            if (each := arms(results, workload))
         ),
     )
 
 
-def phase_table(folder: Path) -> str:
-    keys = ["driver_start", "context_wait", "exit"]
+def sweep_table(results: Results) -> str:
+    times = timers(results, "sweeps")
     return table(
-        ["Arm", "Driver start, ms", "Context, ms", "Exit, ms", "Back to back, ms a run"],
-        ([a["arm"], *(ms(a["phases"][k]) for k in keys), ms(pace(a))] for a in arms(folder, "minimal")),
+        ["GPU work in a job", *times],
+        (
+            [label, *(f"{arm[key]:.0f} ({times['stock'][key] / arm[key]:.1f}x)" for arm in times.values())]
+            for key, label in SWEEPS.items()
+            if times
+        ),
     )
 
 
-def cost_table(folder: Path) -> str:
-    rows = []
-    for label, name, value in [
-        ("100 minimal runs back to back, ms a run", "throughput", lambda a: ms(pace(a))),
-        ("peak RSS of minimal, KiB", "minimal", lambda a: round(median(a["memory_usage_byte"]) / 1024)),
-        ("`/bin/true`, ms", "true", lambda a: f"{a['median'] * 1000:.3f}"),
-        ("`/bin/true`, release build, ms", "true-release", lambda a: f"{a['median'] * 1000:.3f}"),
-    ]:
-        if both := arms(folder, name)[:2]:
-            rows.append([label, *map(value, both)])
-    for label, name in [
-        ("a million launches, ms", "launches"),
-        ("a million launches, shared runtime, ms", "launches-shared"),
-        ("select-and-flags loop, ms", "select"),
-        ("select-and-flags loop, shared runtime, ms", "select-shared"),
-        ("PyTorch's first CUDA use, as tuned but with no keeper, ms", "torch"),
-    ]:
-        if times := timers(folder, name):
-            rows.append([label, *(f"{value:.1f}" for value in times.values())])
-    rows += [[f"keeper's {what}", "", round(n)] for (_, what), n in timers(folder, "keeper").items()]
-    return table(["Measure", "Stock", "gpufast"], rows)
+def phase_table(results: Results) -> str:
+    keys = ["before_cuda", "driver_start", "context_wait", "work", "exit"]
+    return table(
+        ["Arm", "Before CUDA", "cuInit", "Context", "Work", "Exit"],
+        ([name, *(ms(arm["phases"][key]) for key in keys)] for name, arm in arms(results, "minimal").items()),
+    )
 
 
-def wait_table(folder: Path) -> str:
-    times = timers(folder, "waits") | timers(folder, "opencl")
+def timer_rows(results: Results, labels: dict[str, str]) -> Iterable[Sequence[object]]:
+    for name, label in labels.items():
+        if times := timers(results, name):
+            stock, other = times.values()
+            for timer in stock:
+                ratio = stock[timer] / other[timer]
+                yield [label.format(timer), f"{stock[timer]:.1f}", f"{other[timer]:.1f}", f"{ratio:.2f}x"]
+
+
+def pinned_table(results: Results) -> str:
+    labels = {"pinned-256": "256 MiB: {}", "pinned-4096": "4 GiB: {}", "torch-pin": "PyTorch, 2 GiB: {}"}
+    return table(["Step", "Stock, ms", "gpufast, ms", "Speed-up"], timer_rows(results, labels))
+
+
+def cost_table(results: Results) -> str:
+    labels = {
+        "launches": "a million launches at `fast`",
+        "stream-loop": "8 streams of ten 1 ms kernels at `fast`",
+        "select": "`cudaSetDevice` and `cudaSetDeviceFlags`",
+    }
+    rows = list(timer_rows(results, labels))
+    if both := [arm["median"] * 1000 for arm in arms(results, "true").values()]:
+        rows.append(["`/bin/true`", f"{both[0]:.2f}", f"{both[1]:.2f}", f"{both[0] / both[1]:.2f}x"])
+    return table(["Measure", "Stock, ms", "gpufast, ms", "Speed-up"], rows)
+
+
+def estimate_table(results: Results) -> str:
+    def cell(stock: Arm, arm: Arm) -> str:
+        saved = stock["median"] - arm["median"]
+        return f"{ms(arm['recorded_saving'])} / {ms(saved)} ({100 * arm['recorded_saving'] / saved - 100:+.0f}%)"
+
+    levels = ["default", "fast", "max"]
+    return table(
+        ["Workload", *levels],
+        (
+            [label, *(cell(each["stock"], each[name]) if name in each else "" for name in levels)]
+            for workload, label in WORKLOADS.items()
+            if (each := arms(results, workload)) and each["default"]["recorded_saving"]
+        ),
+    )
+
+
+def wait_table(results: Results) -> str:
+    times = timers(results, "waits")
+    for arm, more in timers(results, "opencl").items():
+        times[arm] = times[arm] | more
 
     def cell(arm: str, length: str) -> str:
-        wall = times.get((arm, f"wait {length}"))
+        wall = times[arm].get(f"wait {length}")
         if wall is None:
             return ""
-        late = 100 * wall / times["spin", f"wait {length}"] - 100
+        late = 100 * wall / times["spin"][f"wait {length}"] - 100
         time = f"{wall * 1000:.1f} µs" if arm == "spin" else f"{late:+.1f}%"
-        return f"{time}, CPU {100 * times[arm, f'cpu {length}'] / wall:.1f}%"
+        return f"{time}, CPU {100 * times[arm][f'cpu {length}'] / wall:.1f}%"
 
     names = {"0": "random, 5 µs to 50 ms", "opencl": "OpenCL"}
-    lengths = [timer[5:] for arm, timer in times if arm == "spin" and timer.startswith("wait ")]
-    policies = ["spin", "block", "adaptive"]
-    return table(
-        ["Kernel", *policies],
-        ([names.get(n, f"{n} µs"), *(cell(arm, n) for arm in policies)] for n in lengths),
-    )
+    lengths = [timer[5:] for timer in times.get("spin", {}) if timer.startswith("wait ")]
+    rows = ([names.get(n, f"{n} µs"), *(cell(arm, n) for arm in times)] for n in lengths)
+    return table(["Kernel", *times], rows)
 
 
-def memory_table(folder: Path) -> str:
+def memory_table(results: Results) -> str:
     def held(steps: str) -> str:
         steps = re.sub(r"hold:(\d+) ?", r"\1 MiB of the card, ", steps)
         return re.sub(r"pin:(\d+)", r"\1 MiB pinned", steps).replace("sync", "a context alone")
 
-    return table(
-        ["`GPUFAST_EXIT`", "The program held", "Memory is back after, ms"],
-        ([mode, held(steps), round(n)] for (mode, steps), n in timers(folder, "memory").items()),
-    )
+    times = timers(results, "memory")
+    rows = ([level, held(steps), round(n)] for level in times for steps, n in times[level].items())
+    return table(["Level", "The program held", "Memory is back after, ms"], rows)
 
 
-def simulated_table(folder: Path) -> str:
+def simulated_table(results: Results) -> str:
     def cell(cards: int, lock: int) -> str:
-        return " to ".join(ms(arm["median"]) for arm in arms(folder, f"simulated-{cards}-{lock}"))
+        return " to ".join(ms(arm["median"]) for arm in arms(results, f"simulated-{cards}-{lock}").values())
 
     return table(
         ["Simulated cards", "No lock: stock to gpufast, ms", "One lock for all cards"],
-        ([cards, cell(cards, 0), cell(cards, 1)] for cards in (1, 2, 4, 8)),
+        ([cards, cell(cards, 0), cell(cards, 1)] for cards in (1, 2, 4, 8) if cell(cards, 0)),
     )
 
 
-def chart(folder: Path) -> str:
+def chart(results: Results) -> str:
     parts, y = [], 8
-    names = ["minimal", "legacy", "reader", "cupy"]
-    longest = max(arm["median"] for name in names for arm in arms(folder, name))
+    names = ["minimal", "cupy"]
+    longest = max(arm["median"] for name in names for arm in arms(results, name).values())
     for name in names:
         parts.append(f'<text x="8" y="{y + 16}" font-weight="bold">{WORKLOADS[name]}</text>')
         y += 24
-        for arm in arms(folder, name):
+        for label, arm in arms(results, name).items():
             width = 440 * arm["median"] / longest
-            colour = "#2a7f62" if arm["shim"] else "#9aa0a6"
-            label = "gpufast, " + arm["arm"] if arm["shim"] and arm["arm"] != "gpufast" else arm["arm"]
+            colour, prefix = ("#2a7f62", "gpufast, ") if arm["shim"] else ("#9aa0a6", "")
             parts.append(
-                f'<text x="132" y="{y + 12}" text-anchor="end">{escape(label)}</text>'
+                f'<text x="132" y="{y + 12}" text-anchor="end">{prefix}{escape(label)}</text>'
                 f'<rect x="140" y="{y}" width="{width:.0f}" height="15" fill="{colour}"/>'
                 f'<text x="{146 + width:.0f}" y="{y + 12}">{ms(arm["median"])} ms</text>'
             )
@@ -177,14 +211,26 @@ def chart(folder: Path) -> str:
     )
 
 
+TABLES = [
+    wall_table, sweep_table, phase_table, pinned_table, cost_table, estimate_table, wait_table, memory_table,
+    simulated_table,
+]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(usage=__doc__)
-    for name in ("folder", "--page", "--chart"):
+    for name in ("results", "--add", "--page", "--chart"):
         parser.add_argument(name, type=Path)
     options = parser.parse_args()
+    results: Results = {"format": FORMAT, "ab": {}, "timers": {}}
+    if options.results.exists():
+        results = json.loads(options.results.read_text())
+    if options.add:
+        add_run(results, options.add)
+        options.results.write_text(json.dumps(results, indent=1) + "\n")
     page = options.page.read_text() if options.page else ""
-    for make in (wall_table, phase_table, cost_table, wait_table, memory_table, simulated_table):
-        text = make(options.folder)
+    for make in TABLES:
+        text = make(results)
         between = rf"(?s)(<!-- {make.__name__} -->).*?(<!-- end -->)"
         page = re.sub(between, lambda found: f"{found[1]}\n\n{text}\n{found[2]}", page)
         if not options.page and text.count("\n") > 2:
@@ -192,7 +238,7 @@ def main() -> None:
     if options.page:
         options.page.write_text(page)
     if options.chart:
-        options.chart.write_text(chart(options.folder))
+        options.chart.write_text(chart(results))
 
 
 if __name__ == "__main__":

@@ -62,6 +62,7 @@ way_wheel() {
 
 # From the last commit, with no CUDA toolkit in sight.
 way_git() {
+    git -C "$source" rev-parse HEAD >/dev/null || { echo -n "SKIP, since this is no git checkout; it otherwise " && return; }
     (unset CUDA_HOME && PATH=/usr/bin:/bin venv git "git+file://$source")
     main_job git/bin/gpufast
 }

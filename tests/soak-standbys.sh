@@ -2,7 +2,7 @@
 # Usage: soak-standbys.sh BUILD JOBS [gpu]. Sweeps under gpufast batch --level max, while launchers,
 # runs, standbys, the server and the batch are killed at random. No job may run twice, hang, or be lost
 # without a failing status, and no process may be left.
-# shellcheck disable=SC2317 # functions are called from the sweep
+# shellcheck disable=SC2016,SC2317 # other shells call the functions, and expand their words
 build=$(realpath "$1") jobs=$2
 if [ "${3-}" = gpu ]; then
     program=$(find "$build/gpu" -name 'scenario-*-static' | sort -V | tail -n 1) longest_ms=600

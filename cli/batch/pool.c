@@ -138,7 +138,7 @@ static bool start(struct kind *kind)
     int pid = kind_start_standby(kind, pair[1]);
     close(pair[1]);
     if (pid > 0)
-        *standby = (struct standby){STARTING, now_ns(), pid, pair[0], kind, .launcher = -1};
+        *standby = (struct standby){kind, now_ns(), STARTING, pid, pair[0], .launcher = -1};
     else
         close(pair[0]);
     return pid > 0;

@@ -9,11 +9,11 @@ enum { MAX_STANDBYS = 256 }; /* with those that are running a job */
 enum standby_state { FREE, STARTING, PARKED, OFFERED, RUNNING, ENDING };
 
 struct standby {
-    enum standby_state state;
-    int64_t since;
-    int pid;
-    int socket; /* -1 once it runs or ends */
     struct kind *kind;
+    int64_t since;
+    enum standby_state state;
+    int pid;
+    int socket;   /* -1 once it runs or ends */
     int launcher; /* its socket, or -1 */
     int launcher_pid;
     bool stopped;

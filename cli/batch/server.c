@@ -82,8 +82,10 @@ static const char *offer(const struct caller *caller, struct message *job, const
         pool_end(standby);
         return "its standby has died";
     }
-    *standby = (struct standby){OFFERED, now_ns(),       standby->pid, standby->socket,
-                                kind,    caller->socket, caller->pid,  false};
+    standby->state = OFFERED;
+    standby->since = now_ns();
+    standby->launcher = caller->socket;
+    standby->launcher_pid = caller->pid;
     return NULL;
 }
 

@@ -81,7 +81,9 @@ static void add_file_variables(struct experiment *experiment)
 {
     for (struct arm *arm = experiment->arms; arm < experiment->arms + experiment->arm_count;
          arm++) {
-        struct list assignments = arm->stock ? (struct list){0} : options_from_files();
+        struct list assignments = {0};
+        if (!arm->stock)
+            assignments = options_from_files();
         list_extend(&assignments, arm->assignments.items);
         arm->assignments = assignments;
     }
@@ -125,6 +127,8 @@ int command_ab(int argc, char **argv)
             plan_take_option(&experiment.plan, key, optarg);
     }
     plan_finish(&experiment.plan, argc, argv);
+    if (experiment.plan.first_runs) /* a run in a row is a later one */
+        experiment.plan.burst = 0;
     note_inherited(experiment.inherited);
     add_file_variables(&experiment);
     children_adopt();

@@ -30,8 +30,10 @@ static void each_option(const struct command *command, option_printer *print)
 /* The values that an option takes, with spaces between, or NULL. */
 static const char *words_of(const struct choice *choice)
 {
-    char *words = choice->value && strchr(choice->value, '|') ? text_of("%s", choice->value) : NULL;
-    for (char *bar = words; bar && (bar = strchr(bar, '|'));)
+    if (!choice->value || !strchr(choice->value, '|'))
+        return NULL;
+    char *words = text_of("%s", choice->value);
+    for (char *bar = words; (bar = strchr(bar, '|'));)
         *bar = ' ';
     return words;
 }

@@ -48,6 +48,7 @@ struct observation observation_of(const json_t *reports)
                 .graphs = flag(report, "usage", "graphs"),
                 .forks_first = flag(report, "usage", "forks_first"),
                 .changes_variables = flag(report, "usage", "changes_variables_first"),
+                .closes_descriptors = flag(report, "usage", "closes_descriptors"),
                 .own_contexts = flag(report, "usage", "own_contexts"),
             });
         seen.seconds_first = fmax(seen.seconds_first,

@@ -121,6 +121,8 @@ static bool signal_child(const struct process *process, void *number)
 void children_end_all(void)
 {
     enum { ROUND_MS = 100, POLITE_ROUNDS = 30, ROUNDS = 100 };
-    for (int round = 0; round < ROUNDS && !children_reap(-1, round ? ROUND_MS : 0); round++)
-        processes_find(signal_child, &(int){round < POLITE_ROUNDS ? SIGTERM : SIGKILL});
+    for (int round = 0; round < ROUNDS && !children_reap(-1, round ? ROUND_MS : 0); round++) {
+        int number = round < POLITE_ROUNDS ? SIGTERM : SIGKILL;
+        processes_find(signal_child, &number);
+    }
 }

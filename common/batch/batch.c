@@ -20,10 +20,11 @@ const char *batch_path(const char *name, char path[BATCH_PATH_SIZE])
 bool batch_is_above(void)
 {
     char path[BATCH_PATH_SIZE];
-    if (!batch_path(BATCH_TALLY, path) ||
+    const char *value = getenv(BATCH_VARIABLE);
+    if (!value || !batch_path(BATCH_TALLY, path) ||
         access(path, F_OK) != 0) /* a pid alone may be another host's */
         return false;
-    return process_descends_from(getpid(), (int)strtol(getenv(BATCH_VARIABLE), NULL, 10));
+    return process_descends_from(getpid(), (int)strtol(value, NULL, 10));
 }
 
 void batch_count(struct tally tally)

@@ -88,9 +88,10 @@ const char *elf_interpreter(const struct elf_file *file)
 {
     Elf64_Phdr segment;
     for (unsigned i = 0; read_segment(file, i, &segment); i++)
-        if (segment.p_type == PT_INTERP)
-            return string_at(
-                file, &(Elf64_Shdr){.sh_offset = segment.p_offset, .sh_size = segment.p_filesz}, 0);
+        if (segment.p_type == PT_INTERP) {
+            Elf64_Shdr table = {.sh_offset = segment.p_offset, .sh_size = segment.p_filesz};
+            return string_at(file, &table, 0);
+        }
     return NULL;
 }
 

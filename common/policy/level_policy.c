@@ -36,6 +36,8 @@ const char *why_start_must_wait(const struct profile *profile)
 {
     if (profile->forks_first)
         return "it forks before its first CUDA call";
+    if (profile->closes_descriptors)
+        return "it closes descriptors that it has not opened, and would close the driver's";
     if (profile->changes_variables)
         return "it changes CUDA variables before its first CUDA call";
     return NULL;
@@ -75,7 +77,7 @@ struct start_plan start_plan_for(const struct start_facts *facts)
     const char *none = facts->level == LEVEL_DEFAULT ? "GPUFAST_LEVEL=default uses no profile"
                                                      : "it has no profile yet";
     if (facts->level == LEVEL_DEFAULT || !profile)
-        return (struct start_plan){0, 0, 0, none, none, none, none, none};
+        return (struct start_plan){0, 0, 0, false, none, none, none, none, none};
 
     const char *why_no_limit = profile->long_runs ? "a run was too long for the start to matter"
                                : profile->several_cards ? "it uses several cards"
@@ -92,6 +94,7 @@ struct start_plan start_plan_for(const struct start_facts *facts)
                           : profile->asks_free_memory
                               ? "it asks how much of the card is free, which standbys would lessen"
                               : first_of(why_not_before_main(facts), plan.why_no_cards);
+    plan.awaits_standby = profile->works_first < 2;
     plan.queues = plan.why_no_queues ? 0 : queues_needed(profile);
     plan.copy_queues = !plan.why_no_copy_queues;
     plan.cards = plan.why_no_cards ? 0 : profile->cards;

@@ -5,7 +5,7 @@
 
 #include "common/profile/profile.h"
 
-enum { DEFAULT_QUEUES = 8, LONG_RUN_SECONDS = 10, WORK_FIRST_MS = 5 };
+enum { DEFAULT_QUEUES = 8, LONG_RUN_SECONDS = 10, WORK_FIRST_MS = 5, MUCH_WORK_FIRST_MS = 50 };
 
 /* For how long a keeper stays when it is idle. 0: none is left. */
 int64_t keeper_time_ms(const struct settings *settings, bool in_job);
@@ -21,6 +21,7 @@ struct start_plan {
     int queues;      /* for CUDA_DEVICE_MAX_CONNECTIONS; 0 leaves it alone */
     int copy_queues; /* for CUDA_DEVICE_MAX_COPY_CONNECTIONS; likewise */
     card_set cards;
+    bool awaits_standby; /* one that is still starting: the program has little work to overlap */
     const char *why_no_queues;
     const char *why_no_copy_queues;
     const char *why_no_cards;

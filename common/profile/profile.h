@@ -16,7 +16,8 @@
     X(copy_streams)      /* the most that had asynchronous copies */ \
     X(graphs) \
     X(long_runs) \
-    X(works_first)       /* these three: before the first CUDA call */ \
+    X(works_first)       /* these four: before the first CUDA call; 1 is over 5 ms, 2 over 50 ms */ \
+    X(closes_descriptors) /* that it has not opened, as a daemon does */ \
     X(forks_first) \
     X(changes_variables) \
     X(own_contexts)      /* from cuCtxCreate */ \

@@ -6,6 +6,7 @@
 #include "shim/start/environment.h"
 #include "shim/track/usage.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -83,7 +84,10 @@ EXPORT int close(int descriptor)
 {
     if (descriptor >= 0 && descriptor <= STDERR_FILENO)
         process_await_tasks("closing a standard descriptor");
-    return REAL(close)(descriptor);
+    int result = REAL(close)(descriptor);
+    if (result != 0 && descriptor > STDERR_FILENO && errno == EBADF)
+        usage_note_blind_close();
+    return result;
 }
 
 int wrap_fclose(FILE *file)

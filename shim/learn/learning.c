@@ -6,6 +6,7 @@
 #include "shim/core/state/config.h"
 #include "shim/core/state/lock.h"
 #include "shim/core/state/signals.h"
+#include "shim/core/symbols.h"
 #include "shim/track/record.h"
 #include "shim/track/usage.h"
 
@@ -38,6 +39,11 @@ static void load(void)
         snprintf(path + strlen(path), NAME_SIZE, "/%016" PRIx64 ".profile", key.hash);
     else
         *path = '\0';
+    /* The shim does not see these two calls. An interpreter has them for its child processes. */
+    struct object program = object_main();
+    if (!*key.script &&
+        (object_mentions(&program, "closefrom") || object_mentions(&program, "close_range")))
+        usage_note_blind_close();
     known_at_start = has_profile = *path && profile_read(path, &profile, NULL);
     plan = learning_next_plan();
 }

@@ -107,10 +107,12 @@ static void put_usage(struct text *out)
     text_add(out,
              "\"usage\":{\"streams\":%d,\"streams_created\":%d,\"copy_streams\":%d,\"graphs\":%s,"
              "\"forks_first\":%s,"
-             "\"changes_variables_first\":%s,\"own_contexts\":%s,\"eager_loading\":%s},",
+             "\"changes_variables_first\":%s,\"closes_descriptors\":%s,\"own_contexts\":%s,\"eager_"
+             "loading\":%s},",
              (int)usage.streams, (int)usage.streams_created, (int)usage.copy_streams,
              truth(usage.graphs), truth(usage.forks_first), truth(usage.changes_variables),
-             truth(usage.own_contexts), truth(asked.loading == CU_MODULE_EAGER_LOADING));
+             truth(usage.closes_descriptors), truth(usage.own_contexts),
+             truth(asked.loading == CU_MODULE_EAGER_LOADING));
 }
 
 static void put_mechanisms(struct text *out)

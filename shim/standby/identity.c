@@ -23,7 +23,7 @@ static bool starts_with_one(const char *text, const char *const prefixes[])
     return *prefixes != NULL;
 }
 
-/* The shim gets its turn in a library's _init, so one without that may have run before. */
+/* A library's _init calls the shim first, so the constructors of one without it may have run. */
 static bool may_have_run(const struct object *object, void *unused)
 {
     (void)unused;
@@ -56,9 +56,12 @@ static uint64_t with_file(uint64_t hash, const char *path, bool content)
 {
     struct stat status = {0};
     stat(path, &status);
-    int64_t facts[] = {(int64_t)status.st_dev, (int64_t)status.st_ino, status.st_size,
-                       status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
-    return hash_bytes(hash, facts, content ? sizeof facts : 2 * sizeof *facts);
+    hash = hash_bytes(hash, &status.st_dev, sizeof status.st_dev);
+    hash = hash_bytes(hash, &status.st_ino, sizeof status.st_ino);
+    if (!content)
+        return hash;
+    hash = hash_bytes(hash, &status.st_size, sizeof status.st_size);
+    return hash_bytes(hash, &status.st_ctim, sizeof status.st_ctim);
 }
 
 struct tour {

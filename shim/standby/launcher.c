@@ -124,7 +124,7 @@ static const char *ask(void)
         return why_not;
     int count = message.count;
     message.kind = MESSAGE_ASK;
-    message.number = learning_plan()->why_no_early != NULL; /* else it has work to overlap */
+    message.number = learning_plan()->awaits_standby;
     message.identity = identity_of_self(learning_plan());
     message.asked_at = now_ns();
     int server = batch_connect();

@@ -18,6 +18,7 @@ static _Atomic card_set cards;
 static _Atomic int visible_count;
 static _Atomic bool graphs;
 static _Atomic bool forks_first;
+static _Atomic bool closes_descriptors;
 static _Atomic bool changes_variables;
 static _Atomic bool asks_for_lazy_loading;
 static _Atomic bool loads_lazily_anyway;
@@ -29,6 +30,12 @@ void usage_note_fork(void)
 {
     if (!timing_saw_first_call())
         forks_first = true;
+}
+
+void usage_note_blind_close(void)
+{
+    if (!timing_saw_first_call())
+        closes_descriptors = true;
 }
 
 void usage_note_driver(int version, int visible_cards)
@@ -161,7 +168,9 @@ struct profile usage_now(void)
         .copy_streams = size_of(copy_streams),
         .graphs = graphs,
         .long_runs = timing_since_first_call_ns() > LONG_RUN_SECONDS * 1000000000LL,
-        .works_first = timing_before_cuda_ns() > WORK_FIRST_MS * 1000000LL,
+        .works_first = (timing_before_cuda_ns() > WORK_FIRST_MS * 1000000LL) +
+                       (timing_before_cuda_ns() > MUCH_WORK_FIRST_MS * 1000000LL),
+        .closes_descriptors = closes_descriptors,
         .forks_first = forks_first,
         .changes_variables = changes_variables || (asks_for_lazy_loading && !loads_lazily_anyway),
         .own_contexts = own_contexts,

@@ -31,6 +31,7 @@ enum { IN_LAUNCH_CONFIG = 99 };
 CUstream usage_watched_stream(const uintptr_t *arguments);
 
 void usage_note_fork(void);
+void usage_note_blind_close(void);
 void usage_note_driver(int version, int visible_cards);
 
 /* `value` is NULL where the variable is removed. `name` may go on with "=". */

@@ -167,8 +167,8 @@ TABLE_TEST(a_rebuilt_file_is_never_served_by_an_old_standby, 2)
 static const char *const RUNNERS[] = {
     "seq 12 | xargs -P4 -I{} static launch 'sh:echo {} >>done'",
     "seq 12 | HOME=$PWD parallel --will-cite -j4 -q static launch 'sh:echo {} >>done'",
-    "for n in {1..12}; do echo \"add_test(t$n static launch \\\"sh:echo $n >>done\\\")\"; done "
-    ">CTestTestfile.cmake; ctest -Q -j4",
+    ("for n in {1..12}; do echo \"add_test(t$n static launch \\\"sh:echo $n >>done\\\")\"; done "
+     ">CTestTestfile.cmake; ctest -Q -j4"),
 };
 
 TABLE_TEST(each_job_of_a_real_runner_runs_once, ROWS(RUNNERS))

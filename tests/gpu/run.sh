@@ -100,12 +100,13 @@ test_early() {
 
 # Each scenario runs with the profile of a plainer run, at `fast` and in a standby.
 test_levels() {
-    local stock steps
+    local stock steps words
     while read -r steps; do
         stock=$(outcome "$newest" $steps)
         rm -rf "$XDG_CACHE_HOME/gpufast"
+        read -ra words <<<"$steps"
         diff <(echo "$stock" && echo "$stock") <(GPUFAST_KEEP='' "$build/gpufast" batch -q --level max -- bash -c "
-            $(declare -f outcome); $newest $(sed 's/[^ ]*/launch/g' <<<"$steps") >/dev/null
+            $(declare -f outcome); $newest ${words[*]/*/launch} >/dev/null
             outcome $newest $steps; GPUFAST_LEVEL=fast outcome $newest $steps")
         verdict $? "$steps"
     done < <(grep -hE '^[a-z].*(reset|fork|exit|exec|print|create|open|managed|graph|random)' "$here"/{..,.}/scenarios.txt)
@@ -214,12 +215,12 @@ test_frameworks() {
 
 # What the predecessor holds: nothing, the most that `auto` hands off, and more than that.
 test_successor() {
-    local all holdings=("" "hold:3300" "hold:3300 pin:256" "pin:256 streams:16") failures=0
+    local all held=("" "hold:3300" "hold:3300 pin:256" "pin:256 streams:16") failures=0
     all=$(($("$newest" free-mib | cut -d' ' -f3) - 16))
-    holdings+=("hold:$((all * 9 / 10)) pin:512")
+    held+=("hold:$((all * 9 / 10)) pin:512")
     for trial in {0..49}; do
         cp "$newest" predecessor || failures=$((failures + 1))
-        LD_PRELOAD=$shim ./predecessor set:0 ${holdings[trial % 5]} >/dev/null
+        LD_PRELOAD=$shim ./predecessor set:0 ${held[trial % 5]} >/dev/null
         : >predecessor || failures=$((failures + 1))
         "$newest" hold:$all | grep -q '= 0$' || failures=$((failures + 1))
     done

@@ -96,6 +96,14 @@ TABLE_TEST(the_profile_decides_on_an_early_start, ROWS(EARLY_STARTS))
     ck_assert_msg(!strstr(err, EARLY_STARTS[_i][2]) == (_i == 1), "%s", err);
 }
 
+TABLE_TEST(a_program_that_closes_every_descriptor_gets_no_early_start, 2)
+{
+    compile(_i ? "-DCLOSE='closefrom(3)' -o app -l:libcudart.so.13"
+               : "-DCLOSE='for (int n = 3; n < 99; n++) close(n)' -o app -l:libcudart.so.13",
+            "int main() { usleep(30000); CLOSE; return cudaDeviceSynchronize(); }");
+    assert_has(run(FAST "./app; " FAST "./app").err, "early: skipped: it closes descriptors");
+}
+
 TEST(a_run_without_cuda_ends_the_early_starts)
 {
     run(FAST "static sleep:20 launch; " FAST "static sleep:100");

@@ -27,10 +27,10 @@ TEST(a_large_allocation_is_huge_pages_on_threads)
 
 static const char *const USES[] = {
     "printf(\"%d %d\", cuMemFreeHost(p), cuMemFreeHost(p));",
-    "printf(\"%d %d %d\", cuMemFreeHost(p + 4096), cuMemHostUnregister(p), cuMemHostRegister(p + "
-    "4096, 64, 0));",
+    "printf(\"%d %d\", cuMemFreeHost(p + 4096), cuMemHostUnregister(p));",
+    "printf(\"%d\", cuMemHostRegister(p + 4096, 64, 0));",
     "if (!fork()) _exit(++*p); wait(0); printf(\"%d\", *p);",
-    "printf(\"%d\", cuDevicePrimaryCtxReset(0)); cuMemFreeHost(0); printf(\"%d\", msync(p, 1, 1));",
+    "cuDevicePrimaryCtxReset(0); printf(\"%d\", msync(p, 1, 1));",
     "printf(\"%d\", cuDevicePrimaryCtxRelease(0)); printf(\"%d\", msync(p, 1, 1));",
     "printf(\"%d\", cuMemHostAlloc(&p, 1L << 50, 0));",
 };
