@@ -140,8 +140,8 @@ static char **observing_environment(const struct arm *arm, const char *folder)
     for (const struct setting *setting = SETTINGS; arm->stock && setting->name; setting++)
         list_add(&assignments, text_of("%s=", setting->name));
     if (arm->stock)
-        list_extend(&assignments,
-                    (char *[]){"GPUFAST_DEFER=off", "GPUFAST_EXIT=driver", "GPUFAST_KEEP=0", NULL});
+        list_extend(&assignments, (char *[]){"GPUFAST_DEFER=off", "GPUFAST_EXIT=driver",
+                                             "GPUFAST_KEEP=0", "GPUFAST_PINNED=off", NULL});
     list_add(&assignments, text_of("GPUFAST_REPORT=%s", folder));
     return environment_for(false, assignments.items);
 }

@@ -1,4 +1,4 @@
-/* What gpufast doctor finds, as the JSON that docs/doctor.md describes. */
+/* What gpufast doctor finds, as the JSON that docs/report.md describes. */
 #ifndef GPUFAST_DIAGNOSIS_H
 #define GPUFAST_DIAGNOSIS_H
 

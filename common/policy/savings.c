@@ -12,8 +12,8 @@ static double at_most(double value, double limit)
     return value < limit ? value : limit;
 }
 
-/* The shares are those of an H100 and an H200 with driver 580. They scale times that this very
- * process or its keeper measured. */
+/* The factors are those of an H100 and an H200 with driver 580. They scale what this very process
+ * or its keeper measured. */
 struct savings savings_of(const struct savings_facts *facts)
 {
     double init = (double)facts->init_ns;
@@ -33,8 +33,11 @@ struct savings savings_of(const struct savings_facts *facts)
     /* The last process to leave a card also unregisters it. */
     double unregistering = 0.55 * (facts->cold_start_ns ? keeper : handed_off ? 0.9 * init : 0);
     double exit_left = facts->exit == HAND_OFF_ALL ? 0 : (handed_off ? 0.2 : 0.45) * context;
-    double estimated = keeper + unregistering + 1.45 * full_context - context - exit_left +
-                       6 * (double)facts->pinning_ns;
+    /* The first factor is for 16 threads. With fewer, the driver's 0.65 ns a byte is the bound. */
+    double pinning =
+        positive(at_most(8.8 * (double)facts->pinning_ns,
+                         0.65 * (double)facts->pinned_bytes - (double)facts->pinning_ns));
+    double estimated = keeper + unregistering + 1.45 * full_context - context - exit_left + pinning;
     double overlap = init + context - (double)facts->waited_ns;
     return (struct savings){(int64_t)positive(overlap),
                             (int64_t)positive(estimated + at_most(overlap, 0))};

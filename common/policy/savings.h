@@ -10,6 +10,7 @@ struct savings_facts {
     int64_t context_ns;    /* the slowest of the contexts that the program used */
     int64_t waited_ns;     /* by the program, for the two */
     int64_t pinning_ns;    /* in allocations that the shim served */
+    size_t pinned_bytes;   /* their sum */
     int queues;            /* 0: not limited */
     int copy_queues;
     enum exit_action exit;

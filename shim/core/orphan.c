@@ -19,15 +19,17 @@ int libc_clone(int (*body)(void *), void *stack, int flags, void *argument, ...)
 struct launch {
     const struct orphan *orphan;
     char *stacks;
+    int exec_pipe[2];
     volatile bool running;
 };
 
-static void keep_or_close(const struct orphan *orphan, int folder, const char *name)
+static void keep_or_close(const struct launch *launch, int folder, const char *name)
 {
+    const struct orphan *orphan = launch->orphan;
     int descriptor = 0;
     for (const char *digit = name; *digit; digit++)
         descriptor = descriptor * 10 + (*digit - '0');
-    if (*name == '.' || descriptor == folder)
+    if (*name == '.' || descriptor == folder || descriptor == launch->exec_pipe[1])
         return;
     char target[64] = "";
     syscall(SYS_readlinkat, folder, name, target, sizeof target - 1);
@@ -38,7 +40,7 @@ static void keep_or_close(const struct orphan *orphan, int folder, const char *n
 }
 
 /* Before the exec, while the host still waits: so no pipe, lock or port outlives the host. */
-static bool sort_descriptors(const struct orphan *orphan)
+static bool sort_descriptors(const struct launch *launch)
 {
     int folder = (int)syscall(SYS_openat, AT_FDCWD, "/proc/self/fd", O_RDONLY | O_CLOEXEC);
     _Alignas(struct dirent64) char rows[1024];
@@ -46,7 +48,7 @@ static bool sort_descriptors(const struct orphan *orphan)
     while ((size = syscall(SYS_getdents64, folder, rows, sizeof rows)) > 0)
         for (long at = 0; at < size;) {
             const struct dirent64 *row = (const struct dirent64 *)(rows + at);
-            keep_or_close(orphan, folder, row->d_name);
+            keep_or_close(launch, folder, row->d_name);
             at += row->d_reclen;
         }
     return size == 0;
@@ -56,7 +58,7 @@ static int become_program(void *argument)
 {
     struct launch *launch = argument;
     const struct orphan *orphan = launch->orphan;
-    if (sort_descriptors(orphan) && syscall(SYS_chdir, "/") == 0) {
+    if (sort_descriptors(launch) && syscall(SYS_chdir, "/") == 0) {
         launch->running = true;
         syscall(SYS_execve, orphan->arguments[0], orphan->arguments, orphan->environment);
         launch->running = false;
@@ -64,12 +66,22 @@ static int become_program(void *argument)
     return 0;
 }
 
-/* An exec turns SIGCHLD back on, so this process stands between, and leaves. */
+/* An exec turns SIGCHLD back on, so this process stands between, and leaves.
+ *
+ * vfork returns just before execve lets go of the host's address space. If the host ended in that
+ * moment, its file would stay "Text file busy". The pipe closes only afterwards. */
 static int start_and_leave(void *argument)
 {
-    const struct launch *launch = argument;
+    struct launch *launch = argument;
+    bool waits = !launch->orphan->outlasts_memory;
+    if (waits && syscall(SYS_pipe2, launch->exec_pipe, O_CLOEXEC) != 0)
+        return 0;
     libc_clone(become_program, launch->stacks + STACK_SIZE, CLONE_VM | CLONE_VFORK | SIGCHLD,
                argument);
+    if (waits) {
+        syscall(SYS_close, launch->exec_pipe[1]);
+        syscall(SYS_read, launch->exec_pipe[0], &(char){0}, 1);
+    }
     return 0;
 }
 
@@ -78,13 +90,15 @@ bool spawn_orphan(const struct orphan *orphan)
     size_t size = (size_t)2 * STACK_SIZE;
     struct launch launch = {
         .orphan = orphan,
+        .exec_pipe = {-1, -1},
         .stacks = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0),
     };
     if (launch.stacks == MAP_FAILED)
         return false;
     sigset_t before = signals_block();
-    int between = libc_clone(start_and_leave, launch.stacks + size,
-                             CLONE_VM | CLONE_VFORK | CLONE_FILES, &launch);
+    /* With descriptors of its own, so that no other thread's fork inherits the pipe. */
+    int between =
+        libc_clone(start_and_leave, launch.stacks + size, CLONE_VM | CLONE_VFORK, &launch);
     if (between > 0)
         syscall(SYS_wait4, between, NULL, __WCLONE, NULL);
     signals_restore(&before);

@@ -12,6 +12,7 @@ struct orphan {
      * memory, and may make raw system calls only. */
     bool (*keeps)(int descriptor, const char *target, const void *data);
     const void *data;
+    bool outlasts_memory; /* a descriptor that it keeps holds the host's address space anyway */
 };
 
 /* Returns once the program is running, in "/", with every signal blocked. */

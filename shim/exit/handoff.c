@@ -43,8 +43,9 @@ bool handoff(bool everything, struct keeper_plan keeper)
     snprintf(number, sizeof number, "%d", exit_pipe[0]);
     snprintf(pid, sizeof pid, "%d", (int)getpid());
     struct plan plan = {exit_pipe[0], everything};
-    bool started = keeper_spawn_helper(keeper, number, pid,
-                                       &(struct orphan){.keeps = helper_keeps, .data = &plan});
+    bool started = keeper_spawn_helper(
+        keeper, number, pid,
+        &(struct orphan){.keeps = helper_keeps, .data = &plan, .outlasts_memory = everything});
     close(exit_pipe[0]);
     if (!started)
         close(exit_pipe[1]);

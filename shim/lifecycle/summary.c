@@ -16,6 +16,7 @@ struct savings summary_savings(const struct timing *timing, enum exit_action exi
         .cold_start_ns = keeper_cold_start_ns(),
         .waited_ns = timing->waited_first_ns + timing->driver_start_ns + timing->waited_ns,
         .pinning_ns = pinned_time_ns(),
+        .pinned_bytes = pinned_total_bytes(),
         .queues = queues_in_force(),
         .copy_queues = copy_queues_in_force(),
         .exit = exit,

@@ -13,6 +13,12 @@
 
 static struct block_table served;
 static _Atomic int64_t time_ns;
+static _Atomic size_t total_bytes;
+
+size_t pinned_total_bytes(void)
+{
+    return total_bytes;
+}
 
 int64_t pinned_time_ns(void)
 {
@@ -70,6 +76,7 @@ static bool serve(void **memory, size_t size, unsigned flags, CUresult *result)
         return *result == CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
     *memory = pages;
     time_ns += now_ns() - began;
+    total_bytes += size;
     return true;
 }
 

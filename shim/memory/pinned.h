@@ -7,7 +7,8 @@
 
 extern const struct hook PINNED_HOOKS[];
 
-/* The time that such allocations have taken. */
+/* The time that such allocations have taken, and the sum of their sizes. */
 int64_t pinned_time_ns(void);
+size_t pinned_total_bytes(void);
 
 #endif

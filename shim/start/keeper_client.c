@@ -108,8 +108,10 @@ bool keeper_spawn_helper(struct keeper_plan plan, char *first, char *second,
         words[i + (second ? 3 : 2)] = numbers[i];
     }
     char **environment = environment_for(plan);
-    bool started = environment &&
-                   spawn_orphan(&(struct orphan){words, environment, keeps->keeps, keeps->data});
+    struct orphan helper = *keeps;
+    helper.arguments = words;
+    helper.environment = environment;
+    bool started = environment && spawn_orphan(&helper);
     free(environment);
     return started;
 }

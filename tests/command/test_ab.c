@@ -43,10 +43,17 @@ TEST(the_report_and_the_exports_hold_the_figures)
     assert_has(read_file("a.md", NULL), "\n| gpufast | ");
 }
 
+TEST(the_stock_arms_breakdown_leaves_pinned_memory_to_the_driver)
+{
+    struct result result = run(AB "--breakdown 1 --pinned off -- static pin:64");
+    assert_has(result.calls, "cuMemHostAlloc");
+    assert_lacks(result.calls, "cuMemHostRegister");
+}
+
 TEST(the_breakdown_sums_over_the_processes)
 {
-    run("SIM_INIT_MS=100 " AB "--breakdown 1 --export-json a.json -- sh -c 'static count sleep:50; "
-                              "static count sleep:50'");
+    run("SIM_INIT_MS=100 " AB "--breakdown 1 --export-json a.json -- sh -c '%s; %s'",
+        "static count sleep:50", "static count sleep:50");
     assert_json("a.json", ".results[0].phases | .driver_start >= 0.2 and .work >= 0.1");
 }
 

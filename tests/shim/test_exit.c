@@ -109,6 +109,15 @@ TEST(a_helper_that_cannot_run_changes_nothing)
     assert_has(result.err, "the helper could not be started");
 }
 
+TEST(the_programs_file_can_be_overwritten_as_soon_as_it_has_ended)
+{
+    NEEDS_HANDOFF();
+    struct result result = run("for i in $(seq 30); do cp $(command -v static) app && " LOGGED
+                               "./app set:0 launch && : >app || exit; done");
+    ck_assert_int_eq(result.status, 0);
+    ck_assert_int_eq(occurrences(result.err, "exit: applied: a helper"), 30);
+}
+
 TABLE_TEST(the_helper_holds_only_the_driver_and_then_leaves, 2)
 {
     NEEDS_HANDOFF();

@@ -1,0 +1,17 @@
+/* The estimate of the time saved. */
+#include "support.h"
+
+#include "common/policy/savings.h"
+
+static int64_t saved_ms(int64_t pinning_ms)
+{
+    struct savings_facts facts = {.pinning_ns = pinning_ms * 1000000, .pinned_bytes = 4000000000};
+    return savings_of(&facts).estimated_ns / 1000000;
+}
+
+TEST(pinning_on_few_threads_does_not_count_as_a_larger_saving)
+{
+    ck_assert_int_gt(saved_ms(300), 1000);
+    ck_assert_int_lt(saved_ms(1200), saved_ms(300));
+    ck_assert_int_eq(saved_ms(9000), 0);
+}
