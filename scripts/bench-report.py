@@ -112,7 +112,8 @@ def timer_rows(results: Results, labels: dict[str, str]) -> Iterable[Sequence[ob
             stock, other = times.values()
             for timer in stock:
                 ratio = stock[timer] / other[timer]
-                yield [label.format(timer), f"{stock[timer]:.1f}", f"{other[timer]:.1f}", f"{ratio:.{2 if ratio < 100 else 0}f}x"]
+                speedup = f"{ratio:.{2 if ratio < 100 else 0}f}x"
+                yield [label.format(timer), f"{stock[timer]:.1f}", f"{other[timer]:.1f}", speedup]
 
 
 def pinned_table(results: Results) -> str:
