@@ -52,7 +52,7 @@ OBJCOPY ?= $(shell $(CC) -print-prog-name=objcopy)
 # -MD, not -MMD, which would leave out the CUDA headers.
 $(BUILD)/obj/%.o: % $(CUDA_INCLUDE)/cuda.h
 	@mkdir -p $(@D)
-	$(COMPILE) $(OBJECT_FLAGS) $(SANITIZE) $(COVERAGE) -fPIC -fvisibility=hidden -MD -MP -c $< -o $@
+	$(COMPILE) $(OBJECT_FLAGS) $(SANITIZE) $(COVERAGE) -fPIC -fvisibility=hidden -fdata-sections -MD -MP -c $< -o $@
 	$(WEAKEN)
 
 # The shim's code runs on the program's threads, whose stacks may have 16 KiB.
@@ -68,10 +68,11 @@ $(call objects_of,shim/interpose/loader.c shim/interpose/runtime.c shim/core/obj
 $(COMMON): $(call objects_of,$(call sources_in,common))
 	rm -f $@ && $(AR) rcs $@ $^
 
-# Every process on a node may load this, and each mapping costs it time: hence noseparate-code.
+# Every process on a node may load this, and each mapping and each touched page costs it time. Hence
+# noseparate-code, and sort-section, which brings the small variables together, away from the buffers.
 $(LIBRARY): $(SHIM_OBJECTS) $(COMMON) shim/interpose/exports.map
 	$(CC) $(CFLAGS) $(SANITIZE) $(COVERAGE) $(LDFLAGS) -shared -o $@ $(filter-out %.map,$^) -Wl,-soname,$(@F) \
-	    -Wl,--version-script=$(filter %.map,$^),-Bsymbolic-functions,-O1,--as-needed \
+	    -Wl,--version-script=$(filter %.map,$^),-Bsymbolic-functions,-O1,--as-needed,--sort-section=alignment \
 	    -Wl,-z,nodelete,-z,noexecstack,-z,noseparate-code -ldl -pthread
 
 $(HELPER): $(call objects_of,$(call sources_in,helper)) $(COMMON)
