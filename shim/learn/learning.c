@@ -25,8 +25,10 @@ static struct start_plan plan;
 
 struct start_plan learning_next_plan(void)
 {
+    /* Counting takes 64 system calls, and only the level fast goes by the count. */
+    bool counts = has_profile && settings()->level == LEVEL_FAST;
     return start_plan_for(&(struct start_facts){settings()->level, has_profile ? &profile : NULL,
-                                                has_profile ? host_device_files() : 0,
+                                                counts ? host_device_files() : 0,
                                                 job_local_rank() >= 0});
 }
 
