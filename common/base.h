@@ -62,4 +62,17 @@ static inline const char *file_name(const char *path)
     return slash ? slash + 1 : path;
 }
 
+/* The list ends with NULL. */
+static inline bool starts_with_one(const char *text, const char *const prefixes[])
+{
+    while (*prefixes && !starts_with(text, *prefixes))
+        prefixes++;
+    return *prefixes != NULL;
+}
+
+static inline bool is_driver_name(const char *name)
+{
+    return name[0] == 'c' && name[1] == 'u' && name[2] >= 'A' && name[2] <= 'Z';
+}
+
 #endif

@@ -95,12 +95,9 @@ const char *keeper_start_driver(void)
 static bool is_client(const struct process *process, void *unused)
 {
     (void)unused;
-    char entry[256];
-    if (starts_with(process->name, "gpufast") || !process_has_open(process->pid, "/dev/nvidia-uvm"))
-        return false;
-    const char *id =
-        job_id() ? process_variable(process->pid, job_variable(), entry, sizeof entry) : NULL;
-    return (!job_id() || (id && strcmp(id, job_id()) == 0)) &&
+    return !starts_with(process->name, "gpufast") &&
+           process_has_open(process->pid, "/dev/nvidia-uvm") &&
+           (!job_id() || job_has_process(process->pid)) &&
            process_has_mapped(process->pid, "/libgpufast.so");
 }
 

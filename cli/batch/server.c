@@ -191,19 +191,14 @@ static void hear_signals(void)
             note_status(standby, status);
 }
 
-static bool is_stopped(int pid)
-{
-    struct process process;
-    return process_read(pid, &process) && process.state == 'T';
-}
-
 /* A launcher cannot catch SIGSTOP to pass it on. */
 static void follow_stopped_launchers(void)
 {
     for (struct standby *standby = standbys; standby < standbys + MAX_STANDBYS; standby++)
-        if (standby->state == RUNNING && !standby->stopped && is_stopped(standby->launcher_pid)) {
+        if (standby->state == RUNNING && !standby->stopped &&
+            process_is_stopped(standby->launcher_pid)) {
             kill(standby->pid, SIGSTOP);
-            if (!is_stopped(standby->launcher_pid))
+            if (!process_is_stopped(standby->launcher_pid))
                 kill(standby->pid, SIGCONT);
         }
 }

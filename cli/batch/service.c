@@ -119,12 +119,6 @@ struct service service_start(const struct settings *settings, int standbys)
     return service;
 }
 
-static bool is_own_helper(const struct process *process, void *unused)
-{
-    (void)unused;
-    return process->parent == getpid() && strcmp(process->name, "gpufast-helper") == 0;
-}
-
 struct service_totals service_end(const struct service *service)
 {
     /* The caller may have reaped it, and its pid then be another's. */
@@ -134,7 +128,7 @@ struct service_totals service_end(const struct service *service)
             waitpid(service->pid, NULL, 0);
     }
     for (int helper = 0;
-         (helper = processes_find(is_own_helper, NULL)) && waitpid(helper, NULL, 0) > 0;)
+         (helper = processes_child_named("gpufast-helper")) && waitpid(helper, NULL, 0) > 0;)
         continue;
 
     struct service_totals totals = {0};

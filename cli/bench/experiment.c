@@ -182,12 +182,6 @@ static void burst_and_observe(struct experiment *experiment, struct arm *arm)
     observe(experiment, arm);
 }
 
-static bool is_own_keeper(const struct process *process, void *unused)
-{
-    (void)unused;
-    return process->parent == getpid() && strcmp(process->name, "gpufast-keeper") == 0;
-}
-
 /* The user's profiles must not steer an arm, nor one arm's another. */
 static void set_environment(struct arm *arm, char *const *more)
 {
@@ -219,7 +213,7 @@ static void prime(struct experiment *experiment, struct arm *arm, bool served)
 {
     untimed_run(experiment, arm);
     await_standby(arm);
-    bool kept = processes_find(is_own_keeper, NULL);
+    bool kept = processes_child_named("gpufast-keeper");
     arm->later_runs = !arm->stock && (kept || arm->profiles) && !experiment->plan.first_runs;
     arm->primes = arm->setup || served || kept;
 }

@@ -16,21 +16,14 @@ struct survey {
     bool certain_risk;
 };
 
-static bool is_one_of(const char *name, const char *const prefixes[])
-{
-    while (*prefixes && !starts_with(name, *prefixes))
-        prefixes++;
-    return *prefixes != NULL;
-}
-
 static void note_import(const char *name, void *data)
 {
     /* A static runtime imports dlvsym. The others wait for a context that is under way. */
     static const char *const WAYS[] = {"cuda",   "__cuda", "dlvsym",   "dlopen", "dlclose",
                                        "setenv", "putenv", "unsetenv", "fork",   NULL};
     struct survey *survey = data;
-    survey->way_to_cuda |= is_one_of(name, WAYS);
-    survey->certain_risk |= starts_with(name, "cu") && name[2] >= 'A' && name[2] <= 'Z';
+    survey->way_to_cuda |= starts_with_one(name, WAYS);
+    survey->certain_risk |= is_driver_name(name);
 }
 
 /* `folders` is a list with colons, in which $ORIGIN is the folder of the file `origin`. */
@@ -53,7 +46,7 @@ static void look_at(struct survey *survey, const char *name, const struct elf_fi
 {
     static const char *const GLIBC[] = {"libc.so",  "libm.so",  "libdl.so", "libpthread.so",
                                         "librt.so", "ld-linux", NULL};
-    if (is_one_of(name, GLIBC) || survey->certain_risk)
+    if (starts_with_one(name, GLIBC) || survey->certain_risk)
         return;
     char found[PATH_SIZE];
     const char *loaded = survey->loaded_path(name);

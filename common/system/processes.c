@@ -46,6 +46,12 @@ bool process_is_alive(int pid)
     return process_read(pid, &process) && process.state != 'Z';
 }
 
+bool process_is_stopped(int pid)
+{
+    struct process process;
+    return process_read(pid, &process) && process.state == 'T';
+}
+
 bool process_descends_from(int pid, int ancestor)
 {
     struct process process = {.parent = pid};
@@ -90,6 +96,16 @@ int processes_find(bool (*matches)(const struct process *process, void *data), v
     if (listing)
         closedir(listing);
     return found;
+}
+
+static bool is_own_child(const struct process *process, void *name)
+{
+    return process->parent == getpid() && strcmp(process->name, name) == 0;
+}
+
+int processes_child_named(const char *name)
+{
+    return processes_find(is_own_child, (void *)name);
 }
 
 bool process_has_open(int pid, const char *part)

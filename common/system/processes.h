@@ -19,6 +19,7 @@ const char *process_file(int pid, const char *name, char *text, size_t size);
 
 bool process_read(int pid, struct process *process);
 bool process_is_alive(int pid);
+bool process_is_stopped(int pid);
 bool process_descends_from(int pid, int ancestor);
 
 /* All of a file in /proc/PID that holds strings, as `cmdline` does, and an array of them that ends
@@ -40,5 +41,8 @@ bool process_has_mapped(int pid, const char *part);
 
 /* A variable's value in the environment that the process started with, or NULL. */
 const char *process_variable(int pid, const char *name, char *value, size_t size);
+
+/* The pid of a child of this process that has this name, or 0. */
+int processes_child_named(const char *name);
 
 #endif

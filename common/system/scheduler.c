@@ -34,7 +34,7 @@ static int first_number(const char *const names[])
 const char *const JOB_VARIABLES[] = {
     "FLUX_JOB_ID", "FLUX_ENCLOSING_ID", "SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID", "JOB_ID", NULL};
 
-const char *job_variable(void)
+static const char *job_variable(void)
 {
     /* Grid Engine's name is too common to count alone. */
     const char *name = first_set(JOB_VARIABLES);
@@ -55,7 +55,7 @@ static bool starts_jobs(const char *name)
            starts_with(name, "flux-shell") || starts_with(name, "flux-broker");
 }
 
-static bool has_job_id(int pid)
+bool job_has_process(int pid)
 {
     char entry[256];
     const char *name = job_variable();
@@ -72,7 +72,7 @@ int job_leader(void)
          child = pid, pid = process.parent) {
         if (starts_jobs(process.name))
             return child;
-        if (has_job_id(pid))
+        if (job_has_process(pid))
             oldest = pid;
     }
     return oldest;

@@ -7,9 +7,8 @@
 /* Those that may hold a job's id. The list ends with NULL. */
 extern const char *const JOB_VARIABLES[];
 
-/* The job's id, and the name of the variable that holds it. Both are NULL outside a job. */
+/* NULL outside a job. */
 const char *job_id(void);
-const char *job_variable(void);
 
 /* The process with which the job or its step ends: this one or an ancestor. 0 if none is in sight.
  */
@@ -22,5 +21,8 @@ bool slurm_would_wait(bool has_keeper);
 /* -1 where no launcher gave one. */
 int job_rank(void);
 int job_local_rank(void);
+
+/* Whether that process was started in the same job as this one. */
+bool job_has_process(int pid);
 
 #endif

@@ -10,11 +10,6 @@
 /* Whether the shim may want to stand in front of a function of this name. */
 bool bindings_concern(const char *name);
 
-static inline bool is_driver_name(const char *name)
-{
-    return name[0] == 'c' && name[1] == 'u' && name[2] >= 'A' && name[2] <= 'Z';
-}
-
 /* What to give the program in the place of `real`: a stub, or `real` if it is anybody else's. */
 void *bindings_wrap(const char *name, void *real);
 

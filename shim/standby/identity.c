@@ -16,13 +16,6 @@
 static struct start_stack stack;
 static int startup_objects;
 
-static bool starts_with_one(const char *text, const char *const prefixes[])
-{
-    while (*prefixes && !starts_with(text, *prefixes))
-        prefixes++;
-    return *prefixes != NULL;
-}
-
 /* A library's _init calls the shim first, so the constructors of one without it may have run. */
 static bool may_have_run(const struct object *object, void *unused)
 {

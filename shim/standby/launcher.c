@@ -71,7 +71,6 @@ static void suffer(int number)
 
 static void follow(int run, int status)
 {
-    struct process process;
     if (WIFEXITED(status))
         _exit(WEXITSTATUS(status));
     if (WIFSIGNALED(status)) {
@@ -79,7 +78,7 @@ static void follow(int run, int status)
         suffer(WTERMSIG(status));
         _exit(128 + WTERMSIG(status));
     }
-    if (process_read(run, &process) && process.state == 'T') /* not continued since */
+    if (process_is_stopped(run)) /* not continued since */
         suffer(WSTOPSIG(status));
 }
 
