@@ -1,10 +1,9 @@
 #include "shim/core/task.h"
 
-#include "common/system/host.h"
 #include "shim/core/driver.h"
-#include "shim/core/objects.h"
 #include "shim/core/state/lock.h"
 #include "shim/core/state/signals.h"
+#include "shim/core/thread.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -14,7 +13,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { LOOK_AGAIN_NS = 100000000, STACK_SIZE = 1 << 20 };
+enum { LOOK_AGAIN_NS = 100000000 };
 
 static THREAD_LOCAL bool inside_task;
 
@@ -50,30 +49,6 @@ static void *task_thread(void *argument)
     return NULL;
 }
 
-static bool add_thread_locals(const struct object *object, void *size)
-{
-    const Elf64_Phdr *segment = object_segment(object, PT_TLS, NULL);
-    *(size_t *)size += segment ? segment->p_memsz + segment->p_align : 0;
-    return false;
-}
-
-/* Not the default stack, which is as large as `ulimit -s`. glibc takes the program's thread-local
- * variables out of it. */
-static bool start_thread(struct task *task)
-{
-    size_t size = STACK_SIZE;
-    objects_find(add_thread_locals, &size);
-    pthread_t thread;
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, size);
-    bool started = !host_limits_address_space() &&
-                   pthread_create(&thread, &attributes, task_thread, task) == 0;
-    pthread_attr_destroy(&attributes);
-    return started;
-}
-
-/* The thread inherits a full signal mask, so it never takes a signal meant for the program. */
 bool task_start(struct task *task, void (*run)(int argument), int argument)
 {
     sigset_t before = signals_block();
@@ -84,7 +59,7 @@ bool task_start(struct task *task, void (*run)(int argument), int argument)
     }
     bool started = advance(task, TASK_NEW, TASK_QUEUED);
     lock_release(LOCK_STATE);
-    started = started && start_thread(task);
+    started = started && thread_start(&(pthread_t){0}, task_thread, task);
     signals_restore(&before);
     return started;
 }

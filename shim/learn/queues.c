@@ -39,7 +39,7 @@ static void take_getenv(const struct slot *slot)
 
 void queues_limit(void)
 {
-    if (!settings()->enabled || settings()->level == LEVEL_DEFAULT)
+    if (settings()->level == LEVEL_DEFAULT)
         return;
     const struct start_plan *plan = learning_plan();
     if (plan->queues || plan->copy_queues)

@@ -3,6 +3,7 @@
 #include "common/batch/batch.h"
 #include "shim/core/cards.h"
 #include "shim/core/driver.h"
+#include "shim/core/state/futex_table.h"
 #include "shim/core/state/lock.h"
 #include "shim/core/state/log.h"
 #include "shim/core/state/signals.h"
@@ -138,6 +139,8 @@ static void at_exit(void)
         batch_count((struct tally){saved.measured_ns + saved.estimated_ns,
                                    outcome_of(MECHANISM_STANDBY).applied});
     report_write(&timing, began, saved);
+    if (action != HAND_OFF_ALL) /* whose helper holds the address space anyway */
+        futex_table_await();
     signals_restore(&before);
     errno = saved_errno;
 }
@@ -203,8 +206,10 @@ CUresult process_init_driver(CUresult (*init)(unsigned), unsigned flags)
     if (!timing_saw_first_call())
         signals_note_usual_mask();
     CUresult result = early_admit_init();
-    if (!driver_is_up)
+    if (!driver_is_up && settings()->enabled) {
+        futex_table_prepare(); /* before the driver's first thread */
         queues_limit();
+    }
     if (result == CUDA_SUCCESS)
         result = init(flags);
     if (result == CUDA_SUCCESS) {

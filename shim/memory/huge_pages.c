@@ -2,7 +2,7 @@
 
 #include "common/system/limits.h"
 #include "common/system/records.h"
-#include "shim/core/task.h"
+#include "shim/core/thread.h"
 
 #include <errno.h>
 #include <stdatomic.h>
@@ -12,7 +12,10 @@
 #include <unistd.h>
 
 enum { POPULATE_WRITE = 23, COLLAPSE = 25 }; /* for madvise, from Linux 5.14 and 6.1 on */
-enum { MAX_THREADS = 16, PAGES_A_THREAD = 2 };
+enum { PAGES_A_THREAD = 2 };
+
+/* The kernel frees a shared mapping on one thread, so a large one is made of several pieces. */
+#define PIECE ((size_t)256 << 20)
 
 /* About what the driver takes to pin this much in small pages. */
 enum { STOCK_NS_A_PAGE = 1200000, ALLOWANCE_NS = 5000000 };
@@ -26,10 +29,11 @@ struct filling {
     _Atomic bool failed;
 };
 
-/* The threads serve one allocation at a time. Another one meanwhile is filled by its caller alone.
- */
-static struct task tasks[MAX_THREADS];
-static struct filling *_Atomic shared_filling;
+struct unmapping {
+    char *memory;
+    size_t size;
+    _Atomic size_t next;
+};
 
 /* Shared memory gets no huge page at a fault unless the administrator says so, but MADV_COLLAPSE
  * makes one of a range that has a small page. It may compact memory for that, and so is given up
@@ -47,16 +51,12 @@ static void fill_page(struct filling *filling, size_t page)
         filling->failed = true;
 }
 
-static void fill(struct filling *filling)
+static void *fill(void *argument)
 {
+    struct filling *filling = argument;
     for (size_t page = 0; !filling->failed && (page = filling->next++) < filling->pages;)
         fill_page(filling, page);
-}
-
-static void help(int unused)
-{
-    (void)unused;
-    fill(shared_filling);
+    return NULL;
 }
 
 static bool fill_all(char *memory, size_t pages)
@@ -67,22 +67,30 @@ static bool fill_all(char *memory, size_t pages)
         if (madvise(memory + page * HUGE_PAGE, 1, POPULATE_WRITE) != 0)
             return false;
     struct filling filling = {memory, pages, now_ns(), .next = 1};
-    struct filling *none = NULL;
-    size_t helpers = atomic_compare_exchange_strong(&shared_filling, &none, &filling)
-                         ? (size_t)limits_processors() - 1
-                         : 0;
-    size_t started = 0;
-    for (; started < helpers && started < MAX_THREADS - 1 && started + 1 < pages / PAGES_A_THREAD;
-         started++) {
-        task_renew(&tasks[started]);
-        task_start(&tasks[started], help, 0);
-    }
-    fill(&filling);
-    while (started)
-        task_wait(&tasks[--started], 0);
-    if (!none)
-        shared_filling = NULL;
+    threads_run(pages / PAGES_A_THREAD, fill, &filling);
     return !filling.failed;
+}
+
+static size_t piece_size(size_t size, size_t at)
+{
+    return size - at < PIECE ? size - at : PIECE;
+}
+
+static bool map_pieces(char *memory, size_t size)
+{
+    for (size_t at = 0; at < size; at += PIECE)
+        if (mmap(memory + at, piece_size(size, at), PROT_READ | PROT_WRITE,
+                 MAP_SHARED | MAP_ANONYMOUS | MAP_FIXED, -1, 0) == MAP_FAILED)
+            return false;
+    return true;
+}
+
+static void *unmap_pieces(void *argument)
+{
+    struct unmapping *all = argument;
+    for (size_t at = 0; (at = atomic_fetch_add(&all->next, PIECE)) < all->size;)
+        munmap(all->memory + at, piece_size(all->size, at));
+    return NULL;
 }
 
 static const char *why_not(size_t size)
@@ -116,9 +124,9 @@ const char *huge_pages_map(size_t size, void **memory)
     char *start = (char *)huge_pages_size((uintptr_t)room);
     munmap(room, (size_t)(start - room));
     munmap(start + size, HUGE_PAGE - (size_t)(start - room));
-    if (mmap(start, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_FIXED, -1, 0) ==
-            MAP_FAILED ||
-        madvise(start, 1, POPULATE_WRITE) != 0 || madvise(start, HUGE_PAGE, COLLAPSE) != 0)
+    if (!map_pieces(start, size))
+        reason = "the memory could not be mapped";
+    else if (madvise(start, 1, POPULATE_WRITE) != 0 || madvise(start, HUGE_PAGE, COLLAPSE) != 0)
         reason = "the kernel gives no huge page: MADV_COLLAPSE needs Linux 6.1, and free memory";
     else if (!fill_all(start, size / HUGE_PAGE))
         reason = "the memory could not be filled";
@@ -130,5 +138,6 @@ const char *huge_pages_map(size_t size, void **memory)
 
 void huge_pages_unmap(void *memory, size_t size)
 {
-    munmap(memory, huge_pages_size(size));
+    struct unmapping all = {memory, huge_pages_size(size), .next = 0};
+    threads_run(size / PIECE, unmap_pieces, &all);
 }

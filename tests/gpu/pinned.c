@@ -11,7 +11,7 @@
 
 #define SHOW(call) printf("%s = %d\n", #call, (int)(call))
 
-enum { BYTES = (64 << 20) + 100 };
+enum { BYTES = (258 << 20) + 100 }; /* more than one of the shim's mappings */
 
 static char *allocate(unsigned flags)
 {

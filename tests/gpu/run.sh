@@ -215,17 +215,31 @@ test_frameworks() {
 
 # What the predecessor holds: nothing, the most that `auto` hands off, and more than that.
 test_successor() {
-    local all held=("" "hold:3300" "hold:3300 pin:256" "pin:256 streams:16") failures=0
+    local all held=(sync "hold:3300" "hold:3300 pin:256" "pin:256 streams:16") failures=0
     all=$(($("$newest" free-mib | cut -d' ' -f3) - 16))
     held+=("hold:$((all * 9 / 10)) pin:512")
     for trial in {0..49}; do
-        cp "$newest" predecessor || failures=$((failures + 1))
-        LD_PRELOAD=$shim ./predecessor set:0 ${held[trial % 5]} >/dev/null
-        : >predecessor || { failures=$((failures + 1)) && echo "busy after: set:0 ${held[trial % 5]}"; }
+        LD_PRELOAD=$shim "$newest" set:0 ${held[trial % 5]} >/dev/null
         "$newest" hold:$all | grep -q '= 0$' || failures=$((failures + 1))
     done
     echo "successor: $failures failures in 50 trials, asking for $all MiB"
     verdict $failures "a successor takes all of the card"
+}
+
+# The shim's threads must not leave the kernel holding the program's address space (futex_table.h).
+test_overwrite() {
+    local -x CUDA_DEVICE_MAX_CONNECTIONS=1
+    local steps busy
+    "$build/gpufast" keep --detach
+    for steps in {set:0,thread:sleep:0}" "{launch,pin:64,"hold:3300 pin:256","pin:600 unpin"}; do
+        busy=0
+        for _ in {1..20}; do
+            rm -f overwritten && cp "$newest" overwritten
+            LD_PRELOAD=$shim ./overwritten $steps >/dev/null && : >overwritten || busy=$((busy + 1))
+        done
+        verdict $busy "the file can be overwritten at once after $steps: $busy failures in 20"
+    done
+    "$build/gpufast" keep --stop
 }
 
 tests=("$@")

@@ -109,11 +109,15 @@ TEST(a_helper_that_cannot_run_changes_nothing)
     assert_has(result.err, "the helper could not be started");
 }
 
-TEST(the_programs_file_can_be_overwritten_as_soon_as_it_has_ended)
+/* Pinning starts threads, which on over four processors make the kernel's futex table grow. */
+static const char *const LAST_STEPS[] = {"set:0 launch", "pin:64", "thread:sleep:0 pin:64"};
+
+TABLE_TEST(the_programs_file_can_be_overwritten_as_soon_as_it_has_ended, ROWS(LAST_STEPS))
 {
     NEEDS_HANDOFF();
     struct result result = run("for i in $(seq 30); do cp $(command -v static) app && " LOGGED
-                               "./app set:0 launch && : >app || exit; done");
+                               "./app %s && : >app || exit; done",
+                               LAST_STEPS[_i]);
     ck_assert_int_eq(result.status, 0);
     ck_assert_int_eq(occurrences(result.err, "exit: applied: a helper"), 30);
 }

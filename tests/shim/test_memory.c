@@ -5,6 +5,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/prctl.h>
 
 #define NEEDS_HUGE_PAGES()                                                                      \
     SKIP_UNLESS(run("uname -r | grep -Eq '^([6-9]|[1-9][0-9])\\.[1-9]' && grep -qv '\\[never' " \
@@ -22,7 +23,40 @@ TEST(a_large_allocation_is_huge_pages_on_threads)
     assert_lacks(result.out, "ShmemPmdMapped:0kB");
     assert_has(result.calls, "cuMemHostUnregister");
     assert_lacks(result.calls, "cuMemHostAlloc");
-    assert_lacks(run("taskset 1 env " SHIM "static pin:64").calls, " thread");
+}
+
+/* The program's own pthread_create counts the threads that the shim starts. */
+static const char PINS_SEVERAL_MAPPINGS[] =
+    "#include <cuda.h>\n#include <dlfcn.h>\n int threads; enum { SIZE = 600 << 20 };"
+    "int pthread_create(void *a, void *b, void *c, void *d) { threads++;"
+    "  return ((int (*)())dlsym((void *)-1, \"pthread_create\"))(a, b, c, d); }"
+    "int main() { CUcontext c; char *p; int left = 0;"
+    "  cuInit(0); cuDevicePrimaryCtxRetain(&c, 0); cuCtxSetCurrent(c); cuMemHostAlloc(&p, SIZE, 0);"
+    "  printf(\"fills %d\\n\", threads > 0); memset(p, 1, SIZE); threads = 0;"
+    "  if (!fork()) _exit(++p[SIZE - 1]); wait(0); printf(\"shared %d\\n\", p[SIZE - 1]);"
+    "  cuMemFreeHost(p); for (int at = 0; at < SIZE; at += 1 << 20) left += !msync(p + at, 1, 1);"
+    "  printf(\"frees %d, left %d\\n\", threads > 0, left); }";
+
+TEST(threads_fill_and_free_all_of_it_within_the_affinity)
+{
+    NEEDS_HUGE_PAGES();
+    SKIP_UNLESS(limits_processors() > 1, "there is one processor");
+    compile("-o app -rdynamic -l:libcuda.so.1", PINS_SEVERAL_MAPPINGS);
+    ck_assert_str_eq(run(SHIM "./app").out, "fills 1\nshared 2\nfrees 1, left 0\n");
+    ck_assert_str_eq(run("taskset 1 env " SHIM "./app").out,
+                     "fills 0\nshared 2\nfrees 0, left 0\n");
+}
+
+/* 78 and 2 are PR_FUTEX_HASH and PR_FUTEX_HASH_GET_SLOTS. */
+TEST(the_futex_table_has_its_full_size_before_any_thread)
+{
+    SKIP_UNLESS(prctl(78, 2L, 0L, 0L, 0L) >= 0, "the kernel has one futex table for all");
+    compile("-o app -l:libcuda.so.1",
+            "int main(int count, char **words) { if (count > 1) prctl(78, 1L, 2L, 0L, 0L);"
+            "cuInit(0); printf(\"%d\", prctl(78, 2L, 0L, 0L, 0L)); }");
+    ck_assert_int_ge(strtol(run(SHIM "./app").out, NULL, 10), 4L * limits_processors());
+    ck_assert_str_eq(run(SHIM "./app sizes-it-itself").out, "2");
+    ck_assert_str_eq(run("GPUFAST=off " SHIM "./app").out, "0");
 }
 
 static const char *const USES[] = {

@@ -1,0 +1,70 @@
+#include "shim/core/state/futex_table.h"
+
+#include "common/base.h"
+
+#include <errno.h>
+#include <linux/futex.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum { FUTEX_HASH = 78, SET_SLOTS = 1, GET_SLOTS = 2 }; /* PR_FUTEX_HASH, for prctl */
+enum { FEWEST_SLOTS = 16, SLOTS_A_THREAD = 4, PATIENCE_NS = 200000000 };
+
+static _Atomic long awaited_slots;
+static _Atomic int64_t deadline;
+
+/* 0 before the first thread, and -1 on an older kernel. */
+static long slots_now(void)
+{
+    return prctl(FUTEX_HASH, (long)GET_SLOTS, 0L, 0L, 0L);
+}
+
+/* The folder has two links, and one for each thread. */
+static long threads_now(void)
+{
+    struct stat folder;
+    return stat("/proc/self/task", &folder) == 0 ? (long)folder.st_nlink - 2 : 0;
+}
+
+/* The kernel's rule, in futex_hash_allocate_default. */
+static long slots_for(long threads)
+{
+    long processors = sysconf(_SC_NPROCESSORS_ONLN);
+    long slots = FEWEST_SLOTS;
+    while (slots < SLOTS_A_THREAD * (threads < processors ? threads : processors))
+        slots *= 2;
+    return slots;
+}
+
+/* Never beside other threads: prctl would sleep until they let go, and no signal could end that. */
+void futex_table_prepare(void)
+{
+    int saved_errno = errno;
+    if (slots_now() == 0 && threads_now() == 1)
+        prctl(FUTEX_HASH, (long)SET_SLOTS, slots_for(INT32_MAX), 0L, 0L);
+    errno = saved_errno;
+}
+
+void futex_table_before_thread(void)
+{
+    int saved_errno = errno;
+    futex_table_prepare();
+    long slots = slots_for(threads_now());
+    if (slots > awaited_slots) {
+        awaited_slots = slots;
+        deadline = now_ns() + PATIENCE_NS;
+    }
+    errno = saved_errno;
+}
+
+/* Once the kernel has let go, it changes to the new table at the next use of a futex. */
+void futex_table_await(void)
+{
+    for (long slots = 0;
+         now_ns() < deadline && (slots = slots_now()) >= FEWEST_SLOTS && slots < awaited_slots;) {
+        syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = 1000000}, NULL);
+        syscall(SYS_futex, &(int){0}, FUTEX_WAKE_PRIVATE, 1);
+    }
+}
