@@ -56,6 +56,13 @@ static inline bool starts_with(const char *text, const char *prefix)
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
+/* Whether an entry of an environment gives `name` a value. `name` may be such an entry too. */
+static inline bool assigns(const char *entry, const void *name)
+{
+    size_t length = strcspn(name, "=");
+    return strncmp(entry, name, length) == 0 && entry[length] == '=';
+}
+
 static inline const char *file_name(const char *path)
 {
     const char *slash = strrchr(path, '/');

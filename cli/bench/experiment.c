@@ -289,15 +289,16 @@ static bool is_brief_keeper(const struct process *process, void *unused)
     (void)unused;
     char words[PATH_MAX + 64] = "";
     process_file(process->pid, "cmdline", words, sizeof words);
-    return starts_with(process->name, "gpufast-") && memmem(words, sizeof words,
-                                                            "\0"
-                                                            "3000",
-                                                            sizeof "3000" + 1);
+    char idle[16] = ""; /* a whole word, with the zero before it and after it */
+    int length = snprintf(idle + 1, sizeof idle - 1, "%d", BRIEF_KEEPER_MS);
+    return starts_with(process->name, "gpufast-") &&
+           memmem(words, sizeof words, idle, (size_t)length + 2);
 }
 
 const char *experiment_check_node(const struct node *node)
 {
-    for (int ms = 0; ms < 4000 && processes_find(is_brief_keeper, NULL) && !children_interrupted();
+    for (int ms = 0; ms < BRIEF_KEEPER_MS + 1000 && processes_find(is_brief_keeper, NULL) &&
+                     !children_interrupted();
          ms += 50)
         usleep(50000);
     struct list users = driver_users();

@@ -160,8 +160,7 @@ static const char *why_no_handoff(const struct exam *exam)
 
 static json_t *mechanism(const char *general, const char *why_not, const char *otherwise)
 {
-    const char *reason = general ? general : why_not;
-    return json_pack("{sb ss}", "applies", !reason, "detail", reason ? reason : otherwise);
+    return mechanism_json(general ? general : why_not, otherwise);
 }
 
 static json_t *check_program(const struct exam *exam, const char *name)

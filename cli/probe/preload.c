@@ -41,12 +41,6 @@ char *launcher_mark(int parent)
     return text_of(LAUNCHER_VARIABLE "=%d", parent);
 }
 
-static bool assigns(const char *entry, const char *name)
-{
-    size_t length = strcspn(name, "=");
-    return strncmp(entry, name, length) == 0 && entry[length] == '=';
-}
-
 const char *value_in(char *const *assignments, const char *name)
 {
     const char *value = NULL;

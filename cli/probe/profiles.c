@@ -35,7 +35,7 @@ struct start_plan profile_plan(const char *file, enum level level)
         &(struct start_facts){level, known ? &profile : NULL, host_device_files(), false});
 }
 
-static json_t *choice(const char *why_not, const char *otherwise)
+json_t *mechanism_json(const char *why_not, const char *otherwise)
 {
     return json_pack("{sb ss}", "applies", !why_not, "detail", why_not ? why_not : otherwise);
 }
@@ -53,10 +53,10 @@ json_t *profile_json(const char *file, enum level level)
     return json_pack(
         "{so so so ss s{so so so so so}}", "file", json_text(file), "script",
         json_text(*key.script ? key.script : NULL), "learned", learned, "level", LEVEL_NAMES[level],
-        "follows", "queues", choice(plan.why_no_queues, text_of("%d of 8", plan.queues)),
-        "copy_queues", choice(plan.why_no_copy_queues, "1"), "cards",
-        choice(plan.why_no_cards,
-               text_of("the contexts of card %s start with the driver", cards_text(plan.cards))),
-        "early", choice(plan.why_no_early, "the driver starts before main"), "standby",
-        choice(plan.why_no_standby, "gpufast batch keeps standbys for it"));
+        "follows", "queues", mechanism_json(plan.why_no_queues, text_of("%d of 8", plan.queues)),
+        "copy_queues", mechanism_json(plan.why_no_copy_queues, "1"), "cards",
+        mechanism_json(plan.why_no_cards, text_of("the contexts of card %s start with the driver",
+                                                  cards_text(plan.cards))),
+        "early", mechanism_json(plan.why_no_early, "the driver starts before main"), "standby",
+        mechanism_json(plan.why_no_standby, "gpufast batch keeps standbys for it"));
 }

@@ -13,6 +13,9 @@ struct list profiles_of(const struct settings *settings, const char *path);
 /* What follows from such a file, which may be NULL, at this level. */
 struct start_plan profile_plan(const char *file, enum level level);
 
+/* Whether a mechanism applies, with the reason why not or else with what it does. */
+json_t *mechanism_json(const char *why_not, const char *otherwise);
+
 /* What was learned, and what follows at this level, or at `fast` if that is `default`. */
 json_t *profile_json(const char *file, enum level level);
 

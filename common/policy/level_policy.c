@@ -5,7 +5,7 @@ int64_t keeper_time_ms(const struct settings *settings, bool in_job)
     if (setting_is_given(settings, "GPUFAST_KEEP"))
         return settings->keep_ms;
     /* A scheduler would wait for the keeper at the job's end. gpufast batch holds one there. */
-    return in_job ? 0 : settings->level == LEVEL_DEFAULT ? 3000 : 60000;
+    return in_job ? 0 : settings->level == LEVEL_DEFAULT ? BRIEF_KEEPER_MS : 60000;
 }
 
 /* The driver deals queues out as streams are created, so idle ones count once two have work. */

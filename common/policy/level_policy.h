@@ -6,6 +6,7 @@
 #include "common/profile/profile.h"
 
 enum { DEFAULT_QUEUES = 8, LONG_RUN_SECONDS = 10, WORK_FIRST_MS = 5, MUCH_WORK_FIRST_MS = 50 };
+enum { BRIEF_KEEPER_MS = 3000 }; /* the idle time at the level `default` */
 
 /* For how long a keeper stays when it is idle. 0: none is left. */
 int64_t keeper_time_ms(const struct settings *settings, bool in_job);

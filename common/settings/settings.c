@@ -353,7 +353,7 @@ bool setting_apply(const struct setting *setting, const char *text, struct setti
 static const char *value_of(const char *name, char *const *environment)
 {
     for (; environment && *environment && !getauxval(AT_SECURE); environment++)
-        if (starts_with(*environment, name) && (*environment)[strlen(name)] == '=')
+        if (assigns(*environment, name))
             return *environment + strlen(name) + 1;
     return "";
 }

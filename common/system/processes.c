@@ -134,11 +134,6 @@ bool process_has_mapped(int pid, const char *part)
                        part);
 }
 
-static bool assigns(const char *entry, const void *name)
-{
-    return starts_with(entry, name) && entry[strlen(name)] == '=';
-}
-
 const char *process_variable(int pid, const char *name, char *value, size_t size)
 {
     return record_find(path_of(pid, "environ", (char[PATH_SIZE]){0}), '\0', value, size, assigns,
