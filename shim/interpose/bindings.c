@@ -8,6 +8,7 @@
 #include "shim/interpose/hooks.h"
 #include "shim/interpose/runtime.h"
 #include "shim/lifecycle/process.h"
+#include "shim/memory/pinned.h"
 #include "shim/track/usage.h"
 #include "shim/wait/opencl.h"
 
@@ -73,8 +74,19 @@ static void *lazy_target(const char *name)
     return NULL;
 }
 
+/* RTLD_DEEPBIND binds a library to the C library's dlsym, through which its runtime would get a
+ * cuMemFreeHost that refuses the shim's pinned memory. */
+static void rebind_dlsym(const struct slot *slot)
+{
+    struct definitions found = symbols_named("dlsym");
+    if (found.count == 2 && object_is_shim(found.first) && *slot->address != found.first)
+        slot_write(slot, found.first);
+}
+
 static void rebind_slot(const struct slot *slot)
 {
+    if (strcmp(slot->name, "dlsym") == 0 && pinned_is_used())
+        rebind_dlsym(slot);
     if (!bindings_concern(slot->name))
         return;
     void *real = slot->lazy ? lazy_target(slot->name) : *slot->address;

@@ -6,6 +6,7 @@
 #include "shim/core/state/config.h"
 #include "shim/core/symbols.h"
 #include "shim/interpose/bindings.h"
+#include "shim/memory/pinned.h"
 #include "shim/start/early.h"
 
 #include <errno.h>
@@ -54,12 +55,14 @@ static void *give_found(void *handle, const char *name)
 }
 
 /* What these two find depends on who asks, so the shim can ask in the caller's place only where the
- * answer is sure to be the same. */
+ * answer is sure to be the same. Pinned memory needs the shim's answer, so there it is enough that
+ * RTLD_NEXT has only one definition to find. */
 static dlsym_function route_search(void *handle, const char *name, const void *caller)
 {
-    if (handle == RTLD_DEFAULT && symbol_in(RTLD_DEFAULT, name))
+    bool asks = handle == RTLD_DEFAULT || (pinned_is_used() && symbols_named(name).count == 1);
+    if (asks && symbol_in(handle, name))
         return look_up_and_wrap;
-    found_near_caller = handle == RTLD_DEFAULT ? symbol_near(caller, name) : NULL;
+    found_near_caller = asks ? symbol_near(caller, name) : NULL;
     if (found_near_caller)
         return give_found;
     const char *path = object_at(caller).path;

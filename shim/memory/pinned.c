@@ -2,6 +2,7 @@
 
 #include "common/system/host.h"
 #include "shim/core/driver.h"
+#include "shim/core/symbols.h"
 #include "shim/memory/huge_pages.h"
 #include "shim/track/blocks.h"
 #include "shim/track/record.h"
@@ -14,6 +15,12 @@
 static struct block_table served;
 static _Atomic int64_t time_ns;
 static _Atomic size_t total_bytes;
+static _Atomic bool used;
+
+bool pinned_is_used(void)
+{
+    return used;
+}
 
 size_t pinned_total_bytes(void)
 {
@@ -37,6 +44,8 @@ static const char *why_not_served(unsigned flags)
         return "write-combined memory is left to the driver";
     if (driver_unseen_calls()) /* cuMemFreeHost might be among them */
         return driver_unseen_calls();
+    if (symbols_named("cuMemFreeHost").count > 1)
+        return "another library defines cuMemFreeHost, and may call the driver's past the shim";
     if (host_debugger_attached())
         return DEBUGGER_ATTACHED;
     if (!driver_symbol("cuMemHostRegister_v2") || !driver_symbol("cuMemHostUnregister") ||
@@ -54,6 +63,7 @@ static bool serve(void **memory, size_t size, unsigned flags, CUresult *result)
     int saved_errno = errno;
     int64_t began = now_ns();
     void *pages = NULL;
+    used = true; /* first, for a library that another thread is opening */
     const char *why_not = why_not_served(flags);
     if (!why_not && !(why_not = huge_pages_map(size, &pages))) {
         *result = ((CUresult(*)(void *, size_t, unsigned))driver_symbol("cuMemHostRegister_v2"))(

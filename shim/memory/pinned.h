@@ -7,6 +7,10 @@
 
 extern const struct hook PINNED_HOOKS[];
 
+/* Whether such an allocation has begun. From then on the program must not get the driver's own
+ * cuMemFreeHost, which would refuse it. */
+bool pinned_is_used(void);
+
 /* The time that such allocations have taken, and the sum of their sizes. */
 int64_t pinned_time_ns(void);
 size_t pinned_total_bytes(void);

@@ -38,6 +38,11 @@ $(GPU)/libraries: tests/gpu/libraries.cu
 	@mkdir -p $(@D)
 	$(NVCC) $< -o $@ -lcublas -lcufft
 
+$(GPU)/deep_free: tests/gpu/deep_free.cu
+	@mkdir -p $(@D)
+	$(NVCC) -shared -Xcompiler -fPIC $< -o $(@D)/libdeep_free.so
+	$(NVCC) $< -o $@
+
 $(GPU)/libplugin.so: tests/fixtures/plugin.c
 	@mkdir -p $(@D)
 	$(COMPILE) -shared -fPIC $< -o $@ $(STUBS) -lcuda
@@ -53,7 +58,7 @@ $(GPU)/%: tests/gpu/%.c
 .PHONY: examples gpu-tests check-gpu
 examples: $(EXAMPLES)
 gpu-tests: all examples $(addprefix $(GPU)/,scenarios libraries libplugin.so linked resources pinned \
-    $(if $(HAS_OPENCL),opencl-linked opencl-loaded))
+    deep_free $(if $(HAS_OPENCL),opencl-linked opencl-loaded))
 
 HAS_GPU = $(shell nvidia-smi -L >/dev/null 2>&1 && echo yes)
 check-gpu: all

@@ -117,6 +117,8 @@ test_levels() {
 test_pinned() {
     for level in default fast; do same GPUFAST_LEVEL=$level ./pinned; done
     logs "pinned: applied" ./pinned
+    same ./deep_free
+    logs "pinned: applied" ./deep_free
     same "$newest" set:0 pin:64 unpin pin:64 reset launch pin:64 use-at-exit
 }
 

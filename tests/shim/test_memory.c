@@ -83,6 +83,43 @@ TABLE_TEST(a_program_cannot_tell, ROWS(USES))
     assert_has(same("GPUFAST_LEVEL=fast GPUFAST_LOG=1", "./app").err, "pinned: applied");
 }
 
+/* How the library is opened, after the allocation, and where it looks for cuMemFreeHost. */
+static const char *const LATE_FREES[][2] = {
+    {"RTLD_LAZY|RTLD_DEEPBIND", "dlopen(DRIVER,2)"},
+    {"RTLD_NOW|RTLD_DEEPBIND", "dlopen(DRIVER,2)"},
+    {"RTLD_NOW|RTLD_DEEPBIND", "RTLD_DEFAULT"},
+    {"RTLD_NOW", "RTLD_NEXT"},
+};
+
+#define PINS_AND(then)                                                                      \
+    "#include <cuda.h>\n#include <dlfcn.h>\n int main() { CUcontext c; void *p; cuInit(0);" \
+    "cuDevicePrimaryCtxRetain(&c, 0); cuCtxSetCurrent(c); cuMemHostAlloc(&p, 9 << 20, 0);"  \
+    "printf(\"%d\", " then "); }"
+#define FREES_AS(name)                                                              \
+    "#include <dlfcn.h>\n#define DRIVER \"libcuda.so.1\"\n int " name "(void *p) {" \
+    "return ((int (*)())dlsym(WHERE, \"cuMemFreeHost\"))(p); }"
+
+TABLE_TEST(a_library_that_comes_later_can_free_it, ROWS(LATE_FREES))
+{
+    NEEDS_HUGE_PAGES();
+    setenv("HOW", LATE_FREES[_i][0], 1);
+    setenv("WHERE", LATE_FREES[_i][1], 1);
+    compile("-DWHERE=$WHERE -shared -fPIC -o late.so -Wl,--no-as-needed -l:libcuda.so.1",
+            FREES_AS("release"));
+    compile("-DHOW=$HOW -o app -l:libcuda.so.1",
+            PINS_AND("((int (*)())dlsym(dlopen(\"./late.so\", HOW), \"release\"))(p)"));
+    struct result result = same("GPUFAST_LOG=1", "./app");
+    assert_has(result.err, "pinned: applied");
+    ck_assert_str_eq(result.out, "0");
+}
+
+TEST(it_is_the_drivers_memory_where_another_library_wraps_the_free)
+{
+    compile("-DWHERE=RTLD_NEXT -shared -fPIC -o wrap.so", FREES_AS("cuMemFreeHost"));
+    compile("-o app ./wrap.so -l:libcuda.so.1", PINS_AND("cuMemFreeHost(p)"));
+    ck_assert_str_eq(same("", "./app").out, "0");
+}
+
 static const char *const LEFT_TO_DRIVER[][2] = {
     {"GPUFAST_PINNED=off", "pin:64"},
     {"", "pin:7"},
