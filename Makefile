@@ -62,8 +62,8 @@ $(BUILD)/obj/cli/%.o: OBJECT_FLAGS = $(JANSSON_CFLAGS)
 $(call objects_of,cli/probe/preload.c): $(BUILD)/bin_to_lib.h
 
 # A sanitizer's runtime calls dlsym before it is ready for instrumented code.
-$(call objects_of,shim/interpose/loader.c shim/interpose/runtime.c shim/core/objects.c \
-    shim/core/symbols.c shim/core/driver.c shim/interpose/bindings.c shim/wait/opencl.c): override SANITIZE =
+$(call objects_of,shim/interpose/loader.c shim/interpose/runtime.c $(call sources_in,shim/core/loaded) \
+    shim/core/driver.c shim/interpose/bindings.c shim/wait/opencl.c): override SANITIZE =
 
 $(COMMON): $(call objects_of,$(call sources_in,common))
 	rm -f $@ && $(AR) rcs $@ $^

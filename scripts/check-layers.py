@@ -9,7 +9,8 @@ from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
 # From the top down. A folder may include from its own list's later folders, and from COMMON.
-SHIM = "interpose/arch interpose lifecycle standby exit start learn memory wait track core core/state".split()
+SHIM = "interpose/arch interpose lifecycle standby exit start learn memory wait track core".split()
+SHIM += ["core/loaded", "core/state"]
 CLI = "commands report tune bench bench/measure batch probe util".split()
 COMMON = [f"common/{name}" for name in "policy profile batch settings system elf".split()] + ["common"]
 STACKS = [

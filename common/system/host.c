@@ -82,7 +82,11 @@ bool host_orphans_unsafe(bool adopted)
     static _Atomic bool reaps; /* asked for the helper and for the keeper, and slow to find out */
     int subreaper = 0;
     prctl(PR_GET_CHILD_SUBREAPER, &subreaper);
-    return getpid() == 1 || subreaper || !(adopted || reaps || (reaps = init_reaps()));
+    if (getpid() == 1 || subreaper)
+        return true;
+    if (!adopted && !reaps)
+        reaps = init_reaps();
+    return !adopted && !reaps;
 }
 
 bool host_has_mps_daemon(void)

@@ -3,9 +3,9 @@
 #include "common/policy/sync_policy.h"
 #include "common/system/host.h"
 #include "shim/core/hook.h"
+#include "shim/core/loaded/symbols.h"
 #include "shim/core/state/config.h"
 #include "shim/core/state/lock.h"
-#include "shim/core/symbols.h"
 
 #include <fcntl.h>
 #include <stdio.h>

@@ -2,7 +2,7 @@
 #ifndef GPUFAST_DRIVER_H
 #define GPUFAST_DRIVER_H
 
-#include "shim/core/objects.h"
+#include "shim/core/loaded/objects.h"
 
 #include <cuda.h>
 

@@ -2,7 +2,7 @@
 
 #include "common/system/host.h"
 #include "common/system/limits.h"
-#include "shim/core/objects.h"
+#include "shim/core/loaded/objects.h"
 #include "shim/core/state/futex_table.h"
 #include "shim/core/state/signals.h"
 

@@ -5,7 +5,7 @@
 #include "common/system/processes.h"
 #include "common/system/scheduler.h"
 #include "shim/core/driver.h"
-#include "shim/core/objects.h"
+#include "shim/core/loaded/objects.h"
 #include "shim/core/state/config.h"
 #include "shim/exit/handoff.h"
 #include "shim/exit/reset.h"

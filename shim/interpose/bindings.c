@@ -1,9 +1,9 @@
 #include "shim/interpose/bindings.h"
 
 #include "shim/core/driver.h"
+#include "shim/core/loaded/symbols.h"
 #include "shim/core/state/log.h"
 #include "shim/core/state/signals.h"
-#include "shim/core/symbols.h"
 #include "shim/interpose/gate.h"
 #include "shim/interpose/hooks.h"
 #include "shim/interpose/runtime.h"

@@ -1,7 +1,7 @@
 /* The C library's functions that must not meet a driver that is working on one of the shim's
  * threads. While no such thread runs, each only passes its call on, with no lock. */
 #include "shim/core/cards.h"
-#include "shim/core/symbols.h"
+#include "shim/core/loaded/symbols.h"
 #include "shim/lifecycle/process.h"
 #include "shim/start/environment.h"
 #include "shim/track/usage.h"

@@ -2,7 +2,7 @@
 #ifndef GPUFAST_LOADER_H
 #define GPUFAST_LOADER_H
 
-#include "shim/core/objects.h"
+#include "shim/core/loaded/objects.h"
 
 /* dlsym and dlopen act for whoever calls them (RTLD_NEXT, $ORIGIN). So each is an assembly stub
  * that asks its router here where to go, and jumps there with the caller's return address. */

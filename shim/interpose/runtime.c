@@ -1,7 +1,7 @@
 #include "shim/interpose/runtime.h"
 
 #include "shim/core/cards.h"
-#include "shim/core/symbols.h"
+#include "shim/core/loaded/symbols.h"
 #include "shim/interpose/gate.h"
 #include "shim/start/deferral.h"
 

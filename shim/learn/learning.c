@@ -3,10 +3,10 @@
 #include "common/profile/key.h"
 #include "common/system/host.h"
 #include "common/system/scheduler.h"
+#include "shim/core/loaded/symbols.h"
 #include "shim/core/state/config.h"
 #include "shim/core/state/lock.h"
 #include "shim/core/state/signals.h"
-#include "shim/core/symbols.h"
 #include "shim/track/record.h"
 #include "shim/track/usage.h"
 

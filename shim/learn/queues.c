@@ -1,8 +1,8 @@
 #include "shim/learn/queues.h"
 
 #include "shim/core/driver.h"
+#include "shim/core/loaded/symbols.h"
 #include "shim/core/state/config.h"
-#include "shim/core/symbols.h"
 #include "shim/learn/learning.h"
 #include "shim/track/record.h"
 

@@ -2,7 +2,7 @@
 
 #include "common/system/host.h"
 #include "shim/core/driver.h"
-#include "shim/core/symbols.h"
+#include "shim/core/loaded/symbols.h"
 #include "shim/memory/huge_pages.h"
 #include "shim/track/blocks.h"
 #include "shim/track/record.h"

@@ -3,7 +3,7 @@
 #include "common/batch/protocol.h"
 #include "common/system/host.h"
 #include "common/system/records.h"
-#include "shim/core/symbols.h"
+#include "shim/core/loaded/symbols.h"
 #include "shim/learn/learning.h"
 
 #include <sched.h>

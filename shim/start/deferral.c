@@ -2,7 +2,7 @@
 
 #include "shim/core/cards.h"
 #include "shim/core/driver.h"
-#include "shim/core/objects.h"
+#include "shim/core/loaded/objects.h"
 #include "shim/core/state/log.h"
 #include "shim/track/record.h"
 

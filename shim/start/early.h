@@ -2,7 +2,7 @@
 #ifndef GPUFAST_SHIM_START_EARLY_H
 #define GPUFAST_SHIM_START_EARLY_H
 
-#include "shim/core/symbols.h"
+#include "shim/core/loaded/symbols.h"
 
 #include <cuda.h>
 

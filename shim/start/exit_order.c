@@ -1,7 +1,7 @@
 #include "shim/start/exit_order.h"
 
+#include "shim/core/loaded/symbols.h"
 #include "shim/core/state/lock.h"
-#include "shim/core/symbols.h"
 
 int register_at_exit(void (*handler)(void *), void *argument,
                      void *library) __asm__("__cxa_atexit");

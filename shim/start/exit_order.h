@@ -3,7 +3,7 @@
 #ifndef GPUFAST_SHIM_START_EXIT_ORDER_H
 #define GPUFAST_SHIM_START_EXIT_ORDER_H
 
-#include "shim/core/objects.h"
+#include "shim/core/loaded/objects.h"
 
 /* From now on, what the driver gives to atexit is held back. */
 void exit_order_hold(const struct object *driver_file);

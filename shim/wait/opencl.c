@@ -2,7 +2,7 @@
 
 #include "common/policy/sync_policy.h"
 #include "shim/core/hook.h"
-#include "shim/core/objects.h"
+#include "shim/core/loaded/objects.h"
 #include "shim/core/state/log.h"
 #include "shim/wait/polling.h"
 

@@ -1,9 +1,9 @@
 /* The dynamic symbols of loaded objects, read in memory. Unlike dlsym, this does not wait for a
  * dlopen in another thread, run a constructor, or free dlerror's message. */
-#ifndef GPUFAST_SHIM_CORE_SYMBOLS_H
-#define GPUFAST_SHIM_CORE_SYMBOLS_H
+#ifndef GPUFAST_SHIM_CORE_LOADED_SYMBOLS_H
+#define GPUFAST_SHIM_CORE_LOADED_SYMBOLS_H
 
-#include "shim/core/objects.h"
+#include "shim/core/loaded/objects.h"
 
 /* A number, or the address of a table, from the dynamic section. 0 or NULL if it has none. */
 uint64_t object_number(const struct object *object, int64_t tag);

@@ -1,4 +1,4 @@
-#include "shim/core/objects.h"
+#include "shim/core/loaded/objects.h"
 
 #include <gnu/libc-version.h>
 

@@ -1,4 +1,4 @@
-#include "shim/core/symbols.h"
+#include "shim/core/loaded/symbols.h"
 
 #include <sys/mman.h>
 #include <unistd.h>

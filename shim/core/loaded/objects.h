@@ -1,6 +1,6 @@
 /* The loaded objects, and the loader's functions that the shim's own exports hide. */
-#ifndef GPUFAST_SHIM_CORE_OBJECTS_H
-#define GPUFAST_SHIM_CORE_OBJECTS_H
+#ifndef GPUFAST_SHIM_CORE_LOADED_OBJECTS_H
+#define GPUFAST_SHIM_CORE_LOADED_OBJECTS_H
 
 #include "common/base.h"
 
