@@ -32,7 +32,8 @@ struct savings savings_of(const struct savings_facts *facts)
 
     /* The last process to leave a card also unregisters it. */
     double unregistering = 0.55 * (facts->cold_start_ns ? keeper : handed_off ? 0.9 * init : 0);
-    double exit_left = facts->exit == HAND_OFF_ALL ? 0 : (handed_off ? 0.2 : 0.45) * context;
+    bool frees_itself = !handed_off || facts->ended_its_contexts;
+    double exit_left = (frees_itself ? 0.45 : facts->exit == HAND_OFF_ALL ? 0 : 0.2) * context;
     /* The first factor is for 16 threads. With fewer, the driver's 0.65 ns a byte is the bound. */
     double pinning =
         positive(at_most(8.8 * (double)facts->pinning_ns,

@@ -15,6 +15,7 @@ struct savings_facts {
     int copy_queues;
     enum exit_action exit;
     bool standby;
+    bool ended_its_contexts; /* as by cudaDeviceReset, so the helper did not free them */
 };
 
 struct savings {

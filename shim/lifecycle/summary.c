@@ -5,6 +5,7 @@
 #include "shim/learn/queues.h"
 #include "shim/memory/pinned.h"
 #include "shim/start/keeper_client.h"
+#include "shim/track/contexts.h"
 #include "shim/track/record.h"
 
 #include <errno.h>
@@ -21,6 +22,9 @@ struct savings summary_savings(const struct timing *timing, enum exit_action exi
         .copy_queues = copy_queues_in_force(),
         .exit = exit,
         .standby = outcome_of(MECHANISM_STANDBY).applied,
+        /* Where the exit is left to the driver, it may be unsafe to call it. */
+        .ended_its_contexts = exit != LEAVE_TO_DRIVER && !contexts_active_cards() &&
+                              !contexts_own((CUcontext[MAX_OWN_CONTEXTS]){0}),
     };
     for (int card = 0; card < MAX_CARDS; card++)
         if (!cards_is_guess(card) && timing->cards[card].creation_ns > facts.context_ns)

@@ -15,3 +15,13 @@ TEST(pinning_on_few_threads_does_not_count_as_a_larger_saving)
     ck_assert_int_lt(saved_ms(1200), saved_ms(300));
     ck_assert_int_eq(saved_ms(9000), 0);
 }
+
+TEST(a_teardown_that_the_program_did_itself_is_no_saving)
+{
+    struct savings_facts facts = {.context_ns = 100000000, .waited_ns = 100000000, .queues = 1};
+    int64_t without_helper = savings_of(&facts).estimated_ns;
+    facts.exit = HAND_OFF_ALL;
+    ck_assert_int_gt(savings_of(&facts).estimated_ns, without_helper);
+    facts.ended_its_contexts = true;
+    ck_assert_int_eq(savings_of(&facts).estimated_ns, without_helper);
+}
