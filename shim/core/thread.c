@@ -7,6 +7,7 @@
 #include "shim/core/state/signals.h"
 
 #include <errno.h>
+#include <stdatomic.h>
 
 enum { STACK_SIZE = 1 << 20, MAX_THREADS = 16 };
 
@@ -38,10 +39,12 @@ bool thread_start(pthread_t *thread, void *(*body)(void *), void *argument)
 
 void threads_run(size_t count, void *(*body)(void *), void *argument)
 {
+    static _Atomic bool taken;
+    bool shares = count > 1 && !atomic_exchange(&taken, true);
     int saved_errno = errno;
     int cancel_state = 0;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-    size_t processors = count > 1 ? (size_t)limits_processors() : 1;
+    size_t processors = shares ? (size_t)limits_processors() : 1;
     pthread_t others[MAX_THREADS - 1];
     size_t started = 0;
     while (started < COUNT_OF(others) && started + 1 < count && started + 1 < processors &&
@@ -50,6 +53,8 @@ void threads_run(size_t count, void *(*body)(void *), void *argument)
     body(argument);
     while (started)
         pthread_join(others[--started], NULL);
+    if (shares)
+        taken = false;
     pthread_setcancelstate(cancel_state, NULL);
     errno = saved_errno;
 }

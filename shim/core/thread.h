@@ -10,8 +10,9 @@
 bool thread_start(pthread_t *thread, void *(*body)(void *), void *argument);
 
 /* Runs `body` on the calling thread and on others, `count` in all as far as the process's share of
- * the processors allows, and returns when all have ended. `body` must call neither the driver nor
- * the loader, whose lock the caller may hold; a task (task.h) may. */
+ * the processors allows, and returns when all have ended. A second caller meanwhile works alone.
+ * `body` must call neither the driver nor the loader, whose lock the caller may hold; a task
+ * (task.h) may. */
 void threads_run(size_t count, void *(*body)(void *), void *argument);
 
 #endif

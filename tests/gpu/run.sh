@@ -221,7 +221,9 @@ test_successor() {
     all=$(($("$newest" free-mib | cut -d' ' -f3) - 16))
     held+=("hold:$((all * 9 / 10)) pin:512")
     for trial in {0..49}; do
-        LD_PRELOAD=$shim "$newest" set:0 ${held[trial % 5]} >/dev/null
+        cp "$newest" predecessor || failures=$((failures + 1))
+        LD_PRELOAD=$shim ./predecessor set:0 ${held[trial % 5]} >/dev/null
+        : >predecessor || { failures=$((failures + 1)) && echo "busy after: set:0 ${held[trial % 5]}"; }
         "$newest" hold:$all | grep -q '= 0$' || failures=$((failures + 1))
     done
     echo "successor: $failures failures in 50 trials, asking for $all MiB"
