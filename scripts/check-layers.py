@@ -10,7 +10,7 @@ from pathlib import Path
 
 # From the top down. A folder may include from its own list's later folders, and from COMMON.
 SHIM = "interpose/arch interpose lifecycle standby exit start learn memory wait track core".split()
-SHIM += ["core/loaded", "core/state"]
+SHIM += ["core/state", "core/loaded"]
 CLI = "commands report tune bench bench/measure batch probe util".split()
 COMMON = [f"common/{name}" for name in "policy profile batch settings system elf".split()] + ["common"]
 STACKS = [

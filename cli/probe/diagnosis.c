@@ -105,7 +105,7 @@ static json_t *check_settings(const struct exam *exam)
                                       !in_force));
     }
     for (char **entry = environ; *entry; entry++)
-        check_spelling(exam, text_of("%.*s", (int)strcspn(*entry, "="), *entry));
+        check_spelling(exam, name_in(*entry));
     return all;
 }
 
@@ -180,8 +180,7 @@ static json_t *check_program(const struct exam *exam, const char *name)
         profile_plan(files.count ? files.items[0] : NULL, exam->settings.level);
     if (files.count > 1 && exam->settings.level > LEVEL_DEFAULT)
         plan.why_no_early = plan.why_no_cards = "each script's profile decides";
-    bool cards_by_profile =
-        exam->settings.level > LEVEL_DEFAULT && !setting_is_given(&exam->settings, "GPUFAST_CARDS");
+    bool cards_by_profile = setting_follows_level(&exam->settings, "GPUFAST_CARDS");
     struct early_facts early = {names_of(&program), .shows_cuda = inspection_shows_cuda(&program),
                                 .why_not_by_profile = plan.why_no_early};
     json_t *mechanisms = json_pack(

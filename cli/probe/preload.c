@@ -57,7 +57,7 @@ struct list inherited_settings(void)
         "CUDA_*_JIT,CUDA_SCALE_LAUNCH_QUEUES,CUDA_MPS_*,CUDA_INJECTION64_PATH";
     struct list inherited = {0};
     for (char **entry = environ; *entry; entry++) {
-        const char *name = text_of("%.*s", (int)strcspn(*entry, "="), *entry);
+        const char *name = name_in(*entry);
         if (setting_named(name) ? strlen(*entry) > strlen(name) + 1 : globs_match(OF_DRIVER, name))
             list_add(&inherited, *entry);
     }

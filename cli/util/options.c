@@ -1,6 +1,7 @@
 #include "cli/util/options.h"
 
 #include "cli/util/env_file.h"
+#include "cli/util/text.h"
 #include "common/settings/settings.h"
 
 #include <ctype.h>
@@ -47,12 +48,8 @@ void option_check_setting(const char *name, const char *value)
 static void take_file(const char *path)
 {
     struct list assignments = env_file_read(path);
-    for (size_t i = 0; i < assignments.count; i++) {
-        const char *equals = strchr(assignments.items[i], '=');
-        option_check_setting(
-            text_of("%.*s", (int)(equals - assignments.items[i]), assignments.items[i]),
-            equals + 1);
-    }
+    for (size_t i = 0; i < assignments.count; i++)
+        option_check_setting(name_in(assignments.items[i]), strchr(assignments.items[i], '=') + 1);
     list_extend(&from_files, assignments.items);
 }
 
@@ -60,8 +57,7 @@ struct list options_from_files(void)
 {
     struct list kept = {0};
     for (size_t i = 0; i < from_files.count; i++) {
-        const struct setting *setting = setting_named(
-            text_of("%.*s", (int)strcspn(from_files.items[i], "="), from_files.items[i]));
+        const struct setting *setting = setting_named(name_in(from_files.items[i]));
         if (!setting || !(given_as_options >> (setting - SETTINGS) & 1))
             list_add(&kept, from_files.items[i]);
     }

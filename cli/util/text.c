@@ -84,6 +84,11 @@ const char *markdown_text(const char *text)
     return escaped;
 }
 
+const char *name_in(const char *assignment)
+{
+    return text_of("%.*s", (int)strcspn(assignment, "="), assignment);
+}
+
 const char *cards_text(card_set cards)
 {
     const char *text = "";

@@ -19,6 +19,9 @@ const char *shell_assignments(char *const *assignments);
 /* Fit for a table's cell too. */
 const char *markdown_text(const char *text);
 
+/* The NAME of NAME=VALUE. */
+const char *name_in(const char *assignment);
+
 /* Such as "0,2". */
 const char *cards_text(card_set cards);
 

@@ -29,7 +29,7 @@ const char *why_shim_is_off(const struct settings *settings, struct program_name
 
 const char *why_no_early_start(const struct settings *settings, const struct early_facts *facts)
 {
-    if (settings->level > LEVEL_DEFAULT && !setting_is_given(settings, "GPUFAST_EARLY"))
+    if (setting_follows_level(settings, "GPUFAST_EARLY"))
         return facts->debugger ? DEBUGGER_ATTACHED : facts->why_not_by_profile;
     if (!settings->early)
         return "not asked for; GPUFAST_LEVEL=fast learns whether it is safe and helps";

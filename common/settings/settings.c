@@ -378,6 +378,11 @@ bool setting_is_given(const struct settings *settings, const char *name)
     return settings->given >> (setting_named(name) - SETTINGS) & 1;
 }
 
+bool setting_follows_level(const struct settings *settings, const char *name)
+{
+    return settings->level > LEVEL_DEFAULT && !setting_is_given(settings, name);
+}
+
 static bool any_matches(const char *globs, const char *name, const char *separators)
 {
     while (*(globs += strspn(globs, ", \t;:"))) {

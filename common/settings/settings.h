@@ -73,6 +73,9 @@ void settings_read(struct settings *out, char *const *environment);
 
 bool setting_is_given(const struct settings *settings, const char *name);
 
+/* Whether the level is `fast` or `max`, and the user has left this setting to it. */
+bool setting_follows_level(const struct settings *settings, const char *name);
+
 extern const char *const LEVEL_NAMES[];
 
 /* `globs` has commas, spaces, semicolons or colons between. A name with the last three also

@@ -71,7 +71,7 @@ enum exit_action exit_end_contexts(bool runs_last)
     struct resources resources = resources_now();
     struct exit_facts facts = {
         .mode = settings()->exit,
-        .fast = settings()->level > LEVEL_DEFAULT && !setting_is_given(settings(), "GPUFAST_EXIT"),
+        .fast = setting_follows_level(settings(), "GPUFAST_EXIT"),
         .unseen_calls = unseen_work(),
         .debugger = host_debugger_attached(),
         .mps = driver_under_mps(),

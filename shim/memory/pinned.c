@@ -118,29 +118,28 @@ static CUresult free_host(void *memory)
     return result;
 }
 
-static bool is_served(uintptr_t start, size_t size)
+static bool is_served(uintptr_t address)
 {
-    return blocks_overlapping(&served, start, size).start;
+    return blocks_holding(&served, address).start;
 }
 
 static CUresult host_register(void *memory, size_t size, unsigned flags)
 {
     CUresult result = NEXT(host_register)(memory, size, flags);
-    return result == CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED && is_served((uintptr_t)memory, 1)
+    return result == CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED && is_served((uintptr_t)memory)
                ? CUDA_ERROR_INVALID_VALUE
                : result;
 }
 
 static CUresult host_unregister(void *memory)
 {
-    return is_served((uintptr_t)memory, 1) ? CUDA_ERROR_INVALID_VALUE
-                                           : NEXT(host_unregister)(memory);
+    return is_served((uintptr_t)memory) ? CUDA_ERROR_INVALID_VALUE : NEXT(host_unregister)(memory);
 }
 
 /* The driver rounds its own mappings up to 2 MiB, and a registered one up to a small page. */
 static void mend_attribute(CUpointer_attribute attribute, void *value, CUdeviceptr pointer)
 {
-    if (attribute == CU_POINTER_ATTRIBUTE_MAPPING_SIZE && is_served(pointer, 1))
+    if (attribute == CU_POINTER_ATTRIBUTE_MAPPING_SIZE && is_served(pointer))
         *(size_t *)value = huge_pages_size(*(size_t *)value);
 }
 

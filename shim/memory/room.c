@@ -11,9 +11,8 @@
 
 enum { PATIENCE_SECONDS = 20 };
 
-static bool is_releasing(const struct process *process, void *unused)
+static bool is_releasing(const struct process *process)
 {
-    (void)unused;
     return process->state != 'Z' && strcmp(process->name, "gpufast-helper") == 0;
 }
 
@@ -25,7 +24,7 @@ struct helpers {
 static bool add_helper(const struct process *process, void *data)
 {
     struct helpers *helpers = data;
-    if (is_releasing(process, NULL))
+    if (is_releasing(process))
         helpers->pids[helpers->count++] = process->pid;
     return helpers->count == COUNT_OF(helpers->pids);
 }
@@ -45,7 +44,7 @@ static void make_room(bool awaits_helpers)
     for (size_t i = 0; i < helpers.count; i++) {
         log_debug("waits for gpufast-helper %d to release its card memory", helpers.pids[i]);
         for (struct process helper; process_read(helpers.pids[i], &helper) &&
-                                    is_releasing(&helper, NULL) && now_ns() < deadline;)
+                                    is_releasing(&helper) && now_ns() < deadline;)
             usleep(1000);
     }
     pthread_setcancelstate(cancel_state, NULL);

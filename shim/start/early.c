@@ -65,8 +65,7 @@ bool early_is_wanted(const struct object *program)
 {
     if (!(getenv("GPUFAST_EARLY") || getenv("GPUFAST_LEVEL")) || !settings()->enabled)
         return false;
-    bool by_profile =
-        settings()->level > LEVEL_DEFAULT && !setting_is_given(settings(), "GPUFAST_EARLY");
+    bool by_profile = setting_follows_level(settings(), "GPUFAST_EARLY");
     const char *why_not = by_profile ? learning_plan()->why_no_early : NULL;
     if (!by_profile && !settings()->early)
         return false;

@@ -43,7 +43,7 @@ static bool replace(const char *name, const char *value, char *entry)
     }
     char **next = copy->entries;
     for (size_t i = 0; i < count; i++) {
-        if (strncmp(environ[i], name, length) != 0 || environ[i][length] != '=') {
+        if (!assigns(environ[i], name)) {
             *next++ = environ[i];
         } else if (entry) {
             *next++ = entry;

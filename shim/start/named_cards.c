@@ -32,8 +32,7 @@ const struct hook GUESS_HOOKS[] = {
 
 static card_set likely_cards(bool early, int card_count)
 {
-    if (settings()->level > LEVEL_DEFAULT && !setting_is_given(settings(), "GPUFAST_CARDS") &&
-        learning_knows_program()) {
+    if (setting_follows_level(settings(), "GPUFAST_CARDS") && learning_knows_program()) {
         record_outcome(MECHANISM_CARDS, false, learning_plan()->why_no_cards);
         return learning_plan()->cards;
     }

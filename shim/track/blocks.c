@@ -42,11 +42,11 @@ struct block blocks_take(struct block_table *table, uintptr_t start)
     return (struct block){0};
 }
 
-struct block blocks_overlapping(const struct block_table *table, uintptr_t start, size_t size)
+struct block blocks_holding(const struct block_table *table, uintptr_t address)
 {
     for (size_t i = 0, used = table->used; i < used; i++) {
         struct block block = blocks_row(table, i);
-        if (block.start && (start - block.start < block.size || block.start - start < size))
+        if (block.start && address - block.start < block.size)
             return block;
     }
     return (struct block){0};

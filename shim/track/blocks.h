@@ -29,7 +29,7 @@ struct block blocks_take(struct block_table *table, uintptr_t start);
 /* Row `index`, which is below table->used. */
 struct block blocks_row(const struct block_table *table, size_t index);
 
-/* A block that has any of these bytes. */
-struct block blocks_overlapping(const struct block_table *table, uintptr_t start, size_t size);
+/* The block in which this address lies. */
+struct block blocks_holding(const struct block_table *table, uintptr_t address);
 
 #endif

@@ -2,16 +2,14 @@
 
 #include "common/batch/protocol.h"
 #include "common/system/host.h"
+#include "shim/core/loaded/objects.h"
 #include "shim/core/state/signals.h"
 
 #include <errno.h>
-#include <gnu/libc-version.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/auxv.h>
 #include <unistd.h>
-
-#pragma weak gnu_get_libc_version
 
 static struct settings current;
 static _Atomic bool was_read;
@@ -58,7 +56,7 @@ void settings_read_again(void)
 const struct settings *settings(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    if (!was_read && gnu_get_libc_version) { /* in a musl program all stays off */
+    if (!was_read && objects_use_glibc()) { /* in a musl program all stays off */
         sigset_t before = signals_block();
         pthread_once(&once, read_current);
         signals_restore(&before);
