@@ -73,7 +73,7 @@ $(COMMON): $(call objects_of,$(call sources_in,common))
 $(LIBRARY): $(SHIM_OBJECTS) $(COMMON) shim/interpose/exports.map
 	$(CC) $(CFLAGS) $(SANITIZE) $(COVERAGE) $(LDFLAGS) -shared -o $@ $(filter-out %.map,$^) -Wl,-soname,$(@F) \
 	    -Wl,--version-script=$(filter %.map,$^),-Bsymbolic-functions,-O1,--as-needed,--sort-section=alignment \
-	    -Wl,-z,nodelete,-z,noexecstack,-z,noseparate-code -ldl -pthread
+	    -Wl,--wrap=close,-z,nodelete,-z,noexecstack,-z,noseparate-code -ldl -pthread
 
 $(HELPER): $(call objects_of,$(call sources_in,helper)) $(COMMON)
 	$(CC) $(CFLAGS) $(SANITIZE) $(COVERAGE) $(LDFLAGS) $^ -o $@ -Wl,--as-needed -ldl

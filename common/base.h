@@ -63,6 +63,15 @@ static inline bool assigns(const char *entry, const void *name)
     return strncmp(entry, name, length) == 0 && entry[length] == '=';
 }
 
+/* Like getenv, which a preload may have wrapped. */
+static inline const char *variable_in(char *const *environment, const char *name)
+{
+    for (; environment && *environment; environment++)
+        if (**environment == *name && assigns(*environment, name))
+            return *environment + strlen(name) + 1;
+    return NULL;
+}
+
 static inline const char *file_name(const char *path)
 {
     const char *slash = strrchr(path, '/');

@@ -2,10 +2,11 @@
 
 #include "common/system/keeper_state.h"
 #include "common/system/processes.h"
+#include "common/system/records.h"
 #include "common/system/scheduler.h"
+#include "common/system/teardown.h"
 
 #include <cuda.h>
-#include <dirent.h>
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -16,38 +17,17 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-struct descriptors {
-    int numbers[1024];
-    size_t count;
-};
-
-static void list_descriptors(struct descriptors *list)
+static void close_past_stderr(int folder, const char *name, void *unused)
 {
-    list->count = 0;
-    DIR *listing = opendir("/proc/self/fd");
-    for (const struct dirent *entry = NULL;
-         listing && list->count < COUNT_OF(list->numbers) && (entry = readdir(listing));) {
-        int descriptor = (int)strtol(entry->d_name, NULL, 10);
-        if (descriptor > STDERR_FILENO && descriptor != dirfd(listing))
-            list->numbers[list->count++] = descriptor;
-    }
-    if (listing)
-        closedir(listing);
-}
-
-static void close_all(const struct descriptors *list)
-{
-    for (size_t i = 0; i < list->count; i++)
-        close(list->numbers[i]);
+    (void)unused;
+    int descriptor = (int)strtol(name, NULL, 10);
+    if (descriptor > STDERR_FILENO && descriptor != folder)
+        close(descriptor);
 }
 
 void close_inherited_descriptors(void)
 {
-    struct descriptors list;
-    do {
-        list_descriptors(&list);
-        close_all(&list);
-    } while (list.count == COUNT_OF(list.numbers));
+    folder_each("/proc/self/fd", close_past_stderr, NULL);
 }
 
 /* Also fills the standard three, so that no later descriptor is taken for one of them. */
@@ -144,10 +124,7 @@ int keeper_run(struct keeping keeping)
     if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN) /* as under nohup */
         sigaddset(&stops, SIGHUP);
     sigprocmask(SIG_SETMASK, &stops, NULL);
-    struct descriptors teardown = {0};
-    if (keeping.holds_teardown)
-        list_descriptors(&teardown);
-    else
+    if (!keeping.holds_teardown)
         close_inherited_descriptors();
     int nothing = open_nothing();
 
@@ -170,9 +147,8 @@ int keeper_run(struct keeping keeping)
         fprintf(stderr, "gpufast: %s\n", failure);
     if (started) {
         keeper_state_write(file, keeping.cold_start_ns ? keeping.cold_start_ns : now_ns() - began);
-        /* Others wait for a teardown by the helper's name and process group, so those change last.
-         */
-        close_all(&teardown);
+        /* gpufast ab waits for a teardown by the helper's process group, so that changes last. */
+        teardown_finish();
         prctl(PR_SET_NAME, "gpufast-keeper");
         if (keeping.holds_teardown)
             setsid();

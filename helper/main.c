@@ -7,6 +7,8 @@
  * KEEPING is IDLE_MS LEADER COLD_START_NS. An IDLE_MS of 0 says that there is a keeper already. */
 #include "helper/keeper.h"
 
+#include "common/system/teardown.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -61,10 +63,13 @@ int main(int argc, char **argv)
      * this process had left by then, they would be the last close after all. */
     for (int ms = 0; ms < PATIENCE_MS && !is_gone(status_file); ms++)
         usleep(1000);
-    if (argc == 6)
-        return keeping_in(argv + 3, true).idle_ms ? keeper_run(keeping_in(argv + 3, true)) : 0;
+    int status = 0;
+    if (argc == 6 && keeping_in(argv + 3, true).idle_ms)
+        status = keeper_run(keeping_in(argv + 3, true));
     /* A successor that starts now finds the card registered. One that meets the teardown instead
      * waits for all of it, and then registers the card anew. */
-    usleep(LINGER_MS * 1000);
-    return 0;
+    if (argc == 3)
+        usleep(LINGER_MS * 1000);
+    teardown_finish();
+    return status;
 }

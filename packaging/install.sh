@@ -9,8 +9,8 @@ unfit=$':;"\'`\\$#%{}'
 absolute() { # NAME
     local path
     path=$(realpath -ms -- "${!1/#\~/${HOME-}}/")
-    if [[ $action != uninstall && $path =~ [[:space:]$unfit] ]]; then
-        echo "$1=$path: LD_PRELOAD and modulefiles cannot hold a space or any of $unfit" >&2
+    if [[ $action != uninstall && $path =~ [[:cntrl:]$unfit] ]]; then
+        echo "$1=$path: LD_PRELOAD and modulefiles cannot hold a control character or any of $unfit" >&2
         exit 2
     fi
     echo "${path%/}"
@@ -33,12 +33,16 @@ filled() { # TEMPLATE
         text=${text/'"@LIBDIR@"'/"prefix .. \"/$lib\""}
         text=${text/'{@PREFIX@}'/"[file normalize [file join [file dirname \$ModulesCurrentModulefile] ../../../..]]"}
         text=${text/'{@LIBDIR@}'/"\$prefix/$lib"}
-        text=${text/'=@PREFIX@/bin/gpufast'/'=/usr/bin/env gpufast'}
+        text=${text/'="@PREFIX@/bin/gpufast"'/'=/usr/bin/env gpufast'}
         text=${text/'=@PREFIX@'/"=\${pcfiledir}/../.."}
         text=${text/'=@LIBDIR@'/"=\${pcfiledir}/.."}
         text=${text//@LIBDIR@/"PREFIX/$lib"}
     fi
     text=${text//@VERSION@/"$version"}
+    if [[ $1 == *.pc.in ]]; then # pkg-config splits its values at spaces
+        text=${text//@LIBDIR@/"${LIBDIR// /\\ }"}
+        text=${text//@PREFIX@/"${PREFIX// /\\ }"}
+    fi
     text=${text//@LIBDIR@/"$LIBDIR"}
     text=${text//@PREFIX@/"$PREFIX"}
     printf '%s\n' "$text"

@@ -20,19 +20,26 @@ def make(*words: str) -> str:
     return subprocess.check_output(["make", "-s", f"-j{os.cpu_count()}", *words], cwd=ROOT, text=True).strip()
 
 
+def metadata(version: str) -> bytes:
+    return (
+        f"Metadata-Version: 2.2\nName: gpufast\nVersion: {version}\nLicense: MIT\n"
+        "Summary: Makes existing CUDA programs start and exit faster\n"
+        f"Description-Content-Type: text/markdown\n\n{(ROOT / 'README.md').read_text('utf-8')}"
+    ).encode()
+
+
 def pack(tree: Path, version: str, platforms: str, folder: Path) -> str:
     with TemporaryDirectory() as work:
         data = Path(work, f"gpufast-{version}.data")
         info = Path(work, f"gpufast-{version}.dist-info")
         shutil.copytree(tree, data / "data")
         (data / "data/bin").rename(data / "scripts")
+        # pip install --target drops the folder lib, and the command then finds these copies.
+        (data / "data/libexec/gpufast").mkdir(parents=True)
+        for name in "libgpufast.so", "gpufast-helper":
+            shutil.copy(tree / "lib" / name, data / "data/libexec/gpufast")
         info.mkdir()
-        (info / "METADATA").write_text(
-            f"Metadata-Version: 2.1\nName: gpufast\nVersion: {version}\nLicense: MIT\n"
-            "Summary: Makes existing CUDA programs start and exit faster\n"
-            f"Description-Content-Type: text/markdown\n\n{(ROOT / 'README.md').read_text('utf-8')}",
-            "utf-8",
-        )
+        (info / "METADATA").write_bytes(metadata(version))
         tags = "".join(f"Tag: py3-none-{name}\n" for name in platforms.split("."))
         (info / "WHEEL").write_text(f"Wheel-Version: 1.0\nGenerator: gpufast\nRoot-Is-Purelib: false\n{tags}")
         subprocess.check_call([sys.executable, "-m", "wheel", "pack", "-d", str(folder), work])
@@ -56,8 +63,14 @@ def build_wheel(wheel_directory: str, config_settings: object = None, metadata_d
 
 
 def build_sdist(sdist_directory: str, config_settings: object = None) -> str:
-    make("dist", f"BUILD={os.path.abspath(sdist_directory)}")
-    return f"gpufast-{make('version')}.tar.gz"
+    version = make("version")
+    name = f"gpufast-{version}.tar.gz"
+    with TemporaryDirectory() as work:
+        make("dist", f"BUILD={work}")
+        shutil.unpack_archive(Path(work, name), work)
+        Path(work, f"gpufast-{version}", "PKG-INFO").write_bytes(metadata(version))
+        shutil.make_archive(os.path.abspath(f"{sdist_directory}/gpufast-{version}"), "gztar", work, name[:-7])
+    return name
 
 
 if __name__ == "__main__":

@@ -40,3 +40,4 @@ lint-python:
 
 lint-shell:
 	shellcheck -x .ci/run packaging/*sh scripts/*.sh tests/*.sh tests/*/*.sh examples/*.sbatch
+	shellcheck -x -P SCRIPTDIR -e SC2016 tests/cases/*/*.sh

@@ -1,14 +1,33 @@
-/* Usage: run-tests BUILD [NAME], from the checkout. NAME is a test's, or a file's as test_exit.c.
+/* Usage: run-tests BUILD [NAME], from the checkout. NAME is a test's, a file's as test_exit.c,
+ * or that of a folder in tests/cases as levels/.
  */
 #include "support.h"
 
 #include "common/base.h"
 
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
-static SRunner *runner;
+/* One row of a test. */
+static struct job {
+    const char *suite;
+    const char *name;
+    const TTest *const *test;
+    int row;
+} jobs[4096];
+static int job_count;
+
+/* The workers share it. */
+static struct {
+    _Atomic int next;
+    _Atomic int run;
+    _Atomic int failed;
+} * progress;
+
 static char scratch[] = "/tmp/gpufast-tests-XXXXXX";
 
 static void enter_empty_folder(void)
@@ -20,22 +39,57 @@ static void enter_empty_folder(void)
     setenv("XDG_CACHE_HOME", get_current_dir_name(), 1);
 }
 
-void add_test(const char *file, const char *name, const TTest *const *test, int rows)
+void add_test(const char *file, const char *name, const TTest *const *test, int first_row, int rows)
 {
-    static const char *last_file;
-    static Suite *suite;
-    if (!runner)
-        runner = srunner_create(NULL);
-    if (!last_file || strcmp(file, last_file) != 0) {
-        suite = suite_create(file_name(file));
-        srunner_add_suite(runner, suite);
-        last_file = file;
-    }
-    TCase *tests = tcase_create(name);
-    tcase_set_timeout(tests, 120);
+    for (int row = first_row; row < rows && job_count < (int)COUNT_OF(jobs); row++)
+        jobs[job_count++] =
+            (struct job){*file_name(file) ? file_name(file) : file, name, test, row};
+}
+
+static void run_job(const struct job *job)
+{
+    Suite *suite = suite_create(job->suite);
+    TCase *tests = tcase_create(job->name);
+    tcase_set_timeout(tests, 240);
     tcase_add_checked_fixture(tests, enter_empty_folder, NULL);
+    tcase_add_loop_test(tests, *job->test, job->row, job->row + 1);
     suite_add_tcase(suite, tests);
-    tcase_add_loop_test(tests, *test, 0, rows);
+    SRunner *runner = srunner_create(suite);
+    srunner_run_all(runner, CK_SILENT);
+    if (srunner_ntests_failed(runner)) {
+        TestResult *failure = *srunner_failures(runner);
+        printf("FAIL: %s, at %s:%d: %s\n", job->name, tr_lfile(failure), tr_lno(failure),
+               tr_msg(failure));
+        fflush(stdout);
+        progress->failed++;
+    }
+    progress->run++;
+    srunner_free(runner);
+}
+
+/* These time their runs, or look at all of the node's processes. */
+static bool needs_quiet(const struct job *job)
+{
+    return strcmp(job->suite, "test_ab.c") == 0 || strcmp(job->suite, "test_tune.c") == 0 ||
+           starts_with(job->name, "ab_");
+}
+
+/* Most of a test is waiting, so there are more workers than processors. */
+static void run_jobs(const char *wanted, bool quiet)
+{
+    long workers = quiet ? 1 : 2 * sysconf(_SC_NPROCESSORS_ONLN);
+    progress->next = 0;
+    for (long worker = 0; worker < workers && worker < 8; worker++) {
+        if (fork() != 0)
+            continue;
+        for (int i = 0; (i = progress->next++) < job_count;)
+            if (needs_quiet(&jobs[i]) == quiet && (!wanted || strcmp(wanted, jobs[i].suite) == 0 ||
+                                                   strcmp(wanted, jobs[i].name) == 0))
+                run_job(&jobs[i]);
+        _exit(0);
+    }
+    for (int status = 0; wait(&status) > 0;)
+        progress->failed += status != 0;
 }
 
 static void set_variable(const char *name, const char *format, const char *build, const char *rest)
@@ -71,16 +125,15 @@ int main(int argc, char **argv)
     set_variable("LD_LIBRARY_PATH", "%s/sim", build, "");
     set_variable("PATH", "%s/sim:%s:%s", build, getenv("PATH"));
 
-    const char *name = argv[2];
-    bool is_file = name && strchr(name, '.');
-    srunner_run(runner, is_file ? name : NULL, is_file ? NULL : name, CK_SILENT);
-    TestResult **failures = srunner_failures(runner);
-    int failed = srunner_ntests_failed(runner);
-    for (int i = 0; i < failed; i++)
-        printf("FAIL: %s, at %s:%d: %s\n", tr_tcname(failures[i]), tr_lfile(failures[i]),
-               tr_lno(failures[i]), tr_msg(failures[i]));
+    for (int number = 1; number < NSIG; number++) /* a shell's background job ignores some */
+        signal(number, SIG_DFL);
+    progress =
+        mmap(NULL, sizeof *progress, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    run_jobs(argv[2], true);
+    run_jobs(argv[2], false);
+    int failed = progress->failed;
     int skipped = chdir(scratch) == 0 ? occurrences(read_file("skips", NULL), "\n") : 0;
-    int passed = srunner_ntests_run(runner) - failed - skipped;
+    int passed = progress->run - failed - skipped;
     printf("%d passed, %d failed, %d skipped\n", passed, failed, skipped);
     setenv("SCRATCH", scratch, 1);
     return system("rm -rf \"$SCRATCH\"") != 0 || failed != 0 || passed + skipped == 0;

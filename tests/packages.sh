@@ -60,6 +60,24 @@ way_wheel() {
     [ -z "$(find wheel -type f -name '*gpufast*')" ]
 }
 
+way_target() {
+    /usr/bin/python3 -m venv "a prefix"
+    "a prefix/bin/python" -m pip install -q --no-index --find-links "$packages" gpufast
+    "a prefix/bin/python" -m pip install -q --no-index --find-links "$packages" --target target gpufast
+    main_job "a prefix/bin/gpufast"
+    with_module "$work/a prefix/share/gpufast/modulefiles" gpufast
+    rm -r "a prefix"
+    main_job target/bin/gpufast
+}
+
+way_sdist() {
+    git -C "$source" rev-parse HEAD >/dev/null || { echo -n "SKIP, since this is no git checkout; it otherwise " && return; }
+    PYTHONDONTWRITEBYTECODE=1 PYTHONPATH=$source/packaging /usr/bin/python3 -c 'import wheel_backend as b; b.build_sdist(".")'
+    tar xOf "gpufast-$version.tar.gz" "gpufast-$version/PKG-INFO" | grep -qx "Version: $version"
+    venv sdist "./gpufast-$version.tar.gz"
+    main_job sdist/bin/gpufast
+}
+
 # From the last commit, with no CUDA toolkit in sight.
 way_git() {
     git -C "$source" rev-parse HEAD >/dev/null || { echo -n "SKIP, since this is no git checkout; it otherwise " && return; }

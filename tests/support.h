@@ -47,12 +47,13 @@ int occurrences(const char *text, const char *part);
 void assert_json(const char *path, const char *condition);
 
 /* A test adds itself to the suite that its file names. */
-void add_test(const char *file, const char *name, const TTest *const *test, int rows);
+void add_test(const char *file, const char *name, const TTest *const *test, int first_row,
+              int rows);
 #define TABLE_TEST(name, rows)                                \
     static const TTest *name;                                 \
     __attribute__((constructor)) static void add_##name(void) \
     {                                                         \
-        add_test(__FILE__, #name, &(name), rows);             \
+        add_test(__FILE__, #name, &(name), 0, rows);          \
     }                                                         \
     START_TEST(name)
 #define TEST(name) TABLE_TEST(name, 1)

@@ -1,6 +1,7 @@
 #include "cli/batch/service.h"
 
 #include "cli/batch/server.h"
+#include "cli/probe/preload.h"
 #include "cli/util/output_file.h"
 #include "common/batch/batch.h"
 #include "common/profile/profile.h"
@@ -127,8 +128,9 @@ struct service_totals service_end(const struct service *service)
         if (read(service->done, &(char){0}, 1) == 0)
             waitpid(service->pid, NULL, 0);
     }
-    for (int helper = 0;
-         (helper = processes_child_named("gpufast-helper")) && waitpid(helper, NULL, 0) > 0;)
+    for (int helper = 0; (helper = helper_child()) && waitpid(helper, NULL, 0) > 0;)
+        continue;
+    while (waitpid(-1, NULL, WNOHANG) > 0)
         continue;
 
     struct service_totals totals = {0};

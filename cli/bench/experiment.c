@@ -213,7 +213,7 @@ static void prime(struct experiment *experiment, struct arm *arm, bool served)
 {
     untimed_run(experiment, arm);
     await_standby(arm);
-    bool kept = processes_child_named("gpufast-keeper");
+    bool kept = helper_child();
     arm->later_runs = !arm->stock && (kept || arm->profiles) && !experiment->plan.first_runs;
     arm->primes = arm->setup || served || kept;
 }

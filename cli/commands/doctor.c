@@ -110,11 +110,13 @@ static int forget(const char *program)
     const char *path = program ? inspect_program(program).path : NULL;
     if (program && !path)
         quit(STATUS_FAULT, "%s: no such program", program);
-    struct list files = profiles_of(&settings, path);
+    struct list files = profiles_of(&settings, path, PROFILE_SUFFIX);
+    size_t count = files.count;
+    list_extend(&files, profiles_of(&settings, path, SHARED_SUFFIX).items);
     for (size_t i = 0; i < files.count; i++)
         if (unlink(files.items[i]) != 0 && errno != ENOENT)
             quit(STATUS_FAULT, "cannot remove %s: %s", files.items[i], strerror(errno));
-    printf("forgot %zu profile%s\n", files.count, files.count == 1 ? "" : "s");
+    printf("forgot %zu profile%s\n", count, count == 1 ? "" : "s");
     return 0;
 }
 

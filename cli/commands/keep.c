@@ -5,6 +5,7 @@
 #include "common/system/keeper_state.h"
 #include "common/system/processes.h"
 #include "common/system/scheduler.h"
+#include "common/system/teardown.h"
 #include "helper/keeper.h"
 
 #include <errno.h>
@@ -95,15 +96,6 @@ static void show(struct keeper keeper, bool all)
     putchar('\n');
 }
 
-/* A job script's last program has just left one, and Slurm would wait a second for it. */
-static bool await_helper(const struct process *process, void *deadline)
-{
-    while (strcmp(process->name, "gpufast-helper") == 0 && kill(process->pid, 0) == 0 &&
-           now_ns() < *(const int64_t *)deadline)
-        usleep(1000);
-    return false;
-}
-
 static void stop(struct keeper keeper, bool all)
 {
     if (keeper.pid < 0 && all) {
@@ -116,8 +108,10 @@ static void stop(struct keeper keeper, bool all)
     for (int ms = 0; process_is_alive(keeper.pid); ms++)
         if (usleep(1000) == 0 && ms > PATIENCE_MS)
             quit(STATUS_FAULT, "the keeper (pid %d) does not end", keeper.pid);
-    if (slurm_would_wait(false))
-        processes_find(await_helper, &(int64_t){now_ns() + 2000000000});
+    /* A job script's last program has just left a helper, and Slurm would wait a second for it. */
+    for (int64_t began = now_ns();
+         slurm_would_wait(false) && teardown_is_under_way(began) && now_ns() < began + 2000000000;)
+        usleep(1000);
 }
 
 /* Returns when a keeper is ready, this one or one that was quicker. */

@@ -172,7 +172,7 @@ static json_t *check_program(const struct exam *exam, const char *name)
         return json_null();
     }
     const char *general = why_nothing_applies(exam, &program);
-    struct list files = profiles_of(&exam->settings, program.path);
+    struct list files = profiles_of(&exam->settings, program.path, PROFILE_SUFFIX);
     json_t *profiles = json_array();
     for (size_t i = 0; i < files.count; i++)
         json_array_append_new(profiles, profile_json(files.items[i], exam->settings.level));

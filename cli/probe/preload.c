@@ -2,10 +2,16 @@
 
 #include "bin_to_lib.h"
 #include "cli/util/text.h"
+#include "common/profile/profile.h"
 #include "common/settings/settings.h"
+#include "common/system/keeper_state.h"
+#include "common/system/processes.h"
+#include "common/system/records.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define LIBRARY "libgpufast.so"
@@ -23,7 +29,53 @@ const char *library_path(void)
     const char *own = own_path();
     int folder = (int)(file_name(own) - own);
     char *beside = realpath(text_of("%.*s" LIBRARY, folder, own), NULL);
-    return beside ? beside : realpath(text_of("%.*s" BIN_TO_LIB "/" LIBRARY, folder, own), NULL);
+    char *installed = realpath(text_of("%.*s" BIN_TO_LIB "/" LIBRARY, folder, own), NULL);
+    /* pip install --target drops a wheel's lib folder, so the wheel has a second copy. */
+    return beside      ? beside
+           : installed ? installed
+                       : realpath(text_of("%.*s../libexec/gpufast/" LIBRARY, folder, own), NULL);
+}
+
+static bool is_own_helper(const struct process *process, void *helper)
+{
+    return process->parent == getpid() && process_runs_file(process->pid, helper);
+}
+
+int helper_child(void)
+{
+    const char *library = library_path();
+    return library ? processes_find(is_own_helper,
+                                    text_of("%.*sgpufast-helper",
+                                            (int)(file_name(library) - library), library))
+                   : 0;
+}
+
+/* The loader splits LD_PRELOAD at spaces and colons, so such a path needs a link. The user's cache
+ * comes first, since other nodes may see that too. */
+static const char *preloadable(const char *library)
+{
+    static struct settings none;
+    char places[2][PATH_MAX] = {""};
+    profile_folder(&none, places[0]);
+    keeper_folder(places[1], PATH_MAX);
+    for (size_t i = 0; i < COUNT_OF(places) && strpbrk(library, ": "); i++) {
+        struct stat place;
+        char *link =
+            text_of("%s/link-%016" PRIx64 "/" LIBRARY, places[i], hash_text(HASH_START, library));
+        if (!*places[i] || strpbrk(link, ": "))
+            continue;
+        folders_make_for(link, 0700);
+        if (lstat(places[i], &place) == 0 && place.st_uid == geteuid() &&
+            !(place.st_mode & S_IWOTH) &&
+            (symlink(library, link) == 0 || files_are_same(link, library)))
+            return link;
+    }
+    if (strpbrk(library, ": "))
+        quit(STATUS_FAULT,
+             "LD_PRELOAD cannot name %s, which has a space or a colon, and no link to it can be "
+             "made in %s",
+             library, places[1]);
+    return library;
 }
 
 struct list other_preloads(const char *value)
@@ -80,8 +132,7 @@ static const char *preloads_for(bool stock, const char *inherited)
     if (!value)
         quit(STATUS_FAULT, LIBRARY " is neither beside %s nor in " BIN_TO_LIB " from there",
              own_path());
-    if (strpbrk(value, ": "))
-        quit(STATUS_FAULT, "LD_PRELOAD cannot name a path with a space or a colon: %s", value);
+    value = preloadable(value);
     struct list others = other_preloads(inherited);
     for (size_t i = 0; i < others.count; i++)
         value = text_of("%s%s%s", value, *value ? ":" : "", others.items[i]);

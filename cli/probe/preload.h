@@ -10,6 +10,9 @@ const char *own_path(void);
 /* The library that belongs to this program, or NULL. */
 const char *library_path(void);
 
+/* The pid of a child of this process that is a helper, or was one and stays as the keeper; or 0. */
+int helper_child(void);
+
 /* The entries of an LD_PRELOAD value that are not the shim. */
 struct list other_preloads(const char *value);
 

@@ -1,13 +1,13 @@
 #include "cli/probe/profiles.h"
 
 #include "cli/util/text.h"
+#include "common/profile/folder.h"
 #include "common/system/host.h"
 
 #include <dirent.h>
-#include <fnmatch.h>
 #include <stdlib.h>
 
-struct list profiles_of(const struct settings *settings, const char *path)
+struct list profiles_of(const struct settings *settings, const char *path, const char *suffix)
 {
     struct list files = {0};
     char folder[PATH_MAX];
@@ -18,7 +18,7 @@ struct list profiles_of(const struct settings *settings, const char *path)
         struct profile profile;
         struct profile_key key;
         const char *file = text_of("%s/%s", folder, entries[i]->d_name);
-        if (fnmatch("????????????????.profile*", entries[i]->d_name, 0) == 0 &&
+        if (profile_is_named(entries[i]->d_name) && strstr(entries[i]->d_name, suffix) &&
             (!path || (real && profile_read(file, &profile, &key) &&
                        (strcmp(key.program, real) == 0 || strcmp(key.script, real) == 0))))
             list_add(&files, file);
@@ -31,8 +31,9 @@ struct start_plan profile_plan(const char *file, enum level level)
 {
     struct profile profile;
     bool known = file && profile_read(file, &profile, NULL);
-    return start_plan_for(
-        &(struct start_facts){level, known ? &profile : NULL, host_device_files(), false});
+    return start_plan_for(&(struct start_facts){level, known ? &profile : NULL,
+                                                known && profile_is_complete(&profile),
+                                                host_cards(), host_has_mps_daemon(), false});
 }
 
 json_t *mechanism_json(const char *why_not, const char *otherwise)
@@ -47,7 +48,9 @@ json_t *profile_json(const char *file, enum level level)
     profile_read(file, &profile, &key);
     json_t *learned = json_object();
 #define PUT(name) json_object_set_new(learned, #name, json_integer((json_int_t)profile.name));
-    PROFILE_FIELDS(PUT)
+    profile.learner = profile.learner != 0;
+    profile.alike_digest = 0; /* neither number says anything to a reader */
+    PROFILE_ALL_FIELDS(PUT)
     level = level == LEVEL_DEFAULT ? LEVEL_FAST : level;
     struct start_plan plan = profile_plan(file, level);
     return json_pack(

@@ -4,11 +4,12 @@
 
 #include "cli/util/cli.h"
 #include "common/policy/level_policy.h"
+#include "common/profile/folder.h"
 
 #include <jansson.h>
 
 /* The files of those whose executable or script is at `path`; with NULL, of all. */
-struct list profiles_of(const struct settings *settings, const char *path);
+struct list profiles_of(const struct settings *settings, const char *path, const char *suffix);
 
 /* What follows from such a file, which may be NULL, at this level. */
 struct start_plan profile_plan(const char *file, enum level level);

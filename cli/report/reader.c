@@ -3,11 +3,13 @@
 #include "cli/util/terminal.h"
 #include "common/report_format.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fnmatch.h>
-#include <ftw.h>
+#include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 
 /* The shim writes at most 32 KiB. The progress bar counts thousandths of the bytes. */
 enum { LONGEST_LINE = 1 << 16, STEPS = 1000 };
@@ -18,17 +20,10 @@ static double total_bytes;
 static double bytes_read;
 static int steps_shown;
 
-static bool is_record_file(const char *path, const struct stat *status, int kind,
-                           const struct FTW *place)
+static void add_size(const char *path, const struct stat *status)
 {
-    return kind == FTW_F &&
-           (!place->level || (S_ISREG(status->st_mode) && fnmatch("*.jsonl", path, 0) == 0));
-}
-
-static int add_size(const char *path, const struct stat *status, int kind, struct FTW *place)
-{
-    total_bytes += is_record_file(path, status, kind, place) ? (double)status->st_size : 0;
-    return 0;
+    (void)path;
+    total_bytes += S_ISREG(status->st_mode) ? (double)status->st_size : 0;
 }
 
 static void take_line(const char *line, size_t size)
@@ -65,25 +60,81 @@ static void read_lines(FILE *file)
     }
 }
 
-static int read_file(const char *path, const struct stat *status, int kind, struct FTW *place)
+/* A folder comes here only if it cannot be opened. */
+static void read_file(const char *path, const struct stat *status)
 {
-    if (kind != FTW_DNR && !is_record_file(path, status, kind, place))
-        return 0;
-    FILE *file = kind == FTW_DNR ? NULL : fopen(path, "re");
+    FILE *file = S_ISDIR(status->st_mode) ? NULL : fopen(path, "re");
     if (file)
         read_lines(file);
     if ((!file || ferror(file)) && !skipped.unreadable++)
-        warning("cannot read %s: %s", path, strerror(kind == FTW_DNR ? EACCES : errno));
+        warning("cannot read %s: %s", path, strerror(errno));
     if (file)
         fclose(file);
-    return 0;
 }
 
-static void walk(char *const *paths, __typeof__(read_file) *action)
+struct file_id {
+    dev_t device;
+    ino_t inode;
+};
+
+static int by_id(const void *one, const void *other)
 {
-    for (; *paths; paths++)
-        if (nftw(*paths, action, 16, 0) != 0)
-            quit(STATUS_FAULT, "cannot read %s: %s", *paths, strerror(errno));
+    return memcmp(one, other, sizeof(struct file_id));
+}
+
+static bool is_new(void **seen, const struct stat *status)
+{
+    struct file_id *id = must(malloc(sizeof *id));
+    *id = (struct file_id){status->st_dev, status->st_ino};
+    if (*(struct file_id **)must(tsearch(id, seen, by_id)) == id)
+        return true;
+    free(id);
+    return false;
+}
+
+typedef void file_action(const char *path, const struct stat *status);
+
+/* Adds the folders in it to `waiting`, and passes over a link that leads nowhere. */
+static void walk_folder(const char *path, DIR *listing, struct list *waiting, file_action *action)
+{
+    for (const struct dirent *entry = NULL; (entry = readdir(listing));) {
+        struct stat status;
+        if (strcmp(entry->d_name, "..") == 0 || strcmp(entry->d_name, ".") == 0 ||
+            fstatat(dirfd(listing), entry->d_name, &status, 0) != 0)
+            continue;
+        char *inner = text_of("%s/%s", path, entry->d_name);
+        if (S_ISDIR(status.st_mode))
+            list_add(waiting, text_of("%s", inner));
+        else if (S_ISREG(status.st_mode) && fnmatch("*.jsonl", entry->d_name, 0) == 0)
+            action(inner, &status);
+        free(inner);
+    }
+}
+
+/* Follows links, and takes no folder twice. Not nftw, which gives up at a link that leads to
+ * itself, nor fts, which holds a whole folder in memory. */
+static void walk(char *const *paths, file_action *action)
+{
+    void *seen = NULL;
+    struct list waiting = {0};
+    list_extend(&waiting, paths);
+    for (size_t named = waiting.count, i = 0; i < waiting.count; i++) {
+        const char *path = waiting.items[i];
+        struct stat status;
+        bool exists = stat(path, &status) == 0;
+        if (!exists && i < named)
+            quit(STATUS_FAULT, "cannot read %s: %s", path, strerror(errno));
+        if (!exists || !is_new(&seen, &status))
+            continue;
+        DIR *listing = S_ISDIR(status.st_mode) ? opendir(path) : NULL;
+        if (listing) {
+            walk_folder(path, listing, &waiting, action);
+            closedir(listing);
+        } else {
+            action(path, &status);
+        }
+    }
+    tdestroy(seen, free);
 }
 
 struct skipped records_read(char *const *paths, void (*visit)(const struct record *record))

@@ -117,12 +117,13 @@ static struct candidate reset(const struct situation *situation)
 
 static struct candidate queues(const struct situation *situation)
 {
-    int needed = queues_needed(&situation->seen.needs);
+    int needed = queues_to_give(&situation->seen.needs);
     if (why_no_fewer_queues(&situation->seen.needs))
         return ruled_out(why_no_fewer_queues(&situation->seen.needs));
     return offer(situation, "CUDA_DEVICE_MAX_CONNECTIONS", text_of("%d", needed),
-                 text_of("with an input that keeps more than %d stream%s busy, they share a queue",
-                         needed, needed == 1 ? "" : "s"));
+                 text_of("with an input that makes over %d streams they share a queue, and work "
+                         "that waits for another stream may hang",
+                         needed));
 }
 
 static struct candidate copy_queues(const struct situation *situation)

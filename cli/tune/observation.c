@@ -38,13 +38,23 @@ struct observation observation_of(const json_t *reports)
         const char *program = json_string_value(json_object_get(report, "program"));
         add_once(&seen.programs, program ? program : "*");
         seen.processes++;
-        seen.needs = profile_merge(
+        seen.needs.cards_vary |=
+            seen.needs.cards && cards_in(report) && cards_in(report) != seen.needs.cards;
+        seen.needs = profile_widen(
             seen.needs,
             (struct profile){
                 .cards = cards_in(report),
                 .streams = (uint64_t)report_number(report, "usage", "streams"),
                 .streams_created = (uint64_t)report_number(report, "usage", "streams_created"),
                 .copy_streams = (uint64_t)report_number(report, "usage", "copy_streams"),
+                .default_streams = (uint64_t)report_number(report, "usage", "default_streams"),
+                .waits_on_memory = flag(report, "usage", "waits_on_memory"),
+                .communicates = flag(report, "usage", "communicates"),
+                .unseen_calls = flag(report, "usage", "unseen_calls"),
+                .enters_namespaces = flag(report, "usage", "enters_namespaces"),
+                .own_driver = flag(report, "usage", "own_driver"),
+                .writes_variables =
+                    flag(report, "usage", "writes_variables_first") ? WRITES_ANY : 0,
                 .graphs = flag(report, "usage", "graphs"),
                 .forks_first = flag(report, "usage", "forks_first"),
                 .changes_variables = flag(report, "usage", "changes_variables_first"),

@@ -8,28 +8,48 @@ int64_t keeper_time_ms(const struct settings *settings, bool in_job)
     return in_job ? 0 : settings->level == LEVEL_DEFAULT ? BRIEF_KEEPER_MS : 60000;
 }
 
-/* The driver deals queues out as streams are created, so idle ones count once two have work. */
+/* The driver deals queues out as streams are created, so idle ones count too. */
 int queues_needed(const struct profile *profile)
 {
-    uint64_t most =
-        profile->streams > profile->streams_created ? profile->streams : profile->streams_created;
-    return profile->streams <= 1 ? 1 : most < DEFAULT_QUEUES ? (int)most : DEFAULT_QUEUES;
+    uint64_t all =
+        profile->streams_created + (profile->default_streams ? profile->default_streams : 1);
+    all = all > profile->streams ? all : profile->streams;
+    return all < DEFAULT_QUEUES ? (int)all : DEFAULT_QUEUES;
 }
 
-#define GRAPHS "it launches graphs, whose branches may need any number"
+int queues_to_give(const struct profile *profile)
+{
+    int queues = queues_needed(profile) + SPARE_QUEUES;
+    return queues < DEFAULT_QUEUES ? queues : DEFAULT_QUEUES;
+}
+
+static const char *first_of(const char *one, const char *other)
+{
+    return one ? one : other;
+}
+
+#define UNSEEN "it makes driver calls that the shim cannot see"
+
+const char *why_streams_may_wait(const struct profile *profile)
+{
+    return profile->waits_on_memory
+               ? "its streams wait for values in memory, or for another process"
+           : profile->communicates ? "it loads NCCL, NVSHMEM or UCX, whose streams wait for others"
+           : profile->unseen_calls ? UNSEEN
+           : profile->graphs       ? "it launches graphs, whose branches may need any number"
+                                   : NULL;
+}
 
 const char *why_no_fewer_queues(const struct profile *profile)
 {
-    return profile->graphs                            ? GRAPHS
-           : queues_needed(profile) == DEFAULT_QUEUES ? "its streams need all 8"
-                                                      : NULL;
+    return first_of(why_streams_may_wait(profile),
+                    queues_to_give(profile) == DEFAULT_QUEUES ? "its streams need all 8" : NULL);
 }
 
 const char *why_no_fewer_copy_queues(const struct profile *profile)
 {
-    return profile->graphs             ? GRAPHS
-           : profile->copy_streams > 1 ? "it copies on several streams"
-                                       : NULL;
+    return first_of(why_streams_may_wait(profile),
+                    profile->copy_streams > 1 ? "it copies on several streams" : NULL);
 }
 
 const char *why_start_must_wait(const struct profile *profile)
@@ -38,9 +58,13 @@ const char *why_start_must_wait(const struct profile *profile)
         return "it forks before its first CUDA call";
     if (profile->closes_descriptors)
         return "it closes descriptors that it has not opened, and would close the driver's";
-    if (profile->changes_variables)
+    if (profile->changes_variables || profile->writes_variables == WRITES_ANY)
         return "it changes CUDA variables before its first CUDA call";
-    return NULL;
+    if (profile->enters_namespaces)
+        return "it enters a namespace or a sandbox before its first CUDA call";
+    if (profile->own_driver)
+        return "it loads another libcuda.so.1 than the one on the loader's search path";
+    return profile->unseen_calls ? UNSEEN : NULL;
 }
 
 #define UNTRUSTED "a recent run needed no context"
@@ -57,18 +81,41 @@ static const char *why_no_cards(const struct start_facts *facts)
     return NULL;
 }
 
+/* The driver reads CUDA_VISIBLE_DEVICES once. With one card, no later value can name another. */
+static const char *why_choice_may_come(const struct start_facts *facts)
+{
+    if (facts->profile->partitioned || facts->cards.partitioned)
+        return "on WSL2 and MIG the number of cards cannot be told before cuInit";
+    if (facts->profile->visible_cards != 1 || facts->cards.device_files > 1 ||
+        (facts->cards.chosen && facts->cards.device_files != 1))
+        return "it could still choose another card with CUDA_VISIBLE_DEVICES";
+    return facts->profile->writes_variables
+               ? "it sets CUDA_MODULE_LOADING before its first CUDA call"
+               : NULL;
+}
+
+#define OLD_PROFILE "its profile is from release 0.2.0, which observed less"
+
 static const char *why_not_before_main(const struct start_facts *facts)
 {
     if (facts->profile->distrust)
         return UNTRUSTED;
-    if (facts->level < LEVEL_MAX && (facts->profile->visible_cards != 1 || facts->device_files > 1))
-        return "it could still choose another card with CUDA_VISIBLE_DEVICES";
-    return why_start_must_wait(facts->profile);
+    if (!facts->profile->default_streams)
+        return OLD_PROFILE;
+    return first_of(why_start_must_wait(facts->profile),
+                    facts->level < LEVEL_MAX ? why_choice_may_come(facts) : NULL);
 }
 
-static const char *first_of(const char *one, const char *other)
+static const char *why_no_limit(const struct start_facts *facts)
 {
-    return one ? one : other;
+    const struct profile *profile = facts->profile;
+    if (!facts->complete)
+        return profile->default_streams ? "no run of it is known to have ended" : OLD_PROFILE;
+    if (facts->mps || profile->under_mps)
+        return "under MPS the driver's own number is smaller";
+    if (profile->long_runs)
+        return "a run was too long for the start to matter";
+    return profile->several_cards ? "it uses several cards" : NULL;
 }
 
 struct start_plan start_plan_for(const struct start_facts *facts)
@@ -79,12 +126,9 @@ struct start_plan start_plan_for(const struct start_facts *facts)
     if (facts->level == LEVEL_DEFAULT || !profile)
         return (struct start_plan){0, 0, 0, false, none, none, none, none, none};
 
-    const char *why_no_limit = profile->long_runs ? "a run was too long for the start to matter"
-                               : profile->several_cards ? "it uses several cards"
-                                                        : NULL;
     struct start_plan plan = {
-        .why_no_queues = first_of(why_no_limit, why_no_fewer_queues(profile)),
-        .why_no_copy_queues = first_of(why_no_limit, why_no_fewer_copy_queues(profile)),
+        .why_no_queues = first_of(why_no_limit(facts), why_no_fewer_queues(profile)),
+        .why_no_copy_queues = first_of(why_no_limit(facts), why_no_fewer_copy_queues(profile)),
         .why_no_cards = why_no_cards(facts),
         .why_no_early =
             first_of(why_not_before_main(facts),
@@ -95,7 +139,7 @@ struct start_plan start_plan_for(const struct start_facts *facts)
                               ? "it asks how much of the card is free, which standbys would lessen"
                               : first_of(why_not_before_main(facts), plan.why_no_cards);
     plan.awaits_standby = profile->works_first < 2;
-    plan.queues = plan.why_no_queues ? 0 : queues_needed(profile);
+    plan.queues = plan.why_no_queues ? 0 : queues_to_give(profile);
     plan.copy_queues = !plan.why_no_copy_queues;
     plan.cards = plan.why_no_cards ? 0 : profile->cards;
     return plan;

@@ -4,8 +4,12 @@
 #define GPUFAST_COMMON_POLICY_LEVEL_POLICY_H
 
 #include "common/profile/profile.h"
+#include "common/system/host.h"
 
 enum { DEFAULT_QUEUES = 8, LONG_RUN_SECONDS = 10, WORK_FIRST_MS = 5, MUCH_WORK_FIRST_MS = 50 };
+/* A run with so many more streams than any before it is still safe. docs/performance.md has the
+ * price. */
+enum { SPARE_QUEUES = 2 };
 enum { BRIEF_KEEPER_MS = 3000 }; /* the idle time at the level `default` */
 
 /* For how long a keeper stays when it is idle. 0: none is left. */
@@ -14,7 +18,9 @@ int64_t keeper_time_ms(const struct settings *settings, bool in_job);
 struct start_facts {
     enum level level;
     const struct profile *profile; /* NULL: not known */
-    int device_files;              /* /dev/nvidiaN that the process may open */
+    bool complete;                 /* as profile_is_complete says */
+    struct host_cards cards;
+    bool mps;
     bool has_rank;
 };
 
@@ -33,7 +39,9 @@ struct start_plan {
 struct start_plan start_plan_for(const struct start_facts *facts);
 
 /* The parts of it that need only the profile, which tune asks too. */
-int queues_needed(const struct profile *profile);
+int queues_needed(const struct profile *profile); /* one for each stream, with none to spare */
+int queues_to_give(const struct profile *profile);
+const char *why_streams_may_wait(const struct profile *profile);
 const char *why_no_fewer_queues(const struct profile *profile);
 const char *why_no_fewer_copy_queues(const struct profile *profile);
 const char *why_start_must_wait(const struct profile *profile);

@@ -1,13 +1,25 @@
 #include "common/profile/key.h"
 
+#include "common/system/processes.h"
 #include "common/system/records.h"
 
 #include <ctype.h>
+#include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/auxv.h>
 #include <unistd.h>
 
 #define INTERPRETERS "python*,pypy*,perl*,ruby*,julia*,node,lua*,php*,java,R,octave*,dotnet"
+
+/* How the workers of multiprocessing, joblib and pytest-xdist are started. */
+static const char *const WORKERS[] = {"-c from multiprocessing.",          "-c from joblib.",
+                                      "-m joblib.externals.loky",          "-m loky.",
+                                      "-c import sys;exec(eval(sys.stdin", NULL};
+
+static char word[PATH_MAX];
+static char text[PATH_MAX + 64];
 
 struct parse {
     int words;
@@ -16,51 +28,132 @@ struct parse {
 };
 
 /* Whether the word is the script, or the value of -m or -c. */
-static bool names_the_script(const char *word, const void *data)
+static bool names_the_script(const char *next, const void *data)
 {
     struct parse *parse = (struct parse *)data;
     bool skipped = !parse->words++ || parse->value_follows;
     parse->value_follows = false;
-    if (skipped || parse->code_option || *word != '-')
+    if (skipped || parse->code_option || *next != '-')
         return !skipped;
-    if (word[1] == '-')
-        return starts_with(word, "--file="); /* R */
-    char last = word[strlen(word) - 1];
+    if (next[1] == '-')
+        return starts_with(next, "--file="); /* R */
+    char last = next[strlen(next) - 1];
     parse->value_follows =
-        strcmp(word, "-W") == 0 || strcmp(word, "-X") == 0 || strcmp(word, "-cp") == 0;
-    if (strlen(word) <= 4 && !parse->value_follows && strchr("mce", last))
+        strcmp(next, "-W") == 0 || strcmp(next, "-X") == 0 || strcmp(next, "-cp") == 0;
+    if (strlen(next) <= 4 && !parse->value_follows && strchr("mce", last))
         parse->code_option = last;
-    return !parse->code_option && word[1] == 'm'; /* -mpytest */
+    return !parse->code_option && next[1] == 'm'; /* -mpytest */
 }
 
-static void copy_as_line(char *line, size_t size, const char *text)
+static void copy_as_line(char *line, size_t size, const char *from)
 {
-    size_t length = strnlen(text, size - 1);
+    size_t length = strnlen(from, size - 1);
     for (size_t i = 0; i < length; i++)
-        line[i] = (char)(iscntrl((unsigned char)text[i]) ? ' ' : text[i]);
+        line[i] = (char)(iscntrl((unsigned char)from[i]) ? ' ' : from[i]);
     line[length] = '\0';
+}
+
+/* Leaves in `text` what the interpreter with this pid runs. */
+static void read_script(int pid)
+{
+    static char path[PATH_MAX + 32];
+    struct parse parse = {0};
+    snprintf(path, sizeof path, "/proc/%d/cmdline", pid);
+    if (!record_find(path, '\0', word, sizeof word, names_the_script, &parse))
+        *word = parse.code_option = '\0';
+    snprintf(path, sizeof path, "/proc/%d/cwd/%s", pid, word);
+    if (parse.code_option)
+        snprintf(text, sizeof text, "-%c %s", parse.code_option, word);
+    else if (starts_with(word, "-m"))
+        snprintf(text, sizeof text, "-m %s", word + strlen("-m"));
+    else if (!*word || !realpath(*word == '/' ? word : path, text))
+        snprintf(text, sizeof text, "%s", word);
+}
+
+/* Whether the code that `text` runs is found in the working folder, as a project's tests are. */
+static bool depends_on_folder(int pid)
+{
+    static const char *const RUNNERS[] = {"-m pytest", "-m unittest", "-m ipykernel", NULL};
+    if (!*text || starts_with_one(text, RUNNERS) || strcmp(file_name(text), "pytest") == 0)
+        return true;
+    if (!starts_with(text, "-m "))
+        return false;
+    const char *module = text + strlen("-m ");
+    int length = snprintf(word, sizeof word - sizeof ".py", "/proc/%d/cwd/%.*s", pid,
+                          (int)strcspn(module, "."), module);
+    return length < PATH_MAX - 4 &&
+           (access(word, F_OK) == 0 || (memcpy(word + length, ".py", 4), access(word, F_OK) == 0));
+}
+
+static uint64_t with_script(uint64_t hash, int pid)
+{
+    char path[32];
+    hash = hash_text(hash, text);
+    if (starts_with(text, "-m ipykernel") && getenv("JPY_SESSION_NAME")) /* the notebook's path */
+        hash = hash_text(hash, getenv("JPY_SESSION_NAME"));
+    snprintf(path, sizeof path, "/proc/%d/cwd", pid);
+    return depends_on_folder(pid) && realpath(path, word) ? hash_text(hash, word) : hash;
+}
+
+/* Python looks for pyvenv.cfg beside the name that it was started by, and in the folder above. */
+static uint64_t with_virtual_environment(uint64_t hash)
+{
+    const char *started = strchr(program_invocation_name, '/') ? program_invocation_name
+                                                               : (const char *)getauxval(AT_EXECFN);
+    for (int above = 0; started && above < 2; above++) {
+        snprintf(text, sizeof text, "%.*s%spyvenv.cfg", (int)(file_name(started) - started),
+                 started, above ? "../" : "");
+        if (realpath(text, word))
+            return hash_text(hash, word);
+    }
+    return hash;
+}
+
+/* What is left of a name that a workflow tool has made, or NULL for any other. Nextflow's is always
+ * the same, and Snakemake puts a temporary name in front of the user's. */
+static const char *generated_name(const char *script)
+{
+    enum { RANDOM = 8 };
+    const char *name = *script == '/' ? file_name(script) : "";
+    if (strcmp(name, ".command.sh") == 0)
+        return name;
+    return starts_with(name, "tmp") &&
+                   strspn(name + 3, "abcdefghijklmnopqrstuvwxyz0123456789_") == RANDOM
+               ? name + 3 + RANDOM
+               : NULL;
 }
 
 bool profile_key_of_self(struct profile_key *key)
 {
-    static char word[PATH_MAX];
-    static char text[PATH_MAX + 4];
     ssize_t length = readlink("/proc/self/exe", text, PATH_MAX);
     if (length <= 0)
         return false;
     text[length] = '\0';
     copy_as_line(key->program, sizeof key->program, text);
-    key->hash = hash_text(HASH_START, text);
+    key->interpreter_hash = hash_text(HASH_START, text);
+    key->hash = hash_text(key->interpreter_hash, "");
+    if (!globs_match(INTERPRETERS, file_name(key->program)))
+        return true;
 
-    struct parse parse = {0};
-    if (!globs_match(INTERPRETERS, file_name(key->program)) ||
-        !record_find("/proc/self/cmdline", '\0', word, sizeof word, names_the_script, &parse))
-        *text = '\0';
-    else if (parse.code_option)
-        snprintf(text, sizeof text, "-%c %s", parse.code_option, word);
-    else if (!realpath(word, text))
-        snprintf(text, sizeof text, "%s", word);
+    uint64_t hash = key->interpreter_hash = with_virtual_environment(key->interpreter_hash);
+    struct process process = {.pid = getpid()};
+    read_script(process.pid);
+    while (starts_with_one(text, WORKERS) && process_read(process.pid, &process)) {
+        hash = hash_text(hash, "worker");
+        read_script(process.pid = process.parent);
+    }
     copy_as_line(key->script, sizeof key->script, text);
-    key->hash = hash_text(key->hash, text);
+    key->generated = generated_name(key->script);
+    key->hash = with_script(hash, process.pid);
     return true;
+}
+
+uint64_t profile_shared_hash(const struct profile_key *key)
+{
+    if (key->generated)
+        return hash_text(key->interpreter_hash, generated_name(key->script));
+    int file = *key->script == '/' ? open(key->script, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
+    ssize_t size = pread(file, text, sizeof text, 0); /* which takes nothing from a pipe */
+    close(file);
+    return size > 0 ? hash_bytes(key->interpreter_hash, text, (size_t)size) : 0;
 }

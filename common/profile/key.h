@@ -4,7 +4,11 @@
 
 #include "common/profile/profile.h"
 
-/* From its executable and, for an interpreter, the script or module on its command line. */
+/* From its executable and, for an interpreter, its virtual environment and the script or module on
+ * its command line. A Python worker goes by what it works for. One thread at a time. */
 bool profile_key_of_self(struct profile_key *key);
+
+/* The hash of the file that the script shares with others like it (folder.h), or 0. */
+uint64_t profile_shared_hash(const struct profile_key *key);
 
 #endif

@@ -1,5 +1,6 @@
 #include "common/profile/profile.h"
 
+#include "common/system/processes.h"
 #include "common/system/records.h"
 
 #include <inttypes.h>
@@ -9,7 +10,7 @@
 
 #define HEADER "gpufast-profile 1\n"
 
-enum { RUNS_TO_TRUST = 8 };
+enum { RUNS_TO_TRUST = 8, RUNS_TO_NARROW = 16 };
 
 static char text[4096];
 
@@ -45,11 +46,13 @@ bool profile_read(const char *path, struct profile *profile, struct profile_key 
     bool whole = starts_with(file_start(path, text, sizeof text), HEADER);
 #define READ(name) whole = read_number("\n" #name " ", &profile->name) && whole;
     PROFILE_FIELDS(READ)
+    bool is_old = whole && !strstr(text, "\ndefault_streams ") && text[strlen(text) - 1] == '\n';
+    PROFILE_LATER_FIELDS(READ)
     if (key) {
         read_line("\nprogram ", key->program, sizeof key->program);
         read_line("\nscript ", key->script, sizeof key->script);
     }
-    return whole;
+    return whole || is_old;
 }
 
 bool profile_write(char *path, const struct profile *profile, const struct profile_key *key)
@@ -57,8 +60,9 @@ bool profile_write(char *path, const struct profile *profile, const struct profi
     static char draft[PATH_MAX];
 #define FORMAT(name) #name " %" PRIu64 "\n"
 #define VALUE(name) , profile->name
-    int size = snprintf(text, sizeof text, HEADER "program %s\nscript %s\n" PROFILE_FIELDS(FORMAT),
-                        key->program, key->script PROFILE_FIELDS(VALUE));
+    int size =
+        snprintf(text, sizeof text, HEADER "program %s\nscript %s\n" PROFILE_ALL_FIELDS(FORMAT),
+                 key->program, key->script PROFILE_ALL_FIELDS(VALUE));
     /* Hosts that share the folder may have the same pid, but not in the same nanosecond. */
     if (snprintf(draft, sizeof draft, "%s.%d-%" PRIx64, path, (int)getpid(), now_ns()) >= PATH_MAX)
         return false;
@@ -68,15 +72,63 @@ bool profile_write(char *path, const struct profile *profile, const struct profi
     return rename(draft, path) == 0 || (unlink(draft), false);
 }
 
-struct profile profile_merge(struct profile known, struct profile run)
+struct profile profile_widen(struct profile known, struct profile run)
 {
-    struct profile merged;
-#define MOST(name) merged.name = known.name > run.name ? known.name : run.name;
-    PROFILE_FIELDS(MOST)
-    merged.cards = known.cards | run.cards;
-    merged.cards_vary |= known.cards && run.cards && known.cards != run.cards;
-    merged.visible_cards = run.visible_cards;
-    merged.distrust =
-        known.cards && !run.cards ? RUNS_TO_TRUST : known.distrust - (known.distrust > 0);
-    return merged;
+    struct profile wider;
+#define MOST(name) wider.name = known.name > run.name ? known.name : run.name;
+    PROFILE_ALL_FIELDS(MOST)
+    wider.cards = known.cards | run.cards;
+    wider.cards_vary |= known.cards && (run.cards & ~known.cards) && !run.several_cards;
+    if (run.visible_cards) {
+        wider.visible_cards = run.visible_cards;
+        wider.partitioned = run.partitioned;
+        wider.under_mps = run.under_mps;
+    }
+    return wider;
+}
+
+/* A wrong guess about any of these costs time alone. Fewer streams could hang a run, and an early
+ * start could fail one. */
+#define NARROWING_FIELDS(X) \
+    X(cards)                \
+    X(cards_vary) X(several_cards) X(long_runs) X(forks_first) X(own_contexts) X(asks_free_memory)
+
+static uint64_t narrowing_digest(const struct profile *profile)
+{
+    uint64_t hash = HASH_START;
+#define ADD(name) hash = hash_bytes(hash, &profile->name, sizeof profile->name);
+    NARROWING_FIELDS(ADD)
+    return hash >> 1; /* JSON's readers take 63 bits */
+}
+
+struct profile profile_count_run(struct profile known, struct profile run)
+{
+    known.learner = run.default_streams ? 0 : known.learner;
+    known.cards_vary |= run.cards && run.cards != known.cards;
+    if (known.cards && !run.cards)
+        known.distrust = RUNS_TO_TRUST;
+    uint64_t digest = narrowing_digest(&run);
+    bool narrower = run.default_streams && digest != narrowing_digest(&known);
+    known.alike_runs = narrower ? (digest == known.alike_digest ? known.alike_runs : 0) + 1 : 0;
+    if (known.alike_runs >= RUNS_TO_NARROW) {
+#define TAKE(name) known.name = run.name;
+        NARROWING_FIELDS(TAKE)
+        known.alike_runs = known.distrust = 0;
+    }
+    known.alike_digest = known.alike_runs ? digest : 0;
+    return known;
+}
+
+uint64_t profile_learner(void)
+{
+    char host[HOST_NAME_MAX + 1] = "";
+    gethostname(host, sizeof host - 1);
+    return hash_text(HASH_START, host) >> 33 << 32 | (uint32_t)getpid();
+}
+
+bool profile_is_complete(const struct profile *profile)
+{
+    return profile->default_streams &&
+           (!profile->learner || (profile->learner >> 32 == profile_learner() >> 32 &&
+                                  !process_is_alive((int)(uint32_t)profile->learner)));
 }

@@ -13,7 +13,7 @@
     X(visible_cards)     /* in the last run */ \
     X(streams)           /* the most that had work */ \
     X(streams_created) \
-    X(copy_streams)      /* the most that had asynchronous copies */ \
+    X(copy_streams)      /* the most that had copies */ \
     X(graphs) \
     X(long_runs) \
     X(works_first)       /* these four: before the first CUDA call; 1 is over 5 ms, 2 over 50 ms */ \
@@ -23,11 +23,30 @@
     X(own_contexts)      /* from cuCtxCreate */ \
     X(asks_free_memory) \
     X(distrust)          /* runs to go until it counts again as a program that always needs a card */
+
+/* These are 0 in a file from release 0.2.0, which did not look for them. */
+#define PROFILE_LATER_FIELDS(X) \
+    X(default_streams)   /* the legacy stream, and each thread's own that is in use */ \
+    X(waits_on_memory)   /* it uses stream memory operations, or waits for another process's work */ \
+    X(communicates)      /* it loads NCCL, NVSHMEM or UCX */ \
+    X(unseen_calls) \
+    X(writes_variables)  /* these three: before the first CUDA call; a variable_writes */ \
+    X(enters_namespaces) \
+    X(own_driver) \
+    X(partitioned)       /* in the last run: WSL2 or MIG */ \
+    X(under_mps)         /* in the last run */ \
+    X(learner)           /* the host and pid of the first run, until one is known to have ended */ \
+    X(alike_runs)        /* in a row, that needed less than the profile says */ \
+    X(alike_digest)      /* of what those needed */
+#define PROFILE_ALL_FIELDS(X) PROFILE_FIELDS(X) PROFILE_LATER_FIELDS(X)
 /* clang-format on */
+
+/* PyTorch sets CUDA_MODULE_LOADING=LAZY, which is the driver's default anyway. */
+enum variable_writes { WRITES_NOTHING, WRITES_LAZY_LOADING, WRITES_ANY };
 
 struct profile {
 #define DECLARE(name) uint64_t name;
-    PROFILE_FIELDS(DECLARE)
+    PROFILE_ALL_FIELDS(DECLARE)
 #undef DECLARE
 };
 
@@ -36,6 +55,8 @@ struct profile_key {
     char program[1024];
     char script[1024]; /* an interpreter's script, "-m MODULE" or "-c CODE"; else "" */
     uint64_t hash;
+    uint64_t interpreter_hash; /* of the executable and its virtual environment alone */
+    bool generated;            /* a workflow tool has written the script for this one job */
 };
 
 /* Gives false if there is no place for profiles. */
@@ -48,7 +69,17 @@ bool profile_read(const char *path, struct profile *profile, struct profile_key 
 /* Replaces the file in one step, and makes its folder if need be. */
 bool profile_write(char *path, const struct profile *profile, const struct profile_key *key);
 
-/* What is known after one more run. */
-struct profile profile_merge(struct profile known, struct profile run);
+/* Adds what a run has shown so far. */
+struct profile profile_widen(struct profile known, struct profile run);
+
+/* Counts a run that has ended, and has been added. After many alike, what only cost time goes. */
+struct profile profile_count_run(struct profile known, struct profile run);
+
+/* This process, as the value of `learner`. */
+uint64_t profile_learner(void);
+
+/* Whether the streams have been counted in a whole run: not by release 0.2.0, and not by a first
+ * run that may still be under way. */
+bool profile_is_complete(const struct profile *profile);
 
 #endif

@@ -352,10 +352,8 @@ bool setting_apply(const struct setting *setting, const char *text, struct setti
 
 static const char *value_of(const char *name, char *const *environment)
 {
-    for (; environment && *environment && !getauxval(AT_SECURE); environment++)
-        if (assigns(*environment, name))
-            return *environment + strlen(name) + 1;
-    return "";
+    const char *value = getauxval(AT_SECURE) ? NULL : variable_in(environment, name);
+    return value ? value : "";
 }
 
 void settings_read(struct settings *out, char *const *environment)

@@ -41,15 +41,24 @@ bool host_limits_address_space(void)
 }
 
 /* access also asks the device cgroup, with which a scheduler fences a job's cards. */
-int host_device_files(void)
+struct host_cards host_cards(void)
 {
-    int count = 0;
+    const char *visible = getenv("CUDA_VISIBLE_DEVICES");
+    struct host_cards cards = {.chosen = visible,
+                               .partitioned = access("/dev/dxg", F_OK) == 0 ||
+                                              (visible && strstr(visible, "MIG-"))};
     for (int minor = 0; minor < MAX_CARDS; minor++) {
-        char path[24];
+        char path[64];
         snprintf(path, sizeof path, "/dev/nvidia%d", minor);
-        count += access(path, R_OK | W_OK) == 0;
+        if (access(path, R_OK | W_OK) != 0)
+            continue;
+        cards.device_files++;
+        /* Each MIG instance is a folder in this one, and so one more link to it. */
+        struct stat instances;
+        snprintf(path, sizeof path, "/proc/driver/nvidia/capabilities/gpu%d/mig", minor);
+        cards.partitioned |= stat(path, &instances) == 0 && instances.st_nlink > 2;
     }
-    return count;
+    return cards;
 }
 
 static bool is_unreaped_orphan(const struct process *process, void *unused)

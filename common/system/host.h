@@ -13,8 +13,13 @@ bool host_debugger_attached(void);
 
 bool host_limits_address_space(void);
 
-/* How many cards' device files the process may open, whatever CUDA_VISIBLE_DEVICES says. */
-int host_device_files(void);
+/* What can be told of the cards without the driver. */
+struct host_cards {
+    int device_files; /* /dev/nvidiaN that the process may open */
+    bool chosen;      /* CUDA_VISIBLE_DEVICES is set, and may hide some */
+    bool partitioned; /* WSL2 or MIG, where one device file is not one card */
+};
+struct host_cards host_cards(void);
 
 /* Whether an orphan of this process might be left as a zombie, or come back to the process.
  * `adopted` says that an ancestor is known to reap it. */

@@ -8,11 +8,6 @@
 
 enum { PATH_SIZE = 512 };
 
-static bool has_label(const char *line, const void *label)
-{
-    return starts_with(line, label);
-}
-
 /* The number after `label` on a line of the file. With "max" or no such line it is `otherwise`. */
 static uint64_t number_in(const char *folder, const char *name, const char *label, int position,
                           uint64_t otherwise)
@@ -20,7 +15,7 @@ static uint64_t number_in(const char *folder, const char *name, const char *labe
     char path[PATH_SIZE + 32];
     char line[64];
     snprintf(path, sizeof path, "%s/%s", folder, name);
-    if (!record_find(path, '\n', line, sizeof line, has_label, label))
+    if (!record_find(path, '\n', line, sizeof line, record_starts_with, label))
         return otherwise;
     const char *text = position ? strchr(line, ' ') : line + strlen(label);
     char *end = NULL;

@@ -98,14 +98,9 @@ int processes_find(bool (*matches)(const struct process *process, void *data), v
     return found;
 }
 
-static bool is_own_child(const struct process *process, void *name)
+bool process_runs_file(int pid, const char *path)
 {
-    return process->parent == getpid() && strcmp(process->name, name) == 0;
-}
-
-int processes_child_named(const char *name)
-{
-    return processes_find(is_own_child, (void *)name);
+    return files_are_same(path_of(pid, "exe", (char[PATH_SIZE]){0}), path);
 }
 
 bool process_has_open(int pid, const char *part)

@@ -42,7 +42,6 @@ bool process_has_mapped(int pid, const char *part);
 /* A variable's value in the environment that the process started with, or NULL. */
 const char *process_variable(int pid, const char *name, char *value, size_t size);
 
-/* The pid of a child of this process that has this name, or 0. */
-int processes_child_named(const char *name);
+bool process_runs_file(int pid, const char *path);
 
 #endif

@@ -1,9 +1,11 @@
 #include "common/system/records.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 const char *file_start(const char *path, char *text, size_t size)
@@ -47,6 +49,31 @@ void folders_make_for(char *path, unsigned mode)
     }
 }
 
+bool folder_each(const char *path, void (*visit)(int folder, const char *name, void *data),
+                 void *data)
+{
+    int folder = (int)syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    _Alignas(struct dirent64) char rows[1024];
+    long size = 0;
+    while ((size = syscall(SYS_getdents64, folder, rows, sizeof rows)) > 0)
+        for (long at = 0; at < size;) {
+            const struct dirent64 *row = (const struct dirent64 *)(rows + at);
+            if (strcmp(row->d_name, ".") != 0 && strcmp(row->d_name, "..") != 0)
+                visit(folder, row->d_name, data);
+            at += row->d_reclen;
+        }
+    syscall(SYS_close, folder);
+    return size == 0;
+}
+
+bool files_are_same(const char *one, const char *other)
+{
+    struct stat first;
+    struct stat second;
+    return stat(one, &first) == 0 && stat(other, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
 bool record_find(const char *path, char end, char *record, size_t size,
                  bool (*matches)(const char *record, const void *data), const void *data)
 {
@@ -68,4 +95,9 @@ bool record_find(const char *path, char end, char *record, size_t size,
         }
     close(file);
     return found;
+}
+
+bool record_starts_with(const char *record, const void *prefix)
+{
+    return starts_with(record, prefix);
 }

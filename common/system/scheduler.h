@@ -10,6 +10,10 @@ extern const char *const JOB_VARIABLES[];
 /* NULL outside a job. */
 const char *job_id(void);
 
+/* The same as the scheduler's commands show it, which may need the buffer. */
+enum { JOB_NAME_SIZE = 96 };
+const char *job_name(char name[JOB_NAME_SIZE]);
+
 /* The process with which the job or its step ends: this one or an ancestor. 0 if none is in sight.
  */
 int job_leader(void);

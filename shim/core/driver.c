@@ -2,12 +2,14 @@
 
 #include "common/policy/sync_policy.h"
 #include "common/system/host.h"
+#include "common/system/teardown.h"
 #include "shim/core/hook.h"
 #include "shim/core/loaded/symbols.h"
 #include "shim/core/state/config.h"
 #include "shim/core/state/lock.h"
 
 #include <fcntl.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <sys/sendfile.h>
 #include <sys/syscall.h>
@@ -22,6 +24,7 @@ THREAD_LOCAL struct hooked_call hooked_call;
 
 static _Atomic bool started_here;
 static const char *_Atomic unseen_calls;
+static void (*_Atomic use_listener)(void);
 static _Atomic bool bound;
 static struct object object;
 static struct object replaced;
@@ -31,7 +34,7 @@ bool driver_is_file(const char *path)
     return starts_with(file_name(path), "libcuda.so");
 }
 
-static void bind_object(const struct object *found)
+static void bind_object(const struct object *found, bool replaces)
 {
     struct driver calls;
 #define LOOK_UP(name)                                                         \
@@ -43,7 +46,8 @@ static void bind_object(const struct object *found)
     calls.record_context_event =
         (CUresult(*)(CUcontext, CUevent))object_function(found, "cuCtxRecordEvent");
     lock_take(LOCK_STATE);
-    if (!bound) {
+    if (!bound || (replaces && !replaced.path)) { /* of two threads' copies, the first stays */
+        replaced = object;
         driver = calls;
         object = *found;
         bound = true;
@@ -56,7 +60,7 @@ bool driver_bind(const void *address)
     if (!bound) {
         struct object found = object_at(address);
         if (found.path && driver_is_file(found.path))
-            bind_object(&found);
+            bind_object(&found, false);
     }
     return driver_holds(address);
 }
@@ -75,9 +79,9 @@ void driver_pin(void)
     }
 }
 
-bool driver_open(int flags)
+bool driver_open(const char *name, int flags)
 {
-    void *library = bound ? NULL : object_open(DRIVER_SONAME, RTLD_LAZY | flags);
+    void *library = bound ? NULL : object_open(name, RTLD_LAZY | flags);
     return library ? driver_bind(symbol_in(library, "cuInit")) : bound;
 }
 
@@ -104,9 +108,7 @@ bool driver_replace(void)
         close(copy);
         return false;
     }
-    replaced = object;
-    bound = false;
-    bind_object(&found);
+    bind_object(&found, true);
     return true;
 }
 
@@ -114,6 +116,34 @@ void *driver_translate(void *function)
 {
     return object_holds(&replaced, function) ? (char *)function - replaced.base + object.base
                                              : function;
+}
+
+static int marked(int descriptor)
+{
+    if (descriptor >= 0)
+        teardown_mark(descriptor);
+    return descriptor;
+}
+
+/* What the driver would have called, which may be another preload's. */
+static int (*_Atomic next_open)(const char *path, int flags, ...);
+
+/* The driver passes a mode only with O_CREAT, and any other value there does no harm. */
+static int open_and_mark(const char *path, int flags, mode_t mode)
+{
+    return marked(next_open(path, flags, mode));
+}
+
+static void take_open(const struct slot *slot)
+{
+    if ((strcmp(slot->name, "open") == 0 || strcmp(slot->name, "open64") == 0) &&
+        (next_open = (int (*)(const char *, int, ...))symbols_named(slot->name).first))
+        slot_write(slot, (void *)open_and_mark);
+}
+
+void driver_mark_files(void)
+{
+    object_each_slot(&object, take_open);
 }
 
 const struct object *driver_object(void)
@@ -161,7 +191,19 @@ void driver_set_started_here(bool started)
 
 void driver_note_unseen_calls(const char *reason)
 {
-    unseen_calls = reason;
+    if (!atomic_exchange(&unseen_calls, reason))
+        driver_announce_use();
+}
+
+void driver_listen_to_use(void (*listener)(void))
+{
+    use_listener = listener;
+}
+
+void driver_announce_use(void)
+{
+    if (use_listener && started_here)
+        use_listener();
 }
 
 const char *driver_unseen_calls(void)

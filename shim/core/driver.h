@@ -37,8 +37,8 @@ bool driver_is_bound(void);
  */
 void driver_pin(void);
 
-/* Binds the driver by its name. `flags` may hold RTLD_NOLOAD. */
-bool driver_open(int flags);
+/* Binds the driver by its name or path. `flags` may hold RTLD_NOLOAD. */
+bool driver_open(const char *name, int flags);
 
 /* For a forked child, in which a driver that its parent started gives only errors: loads and binds
  * another copy of the same file. */
@@ -46,6 +46,9 @@ bool driver_replace(void);
 
 /* Where a function of the first driver lies in the copy. Any other address stays as it is. */
 void *driver_translate(void *function);
+
+/* Before cuInit: from now on each file that the driver opens is marked, as teardown.h says. */
+void driver_mark_files(void);
 
 const struct object *driver_object(void);
 bool driver_holds(const void *address);
@@ -67,6 +70,11 @@ void driver_set_started_here(bool started);
 /* Some calls reach the driver unseen. From then on nothing is deferred or handed off. */
 void driver_note_unseen_calls(const char *reason);
 const char *driver_unseen_calls(void);
+
+/* The run has shown something new about how it uses the driver, which the listener saves. It may
+ * be called under the loader's locks. */
+void driver_listen_to_use(void (*listener)(void));
+void driver_announce_use(void);
 
 /* While this is not 0, every driver call enters gate_enter, which may have to make it wait. */
 extern _Atomic int driver_call_holds;

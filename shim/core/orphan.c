@@ -1,8 +1,8 @@
 #include "shim/core/orphan.h"
 
+#include "common/system/records.h"
 #include "shim/core/state/signals.h"
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <sched.h>
 #include <signal.h>
@@ -23,13 +23,14 @@ struct launch {
     volatile bool running;
 };
 
-static void keep_or_close(const struct launch *launch, int folder, const char *name)
+static void keep_or_close(int folder, const char *name, void *data)
 {
+    const struct launch *launch = data;
     const struct orphan *orphan = launch->orphan;
     int descriptor = 0;
     for (const char *digit = name; *digit; digit++)
         descriptor = descriptor * 10 + (*digit - '0');
-    if (*name == '.' || descriptor == folder || descriptor == launch->exec_pipe[1])
+    if (descriptor == folder || descriptor == launch->exec_pipe[1])
         return;
     char target[64] = "";
     syscall(SYS_readlinkat, folder, name, target, sizeof target - 1);
@@ -39,26 +40,12 @@ static void keep_or_close(const struct launch *launch, int folder, const char *n
         syscall(SYS_close, descriptor);
 }
 
-/* Before the exec, while the host still waits: so no pipe, lock or port outlives the host. */
-static bool sort_descriptors(const struct launch *launch)
-{
-    int folder = (int)syscall(SYS_openat, AT_FDCWD, "/proc/self/fd", O_RDONLY | O_CLOEXEC);
-    _Alignas(struct dirent64) char rows[1024];
-    long size = 0;
-    while ((size = syscall(SYS_getdents64, folder, rows, sizeof rows)) > 0)
-        for (long at = 0; at < size;) {
-            const struct dirent64 *row = (const struct dirent64 *)(rows + at);
-            keep_or_close(launch, folder, row->d_name);
-            at += row->d_reclen;
-        }
-    return size == 0;
-}
-
 static int become_program(void *argument)
 {
     struct launch *launch = argument;
     const struct orphan *orphan = launch->orphan;
-    if (sort_descriptors(launch) && syscall(SYS_chdir, "/") == 0) {
+    /* Before the exec, while the host still waits: so no pipe, lock or port outlives the host. */
+    if (folder_each("/proc/self/fd", keep_or_close, launch) && syscall(SYS_chdir, "/") == 0) {
         launch->running = true;
         syscall(SYS_execve, orphan->arguments[0], orphan->arguments, orphan->environment);
         launch->running = false;

@@ -2,8 +2,8 @@
 
 #include "common/batch/batch.h"
 #include "common/system/host.h"
-#include "common/system/processes.h"
 #include "common/system/scheduler.h"
+#include "common/system/teardown.h"
 #include "shim/core/driver.h"
 #include "shim/core/loaded/objects.h"
 #include "shim/core/state/config.h"
@@ -78,7 +78,7 @@ enum exit_action exit_end_contexts(bool runs_last)
         .shared = resources.shared,
         .orphans_unsafe = host_orphans_unsafe(in_batch),
         .slurm_step = !in_batch && slurm_would_wait(keeper.running),
-        .no_descriptors = !process_has_open(getpid(), "/dev/nvidia"),
+        .no_descriptors = !teardown_has_device(),
         .handlers_follow = !runs_last,
         .no_helper = !helper_path(),
         .host_visible = resources.host_visible,

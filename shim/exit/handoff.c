@@ -1,5 +1,7 @@
 #include "shim/exit/handoff.h"
 
+#include "common/system/teardown.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -9,6 +11,7 @@
 
 struct plan {
     int exit_pipe;
+    int announcement;
     bool everything;
 };
 
@@ -25,11 +28,11 @@ static bool holds_address_space(int descriptor)
 static bool helper_keeps(int descriptor, const char *target, const void *data)
 {
     const struct plan *plan = data;
-    if (descriptor == plan->exit_pipe)
+    if (descriptor == plan->exit_pipe || descriptor == plan->announcement)
         return true;
-    return strstr(target, "/dev/nvidia") &&
-           (plan->everything || !strstr(target, "/dev/nvidia-uvm") ||
-            !holds_address_space(descriptor));
+    /* The name only picks among the driver's own files. */
+    return teardown_is_marked(descriptor) &&
+           (plan->everything || !strstr(target, "nvidia-uvm") || !holds_address_space(descriptor));
 }
 
 bool handoff(bool everything, struct keeper_plan keeper)
@@ -42,11 +45,12 @@ bool handoff(bool everything, struct keeper_plan keeper)
     char pid[16];
     snprintf(number, sizeof number, "%d", exit_pipe[0]);
     snprintf(pid, sizeof pid, "%d", (int)getpid());
-    struct plan plan = {exit_pipe[0], everything};
+    struct plan plan = {exit_pipe[0], teardown_announce(), everything};
     bool started = keeper_spawn_helper(
         keeper, number, pid,
         &(struct orphan){.keeps = helper_keeps, .data = &plan, .outlasts_memory = everything});
     close(exit_pipe[0]);
+    close(plan.announcement);
     if (!started)
         close(exit_pipe[1]);
     return started;

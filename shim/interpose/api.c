@@ -23,7 +23,7 @@ const char *gpufast_version(void)
 static CUresult start_driver(int *card_count)
 {
     early_renew_driver();
-    if (!driver_open(0))
+    if (!driver_open(DRIVER_SONAME, 0))
         return CUDA_ERROR_NO_DEVICE;
     CUresult result = process_init_driver(driver.cuInit, 0);
     return result == CUDA_SUCCESS ? driver.cuDeviceGetCount(card_count) : result;

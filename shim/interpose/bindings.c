@@ -13,6 +13,7 @@
 #include "shim/wait/opencl.h"
 
 #include <errno.h>
+#include <stdatomic.h>
 #include <unistd.h>
 
 /* dl_iterate_phdr's lock guards all of this. Objects are counted in the order of loading. */
@@ -20,7 +21,8 @@ static struct {
     unsigned long long loads_seen; /* of dlpi_adds */
     int startup_objects;
     bool uses_gpu;
-    bool late; /* the objects that are being looked at may have run already */
+    bool late;                      /* the objects that are being looked at may have run already */
+    const void *_Atomic needed[16]; /* in libraries that the loader does not know to be in use */
 } scan;
 
 static bool is_opencl_loader(const char *path)
@@ -83,6 +85,31 @@ static void rebind_dlsym(const struct slot *slot)
         slot_write(slot, found.first);
 }
 
+/* The loader keeps a library that it binds a lazy slot to. It never learns of one that the shim has
+ * bound, unless the object is linked with it. Gives false if no more can be kept. */
+static bool keep_loaded(const struct slot *slot, const void *target)
+{
+    struct object owner = object_at(target);
+    if (driver_holds(target) || object_needs(slot->object, file_name(owner.path)))
+        return true;
+    size_t i = 0;
+    while (i < COUNT_OF(scan.needed) && scan.needed[i] && !object_holds(&owner, scan.needed[i]))
+        i++;
+    if (i < COUNT_OF(scan.needed))
+        scan.needed[i] = target;
+    return i < COUNT_OF(scan.needed);
+}
+
+void bindings_pin(void)
+{
+    driver_pin();
+    for (size_t i = 0; i < COUNT_OF(scan.needed); i++) {
+        const void *target = atomic_exchange(&scan.needed[i], NULL);
+        if (target)
+            object_pin(target);
+    }
+}
+
 static void rebind_slot(const struct slot *slot)
 {
     if (strcmp(slot->name, "dlsym") == 0 && pinned_is_used())
@@ -91,6 +118,8 @@ static void rebind_slot(const struct slot *slot)
         return;
     void *real = slot->lazy ? lazy_target(slot->name) : *slot->address;
     void *stub = real ? bindings_wrap(slot->name, real) : NULL;
+    if (stub != real && slot->lazy && !keep_loaded(slot, real))
+        return;
     if (stub != real && (!slot_write(slot, stub) || scan.late) && is_driver_name(slot->name))
         driver_note_unseen_calls("a library could call the driver before the shim had seen it");
 }
@@ -159,7 +188,7 @@ static void update(bool late)
     Dl_info unused;
     /* An object is listed before it is relocated. dladdr waits for another thread's dlopen. */
     for (struct pass pass = {.late = late};
-         dl_iterate_phdr(look_at_new_objects, &pass) && !pass.done;)
+         objects_iterate(look_at_new_objects, &pass) && !pass.done;)
         dladdr(&scan, &unused);
     errno = saved_errno;
 }

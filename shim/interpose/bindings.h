@@ -13,6 +13,9 @@ bool bindings_concern(const char *name);
 /* What to give the program in the place of `real`: a stub, or `real` if it is anybody else's. */
 void *bindings_wrap(const char *name, void *real);
 
+/* Before a library may be unloaded: keeps those that rewritten slots lead into. */
+void bindings_pin(void);
+
 /* Catches up with objects that were loaded without a call of __gmon_start__. */
 void bindings_check(void);
 

@@ -45,6 +45,15 @@ void *gate_stub(void *next, const struct hook *hook, enum wait_rule wait)
     return gate_pool[index];
 }
 
+const void *gate_real(const void *address)
+{
+    for (size_t index = 0;
+         (index = ((uintptr_t)address - (uintptr_t)gate_pool) / GATE_STUB_SIZE) < GATE_POOL_SIZE &&
+         gate_entries[index].next;)
+        address = gate_entries[index].next;
+    return address;
+}
+
 static const char *name_for_log(const void *function)
 {
     Dl_info symbol = {0};

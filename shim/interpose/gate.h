@@ -25,6 +25,9 @@ enum wait_rule {
  * if no stub is left. */
 void *gate_stub(void *next, const struct hook *hook, enum wait_rule wait);
 
+/* The function that a stub leads to in the end. Any other address stays as it is. */
+const void *gate_real(const void *address);
+
 /* Called by the stubs. Gives the function to jump to. */
 any_function gate_enter(unsigned index, const void *caller, const uintptr_t *arguments);
 #endif

@@ -4,7 +4,6 @@
 #include "shim/core/driver.h"
 #include "shim/core/state/config.h"
 #include "shim/interpose/gate.h"
-#include "shim/learn/learning.h"
 #include "shim/lifecycle/process.h"
 #include "shim/memory/pinned.h"
 #include "shim/memory/room.h"
@@ -12,6 +11,7 @@
 #include "shim/start/named_cards.h"
 #include "shim/track/contexts.h"
 #include "shim/track/resources.h"
+#include "shim/track/streams.h"
 #include "shim/track/usage.h"
 #include "shim/wait/adaptive.h"
 #include "shim/wait/flags.h"
@@ -86,17 +86,6 @@ static bool overruling_flags(void)
     return settings()->sync != SYNC_APP || settings()->sync_named;
 }
 
-static bool observing(void)
-{
-    return *settings()->report || settings()->level > LEVEL_DEFAULT;
-}
-
-static bool limiting_queues(void)
-{
-    return settings()->level > LEVEL_DEFAULT &&
-           (learning_plan()->queues || learning_plan()->copy_queues);
-}
-
 static bool pinning(void)
 {
     return settings()->pinned != PINNED_OFF;
@@ -126,8 +115,8 @@ static const struct {
     bool (*wanted)(void);
 } HOOK_TABLE[] = {
     {ENTRY_HOOKS, NULL},
-    {USAGE_HOOKS, observing},
-    {LEARNING_HOOKS, limiting_queues},
+    {USAGE_HOOKS, usage_is_observed},
+    {STREAM_HOOKS, usage_is_observed},
     {GUESS_HOOKS, guessing},
     {DEFERRAL_HOOKS, NULL},
     {FLAG_HOOKS, overruling_flags},
@@ -191,5 +180,8 @@ void *hooks_wrap(const char *name, void *real)
         if (named && !hooked && !HOOK_TABLE[i].wanted)
             return gate_stub(real, &UNKNOWN_VERSION, WAIT_ALL);
     }
-    return gate_stub(next, outermost, wait_rule_for(name));
+    const struct hook *of_stream = usage_is_observed() ? streams_hook(name, real) : NULL;
+    if (of_stream && outermost)
+        next = gate_stub(next, outermost, WAIT_INNER);
+    return gate_stub(next, of_stream ? of_stream : outermost, wait_rule_for(name));
 }

@@ -1,17 +1,25 @@
 /* The C library's functions that must not meet a driver that is working on one of the shim's
- * threads. While no such thread runs, each only passes its call on, with no lock. */
+ * threads, and those that end a process past its exit handlers. In a process that uses no GPU each
+ * only passes its call on, with no lock. */
 #include "shim/core/cards.h"
 #include "shim/core/loaded/symbols.h"
+#include "shim/core/state/timing.h"
 #include "shim/lifecycle/process.h"
+#include "shim/start/early.h"
 #include "shim/start/environment.h"
-#include "shim/track/usage.h"
+#include "shim/track/prelude.h"
 
 #include <errno.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-#define WRAPPED(X) X(setenv) X(unsetenv) X(putenv) X(clearenv) X(fork) X(close) X(fclose)
+#define WRAPPED(X)                                                                              \
+    X(setenv)                                                                                   \
+    X(unsetenv)                                                                                 \
+    X(putenv) X(clearenv) X(fork) X(close) X(fclose) X(unshare) X(setns) X(_exit) X(quick_exit) \
+        X(abort)
 
 /* The wrappers have C names of their own: glibc's headers say that arguments are never NULL, and
  * the compiler would drop the checks. */
@@ -39,7 +47,7 @@ static bool is_valid(const char *name)
 int wrap_setenv(const char *name, const char *value, int overwrite)
 {
     if (is_valid(name) && value && (overwrite || !getenv(name))) {
-        usage_note_variable(name, value);
+        prelude_note_variable(name, value);
         if (environment_change_aside(name, value, NULL))
             return 0;
     }
@@ -49,7 +57,7 @@ int wrap_setenv(const char *name, const char *value, int overwrite)
 int wrap_unsetenv(const char *name)
 {
     if (is_valid(name)) {
-        usage_note_variable(name, NULL);
+        prelude_note_variable(name, NULL);
         if (environment_change_aside(name, NULL, NULL))
             return 0;
     }
@@ -60,7 +68,7 @@ int wrap_putenv(char *string)
 {
     if (string && *string && *string != '=') {
         const char *equals = strchr(string, '=');
-        usage_note_variable(string, equals ? equals + 1 : NULL);
+        prelude_note_variable(string, equals ? equals + 1 : NULL);
         if (environment_change_aside(string, NULL, equals ? string : NULL))
             return 0;
     }
@@ -70,6 +78,7 @@ int wrap_putenv(char *string)
 EXPORT int clearenv(void)
 {
     process_await_tasks("clearenv");
+    prelude_note_variable("CUDA_VISIBLE_DEVICES", NULL);
     return REAL(clearenv)();
 }
 
@@ -85,8 +94,11 @@ EXPORT int close(int descriptor)
     if (descriptor >= 0 && descriptor <= STDERR_FILENO)
         process_await_tasks("closing a standard descriptor");
     int result = REAL(close)(descriptor);
-    if (result != 0 && descriptor > STDERR_FILENO && errno == EBADF)
-        usage_note_blind_close();
+    if (result != 0 && descriptor > STDERR_FILENO && errno == EBADF) {
+        prelude_note_blind_close();
+        if (!timing_saw_first_call())
+            early_warn("it closes descriptors that it has not opened, and may close the driver's");
+    }
     return result;
 }
 
@@ -95,4 +107,50 @@ int wrap_fclose(FILE *file)
     if (file == stdin || file == stdout || file == stderr)
         process_await_tasks("closing a standard stream");
     return REAL(fclose)(file);
+}
+
+/* Some namespaces can be entered only by a process that has one thread. */
+static int entered(int result)
+{
+    if (prelude_note_namespace() && result != 0 && errno == EINVAL)
+        early_warn("it calls unshare or setns, which fails beside the driver's threads");
+    return result;
+}
+
+EXPORT int unshare(int flags)
+{
+    process_await_tasks("unshare");
+    return entered(REAL(unshare)(flags));
+}
+
+EXPORT int setns(int descriptor, int kind)
+{
+    process_await_tasks("setns");
+    return entered(REAL(setns)(descriptor, kind));
+}
+
+EXPORT void _exit(int status)
+{
+    process_end_abruptly();
+    REAL(_exit)(status);
+    __builtin_unreachable();
+}
+
+EXPORT void _Exit(int status)
+{
+    _exit(status);
+}
+
+EXPORT void quick_exit(int status)
+{
+    process_end_abruptly();
+    REAL(quick_exit)(status);
+    __builtin_unreachable();
+}
+
+EXPORT void abort(void)
+{
+    process_end_abruptly();
+    REAL(abort)();
+    __builtin_unreachable();
 }

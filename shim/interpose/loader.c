@@ -6,6 +6,7 @@
 #include "shim/core/loaded/symbols.h"
 #include "shim/core/state/config.h"
 #include "shim/interpose/bindings.h"
+#include "shim/interpose/gate.h"
 #include "shim/memory/pinned.h"
 #include "shim/start/early.h"
 
@@ -122,7 +123,7 @@ dlopen_function loader_route_dlopen(const char *name, int flags, const void *cal
     if (name && !(flags & RTLD_NOLOAD) && !driver_is_file(name)) {
         if (flags & RTLD_DEEPBIND) {
             let_calls_pass_unseen("a library was opened with RTLD_DEEPBIND");
-            driver_pin();
+            bindings_pin();
         }
         before_loader_runs_code(name, caller);
     }
@@ -133,8 +134,40 @@ EXPORT int dlclose(void *handle)
 {
     static void *_Atomic next;
     before_loader_runs_code(NULL, __builtin_return_address(0));
-    driver_pin();
+    bindings_pin();
     return ((__typeof__(dlclose) *)next_function(&next, "dlclose"))(handle);
+}
+
+/* What the program would have had in the place of one of the shim's stubs or wrappers. */
+static const void *behind_shim(const void *address, __typeof__(dladdr) *real)
+{
+    Dl_info own = {0};
+    if (!object_is_shim(address))
+        return address;
+    const void *function = gate_real(address);
+    if (function == address && real(address, &own) && own.dli_saddr == address &&
+        !starts_with(own.dli_sname, "gpufast_"))
+        function = symbols_named(own.dli_sname).after_shim;
+    return function ? function : address;
+}
+
+static __typeof__(dladdr) *next_dladdr(void)
+{
+    static void *_Atomic next;
+    return (__typeof__(dladdr) *)next_function(&next, "dladdr");
+}
+
+/* Programs find the driver's file, and the C library's, by the address of a function. */
+EXPORT int dladdr(const void *address, Dl_info *info)
+{
+    return next_dladdr()(behind_shim(address, next_dladdr()), info);
+}
+
+EXPORT int dladdr1(const void *address, Dl_info *info, void **extra, int flags)
+{
+    static void *_Atomic next;
+    return ((__typeof__(dladdr1) *)next_function(&next, "dladdr1"))(
+        behind_shim(address, next_dladdr()), info, extra, flags);
 }
 
 /* Without this, any preload stops a program that was built with gcc's AddressSanitizer. */

@@ -1,123 +1,182 @@
 #include "shim/learn/learning.h"
 
+#include "common/profile/folder.h"
 #include "common/profile/key.h"
-#include "common/system/host.h"
 #include "common/system/scheduler.h"
 #include "shim/core/loaded/symbols.h"
 #include "shim/core/state/config.h"
 #include "shim/core/state/lock.h"
-#include "shim/core/state/signals.h"
+#include "shim/track/prelude.h"
 #include "shim/track/record.h"
 #include "shim/track/usage.h"
 
-#include <inttypes.h>
+#include <errno.h>
 #include <pthread.h>
-#include <stdatomic.h>
-#include <stdio.h>
 
-static struct profile_key key;
-static bool has_key;
-static char path[PATH_MAX]; /* "": no profile is used */
-static struct profile profile;
-static bool has_profile;
-static bool known_at_start;
-static struct start_plan plan;
+/* LOCK_PROFILE guards it. The key and the plan do not change once `loaded` is set. */
+static struct {
+    _Atomic bool loaded;
+    bool has_key;
+    bool has_profile;
+    bool known_at_start;
+    bool complete_at_start;
+    bool counted_trust;
+    bool saved;
+    struct start_plan plan;
+    struct profile profile;
+    struct profile_key key;
+    char path[PATH_MAX]; /* "": no profile is used */
+    char shared_path[PATH_MAX];
+} learning;
 
-struct start_plan learning_next_plan(void)
+static struct start_plan plan_for(const struct profile *profile)
 {
-    /* Counting takes 64 system calls, and only the level fast goes by the count. */
-    bool counts = has_profile && settings()->level == LEVEL_FAST;
-    return start_plan_for(&(struct start_facts){settings()->level, has_profile ? &profile : NULL,
-                                                counts ? host_device_files() : 0,
-                                                job_local_rank() >= 0});
+    struct start_facts facts = {settings()->level, profile, .has_rank = job_local_rank() >= 0};
+    if (profile) {
+        facts.complete = profile_is_complete(profile);
+        facts.mps = host_has_mps_daemon();
+    }
+    if (profile &&
+        facts.level == LEVEL_FAST) /* no other goes by these, which take 64 system calls */
+        facts.cards = host_cards();
+    return start_plan_for(&facts);
 }
 
 static void load(void)
 {
-    enum { NAME_SIZE = 32 };
-    has_key = profile_key_of_self(&key);
-    if (has_key && settings()->level > LEVEL_DEFAULT && profile_folder(settings(), path) &&
-        strlen(path) < PATH_MAX - NAME_SIZE)
-        snprintf(path + strlen(path), NAME_SIZE, "/%016" PRIx64 ".profile", key.hash);
-    else
-        *path = '\0';
-    /* The shim does not see these two calls. An interpreter has them for its child processes. */
-    struct object program = object_main();
-    if (!*key.script &&
-        (object_mentions(&program, "closefrom") || object_mentions(&program, "close_range")))
-        usage_note_blind_close();
-    known_at_start = has_profile = *path && profile_read(path, &profile, NULL);
-    plan = learning_next_plan();
+    learning.has_key = profile_key_of_self(&learning.key);
+    if (learning.has_key && settings()->level > LEVEL_DEFAULT && !learning.key.generated)
+        profile_path(settings(), learning.key.hash, PROFILE_SUFFIX, learning.path);
+    learning.known_at_start = learning.has_profile =
+        *learning.path && profile_read(learning.path, &learning.profile, NULL);
+    learning.complete_at_start = learning.has_profile && profile_is_complete(&learning.profile);
+    learning.plan = plan_for(learning.has_profile ? &learning.profile : NULL);
 }
 
 const struct start_plan *learning_plan(void)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    static _Atomic bool loaded;
-    if (!loaded) {
-        sigset_t before = signals_block();
-        pthread_once(&once, load);
-        loaded = true;
-        signals_restore(&before);
-    }
-    return &plan;
+    if (learning.loaded)
+        return &learning.plan;
+    settings();
+    lock_take(LOCK_PROFILE);
+    bool first = !learning.loaded;
+    if (first)
+        load();
+    learning.loaded = true;
+    lock_release(LOCK_PROFILE);
+
+    /* The shim does not see these two calls. An interpreter has them for its child processes. */
+    struct object program = object_main();
+    if (first && !*learning.key.script &&
+        (object_mentions(&program, "closefrom") || object_mentions(&program, "close_range")))
+        prelude_note_blind_close();
+    return &learning.plan;
+}
+
+struct start_plan learning_next_plan(void)
+{
+    return plan_for(learning.has_profile ? &learning.profile : NULL);
 }
 
 const struct profile_key *learning_key(void)
 {
     learning_plan();
-    return has_key ? &key : NULL;
+    return learning.has_key ? &learning.key : NULL;
 }
 
 bool learning_knows_program(void)
 {
     learning_plan();
-    return known_at_start;
+    return learning.known_at_start;
+}
+
+card_set learning_shared_cards(void)
+{
+    if (learning_knows_program() || !learning.has_key)
+        return 0;
+    struct profile shared = {0};
+    lock_take(LOCK_PROFILE);
+    uint64_t hash = profile_shared_hash(&learning.key);
+    bool exists = hash && profile_path(settings(), hash, SHARED_SUFFIX, learning.shared_path) &&
+                  profile_read(learning.shared_path, &shared, NULL);
+    lock_release(LOCK_PROFILE);
+    return exists ? plan_for(&shared).cards : 0;
+}
+
+/* A first run names itself, so that others get no queue limit while it may yet make more streams.
+ */
+static uint64_t learner_after(const struct profile *known, const struct profile *run)
+{
+    if (learning.complete_at_start)
+        return 0;
+    bool takes_over = !known->default_streams ||
+                      (known->learner && known->learner >> 32 != profile_learner() >> 32);
+    return takes_over && run->default_streams ? profile_learner() : known->learner;
 }
 
 /* The file is read again first: other runs may have taught it something meanwhile. */
-static bool update(bool ended)
+static struct profile update(char *path, struct profile run, bool ended, bool counts_trust)
 {
     struct profile known;
-    struct profile run = usage_now();
     bool exists = profile_read(path, &known, NULL);
-    profile = exists ? profile_merge(known, run) : run;
-    if (exists && !ended)
-        profile.distrust = known.distrust;
-    has_profile = true;
-    return (exists && memcmp(&known, &profile, sizeof known) == 0) ||
-           profile_write(path, &profile, &key);
+    if (!exists)
+        known = (struct profile){0};
+    struct profile now = profile_widen(known, run);
+    now.learner = learner_after(&known, &run);
+    now.distrust -= now.distrust && counts_trust;
+    if (ended)
+        now = profile_count_run(now, run);
+    learning.saved = (exists && memcmp(&known, &now, sizeof now) == 0) ||
+                     profile_write(path, &now, &learning.key);
+    if (!exists && learning.saved)
+        profile_bound_folder(path);
+    return now;
 }
 
-void learning_save(bool ended)
+static void save(bool ended)
+{
+    if (settings()->level == LEVEL_DEFAULT || !learning.loaded)
+        return;
+    int saved_errno = errno;
+    int cancel_state = 0;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    lock_take(LOCK_PROFILE);
+    struct profile run = usage_now();
+    struct profile wider = profile_widen(learning.profile, run);
+    bool counts_trust = run.cards && !learning.counted_trust;
+    learning.counted_trust |= counts_trust;
+    if (*learning.path && (ended || (counts_trust && wider.distrust) || !learning.has_profile ||
+                           memcmp(&wider, &learning.profile, sizeof wider) != 0)) {
+        learning.profile = update(learning.path, run, ended, counts_trust);
+        learning.has_profile = true;
+    }
+    if (*learning.shared_path && (ended || counts_trust))
+        update(learning.shared_path,
+               (struct profile){.cards = run.cards,
+                                .several_cards = run.several_cards,
+                                .visible_cards = run.visible_cards,
+                                .default_streams = 1},
+               ended, counts_trust);
+    lock_release(LOCK_PROFILE);
+    pthread_setcancelstate(cancel_state, NULL);
+    errno = saved_errno;
+}
+
+void learning_save(void)
+{
+    save(false);
+}
+
+void learning_finish(void)
 {
     if (settings()->level == LEVEL_DEFAULT)
         return;
-    learning_plan();
-    lock_take(LOCK_PROFILE);
-    bool saved = *path && update(ended);
-    lock_release(LOCK_PROFILE);
-    record_outcome(MECHANISM_PROFILE, known_at_start,
-                   known_at_start ? "earlier runs chose this one's settings"
-                   : saved        ? "this is a first run; the next one uses what it has shown"
-                                  : "no profile can be written; see GPUFAST_PROFILES");
+    save(true);
+    record_outcome(
+        MECHANISM_PROFILE, learning.known_at_start,
+        learning.known_at_start ? "earlier runs chose this one's settings"
+        : learning.key.generated
+            ? "a workflow tool wrote its script, so it shares only its cards with other jobs"
+        : learning.saved ? "this is a first run; the next one uses what it has shown"
+                         : "no profile can be written; see GPUFAST_PROFILES");
 }
-
-static void check_needs(const uintptr_t *arguments)
-{
-    enum { CALLS_BETWEEN_LOOKS = 256 };
-    static _Atomic unsigned growth_seen;
-    static _Atomic bool known_as_long;
-    static THREAD_LOCAL unsigned calls;
-    (void)arguments;
-    if (usage_growth() == growth_seen && ++calls % CALLS_BETWEEN_LOOKS)
-        return;
-    bool grew = atomic_exchange(&growth_seen, usage_growth()) != usage_growth();
-    struct profile run = usage_now();
-    bool outgrown = (plan.queues && (run.graphs || queues_needed(&run) > plan.queues)) ||
-                    (plan.copy_queues && why_no_fewer_copy_queues(&run));
-    if ((grew && outgrown) || (run.long_runs && !atomic_exchange(&known_as_long, true)))
-        learning_save(false);
-}
-
-const struct hook LEARNING_HOOKS[] = {WATCH_WORK(check_needs), WATCH_COPIES(check_needs), {0}};

@@ -2,10 +2,14 @@
 
 #include "shim/core/driver.h"
 #include "shim/core/loaded/symbols.h"
-#include "shim/core/state/config.h"
+#include "shim/core/state/log.h"
 #include "shim/learn/learning.h"
 #include "shim/track/record.h"
+#include "shim/track/streams.h"
+#include "shim/track/usage.h"
 
+#include <errno.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 
 static _Atomic int queues;
@@ -37,15 +41,49 @@ static void take_getenv(const struct slot *slot)
         slot_write(slot, (void *)getenv_for_driver);
 }
 
+static bool look_at(const struct object *library, void *unused)
+{
+    (void)unused;
+    streams_look_at(library);
+    return false;
+}
+
 void queues_limit(void)
 {
+    if (usage_is_observed())
+        objects_find(look_at, NULL);
     if (settings()->level == LEVEL_DEFAULT)
         return;
     const struct start_plan *plan = learning_plan();
-    if (plan->queues || plan->copy_queues)
+    struct profile run = usage_now();
+    const char *why_not = why_streams_may_wait(&run);
+    if (!why_not && (plan->queues || plan->copy_queues))
         object_each_slot(driver_object(), take_getenv);
     record_outcome(MECHANISM_QUEUES, false,
-                   plan->queues ? "CUDA_DEVICE_MAX_CONNECTIONS is set" : plan->why_no_queues);
+                   why_not        ? why_not
+                   : plan->queues ? "CUDA_DEVICE_MAX_CONNECTIONS is set"
+                                  : plan->why_no_queues);
+}
+
+void queues_check(void)
+{
+    static atomic_flag told = ATOMIC_FLAG_INIT;
+    if (!queues && !copy_queues)
+        return;
+    struct profile run = usage_now();
+    const char *cause = why_streams_may_wait(&run);
+    if (!cause && queues && queues_needed(&run) > queues)
+        cause = "it has more streams than that";
+    if (!cause && copy_queues)
+        cause = why_no_fewer_copy_queues(&run);
+    if (cause && !atomic_flag_test_and_set(&told))
+        log_warning(
+            "%s has %d hardware queues and %d for copies, since earlier runs needed no "
+            "more, but %s. Streams that share a queue run in order, so this run may be slow, "
+            "or hang. The profile is corrected; CUDA_DEVICE_MAX_CONNECTIONS=8 turns the limit "
+            "off.",
+            program_invocation_short_name, queues ? queues : DEFAULT_QUEUES,
+            copy_queues ? copy_queues : DEFAULT_QUEUES, cause);
 }
 
 int queues_in_force(void)

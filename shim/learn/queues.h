@@ -6,6 +6,9 @@
  * limits, so the program and its children never see them. */
 void queues_limit(void);
 
+/* Warns, once, if the run has outgrown them. */
+void queues_check(void);
+
 /* The limits that the driver has taken, or 0. */
 int queues_in_force(void);
 int copy_queues_in_force(void);

@@ -3,6 +3,7 @@
 #include "common/batch/batch.h"
 #include "shim/core/cards.h"
 #include "shim/core/driver.h"
+#include "shim/core/loaded/own_calls.h"
 #include "shim/core/state/futex_table.h"
 #include "shim/core/state/lock.h"
 #include "shim/core/state/log.h"
@@ -10,6 +11,7 @@
 #include "shim/core/state/timing.h"
 #include "shim/core/task.h"
 #include "shim/exit/exit.h"
+#include "shim/learn/driver_search.h"
 #include "shim/learn/learning.h"
 #include "shim/learn/queues.h"
 #include "shim/lifecycle/report.h"
@@ -21,7 +23,9 @@
 #include "shim/start/keeper_client.h"
 #include "shim/start/named_cards.h"
 #include "shim/start/redirect.h"
+#include "shim/track/prelude.h"
 #include "shim/track/record.h"
+#include "shim/track/streams.h"
 #include "shim/track/usage.h"
 
 #include <errno.h>
@@ -38,6 +42,8 @@ static _Atomic bool driver_is_up;
 static _Atomic pid_t owner; /* also tells a child that was made past the fork handlers */
 static _Atomic bool in_destructors;
 static _Atomic bool watches_exit;
+static _Atomic bool accounted;
+static _Atomic bool awaits_main;
 static void (*_Atomic before_exit)(void);
 
 /* In a signal handler, a task may be waiting for a lock that the interrupted code holds. */
@@ -58,8 +64,8 @@ void process_await_tasks(const char *who)
 /* The driver must not be copied in mid-call, with locks that the child could never take. */
 static void before_fork(void)
 {
-    usage_note_fork();
     process_await_tasks("fork");
+    prelude_note_fork();
 }
 
 /* Once a process has had a thread, fork holds a lock that exit needs too, so no signal handler may
@@ -75,9 +81,14 @@ int process_fork(int (*real)(void))
     return child;
 }
 
+static void in_any_forked_child(void)
+{
+    objects_after_fork_in_child();
+    locks_reset_in_child();
+}
+
 static void in_forked_child(void)
 {
-    locks_reset_in_child();
     driver_set_started_here(false);
     /* A child of a process that has not called cuInit may yet be a GPU program itself. */
     bool anew = early_after_fork_in_child();
@@ -110,27 +121,12 @@ static const char *why_nothing_was_deferred(void)
                : "no cudaSetDevice that would make a context was seen";
 }
 
-static void at_exit(void)
+/* Leaves the run's profile, summary and record. It calls the driver only after a hand-off. */
+static void account_for_run(int64_t exit_began, enum exit_action action)
 {
-    if (owner != getpid())
-        return;
     static struct timing timing;
-    enum exit_action action = LEAVE_TO_DRIVER;
-    int saved_errno = errno;
-    int64_t began = now_ns();
-    int64_t deadline = patience();
-    cards_finish(deadline);
-    sigset_t before = signals_block();
-    learning_save(true);
-    timing_note_first_call(began, 0); /* after an early start, there may have been none */
-    if (deadline) {
-        record_outcome(MECHANISM_EXIT, false, "exit may have been called from a signal handler");
-    } else {
-        if (before_exit)
-            before_exit();
-        launcher_recommend();
-        action = exit_end_contexts(!in_destructors && !early_was_begun());
-    }
+    if (atomic_exchange(&accounted, true))
+        return;
     record_outcome(MECHANISM_DEFER, false, why_nothing_was_deferred());
     timing_copy(&timing);
     struct savings saved = summary_savings(&timing, action);
@@ -138,11 +134,50 @@ static void at_exit(void)
     if (timing.driver_start_ns)
         batch_count((struct tally){saved.measured_ns + saved.estimated_ns,
                                    outcome_of(MECHANISM_STANDBY).applied});
-    report_write(&timing, began, saved);
+    report_write(&timing, exit_began, saved);
+}
+
+static void at_exit(void)
+{
+    if (owner != getpid())
+        return;
+    enum exit_action action = LEAVE_TO_DRIVER;
+    int saved_errno = errno;
+    int64_t began = now_ns();
+    int64_t deadline = patience();
+    cards_finish(deadline);
+    sigset_t before = signals_block();
+    if (!deadline && before_exit)
+        before_exit();
+    learning_finish();
+    timing_note_first_call(began, 0); /* after an early start, there may have been none */
+    if (deadline) {
+        record_outcome(MECHANISM_EXIT, false, "exit may have been called from a signal handler");
+    } else {
+        launcher_recommend();
+        action = exit_end_contexts(!in_destructors && !early_was_begun());
+    }
+    account_for_run(began, action);
     if (action != HAND_OFF_ALL) /* whose helper holds the address space anyway */
         futex_table_await();
     signals_restore(&before);
     errno = saved_errno;
+}
+
+/* No hand-off, which calls the driver: a watchdog ends this way while another thread is stuck in
+ * it.
+ */
+void process_end_abruptly(void)
+{
+    if (!driver_started_here() || owner != getpid() || accounted || signals_on_alternate_stack())
+        return;
+    sigset_t before = signals_block();
+    int64_t began = now_ns();
+    learning_finish();
+    timing_note_first_call(began, 0);
+    record_outcome(MECHANISM_EXIT, false, "the program ended by _exit, quick_exit or abort");
+    account_for_run(began, LEAVE_TO_DRIVER);
+    signals_restore(&before);
 }
 
 /* Where a library's constructor started the driver, at_exit runs right after this, among the
@@ -176,6 +211,12 @@ static void stop_tasks(void)
         watch_exit();
 }
 
+static void on_new_use(void)
+{
+    learning_save();
+    queues_check();
+}
+
 static void after_driver_start(void)
 {
     if (!settings()->enabled || atomic_exchange(&driver_is_up, true))
@@ -187,11 +228,8 @@ static void after_driver_start(void)
     if (watch_forks()) {
         owner = getpid();
         driver_set_started_here(true);
-        int version = 0;
-        int visible_cards = 0;
-        driver.cuDriverGetVersion(&version);
-        driver.cuDeviceGetCount(&visible_cards);
-        usage_note_driver(version, visible_cards);
+        usage_note_driver();
+        driver_listen_to_use(on_new_use);
         keeper_note_start();
         report_ask_driver();
         if (!early_is_cancelled())
@@ -203,10 +241,15 @@ static void after_driver_start(void)
 CUresult process_init_driver(CUresult (*init)(unsigned), unsigned flags)
 {
     int64_t began = now_ns();
-    if (!timing_saw_first_call())
+    bool first = !timing_saw_first_call();
+    if (first)
         signals_note_usual_mask();
     CUresult result = early_admit_init();
     if (!driver_is_up && settings()->enabled) {
+        prelude_end();
+        if (usage_is_observed() && driver_search_finds_other(driver_object()))
+            prelude_note_own_driver();
+        driver_mark_files();
         futex_table_prepare(); /* before the driver's first thread */
         queues_limit();
     }
@@ -219,6 +262,8 @@ CUresult process_init_driver(CUresult (*init)(unsigned), unsigned flags)
     }
     if (driver_started_here() && !task_is_this_thread())
         watch_exit();
+    if (first)
+        driver_announce_use();
     return result;
 }
 
@@ -259,22 +304,61 @@ static void run_as_standby(void)
     report_ask_driver();
 }
 
-void process_before_constructors(const void *caller)
+static void before_main(void)
 {
-    static _Atomic bool had_first;
-    if (had_first ? !task_is_this_thread() : !getenv(BATCH_VARIABLE)) {
-        had_first = true;
+    timing_note_load();
+    if (standby_is_this_process()) /* no _init has stopped it, and it must not run the program */
+        _exit(1);
+    if (early_was_begun())
+        return;
+    struct object program = object_main();
+    redirect_static_runtime(&program);
+    if (!(getenv("GPUFAST_EARLY") || getenv("GPUFAST_LEVEL") || getenv("GPUFAST_REPORT")) ||
+        !settings()->enabled)
+        return;
+    prelude_note_namespaces();
+    driver_search_note_start();
+    if (early_is_wanted(&program))
+        begin_early_start();
+}
+
+/* A library that is loaded while the driver is up, or is starting. */
+static void look_at_library(const struct object *library)
+{
+    if (task_is_this_thread()) {
+        if (driver_is_file(library->path))
+            exit_order_hold(library);
         return;
     }
+    if (usage_is_observed())
+        streams_look_at(library);
+    if (early_was_begun() && !timing_saw_first_call() && driver_search_finds_other(library)) {
+        prelude_note_own_driver();
+        early_warn("it loads another libcuda.so.1");
+    }
+}
+
+void process_before_constructors(const void *caller)
+{
+    static _Atomic bool had_any;
+    static _Atomic bool had_first;
+    if (!atomic_exchange(&had_any, true)) {
+        prelude_note_variables();
+        had_first = !variable_in(environ, BATCH_VARIABLE);
+    }
+    if (had_first && !owner && !awaits_main)
+        return;
     int saved_errno = errno;
     struct object object = object_at(caller);
-    if (object.path && driver_is_file(object.path)) {
-        /* The driver cannot start in its own _init, so a standby waits for the next library's. */
-        if (had_first)
-            exit_order_hold(&object);
-    } else if (!atomic_exchange(&had_first, true)) {
+    if (object.path && owner)
+        look_at_library(&object);
+    /* The driver cannot start in its own _init, so a standby waits for the next library's. */
+    if (object.path && !driver_is_file(object.path) && !atomic_exchange(&had_first, true)) {
+        own_calls_bind();
         (standby_is_this_process() ? run_as_standby : launcher_try_standby)();
     }
+    if (object.path && !*object.path && atomic_exchange(&awaits_main, false))
+        before_main();
     errno = saved_errno;
 }
 
@@ -282,13 +366,12 @@ void process_load(void (*check_bindings)(void))
 {
     int saved_errno = errno;
     before_exit = check_bindings;
-    timing_note_load();
-    if (standby_is_this_process()) /* no _init has stopped it, and it must not run the program */
-        _exit(1);
-    struct object program = object_main();
-    if (!early_was_begun())
-        redirect_static_runtime(&program);
-    if (!early_was_begun() && early_is_wanted(&program))
-        begin_early_start();
+    register_atfork(objects_before_fork, objects_after_fork, in_any_forked_child, NULL);
+    /* The driver calls whatever other preloads wrap, so it must not start before their
+     * constructors. The program's _init follows them all. */
+    if (object_shim_is_first())
+        before_main();
+    else
+        awaits_main = true;
     errno = saved_errno;
 }

@@ -14,6 +14,9 @@ void process_load(void (*check_bindings)(void));
 /* The program's own cuInit, made through `init`. */
 CUresult process_init_driver(CUresult (*init)(unsigned), unsigned flags);
 
+/* For _exit and the like: leaves the profile and the record. */
+void process_end_abruptly(void);
+
 /* Waits for the shim's threads, if any is at work. `who` is for the log. */
 void process_await_tasks(const char *who);
 

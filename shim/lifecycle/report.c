@@ -105,7 +105,14 @@ static void put_usage(struct text *out)
 {
     struct profile usage = usage_now();
     text_add(out,
-             "\"usage\":{\"streams\":%d,\"streams_created\":%d,\"copy_streams\":%d,\"graphs\":%s,"
+             "\"usage\":{\"default_streams\":%d,\"waits_on_memory\":%s,\"communicates\":%s,"
+             "\"unseen_calls\":%s,\"writes_variables_first\":%s,\"enters_namespaces\":%s,"
+             "\"own_driver\":%s,",
+             (int)usage.default_streams, truth(usage.waits_on_memory), truth(usage.communicates),
+             truth(usage.unseen_calls), truth(usage.writes_variables == WRITES_ANY),
+             truth(usage.enters_namespaces), truth(usage.own_driver));
+    text_add(out,
+             "\"streams\":%d,\"streams_created\":%d,\"copy_streams\":%d,\"graphs\":%s,"
              "\"forks_first\":%s,"
              "\"changes_variables_first\":%s,\"closes_descriptors\":%s,\"own_contexts\":%s,\"eager_"
              "loading\":%s},",
@@ -149,7 +156,7 @@ static void put_line(struct text *out, const char *host, const struct timing *ti
     text_add(out, "\"saved_us\":{\"measured\":%" PRId64 ",\"estimated\":%" PRId64 "},",
              saved.measured_ns / 1000, saved.estimated_ns / 1000);
     put_text(out, "host", host);
-    put_text(out, "job", job_id());
+    put_text(out, "job", job_name((char[JOB_NAME_SIZE]){0}));
     text_add(out, "\"pid\":%d,\"driver\":%d,", (int)getpid(), asked.version);
     if (job_rank() < 0)
         text_add(out, "\"rank\":null,");

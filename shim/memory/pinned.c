@@ -8,6 +8,8 @@
 #include "shim/track/record.h"
 
 #include <errno.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 /* Below this the gain is a millisecond or two, and rounding up to huge pages wastes too much. */
 #define SMALLEST ((size_t)8 << 20)
@@ -37,9 +39,48 @@ static CUresult unregister(void *memory)
     return ((__typeof__(unregister) *)driver_symbol("cuMemHostUnregister"))(memory);
 }
 
-static const char *why_not_served(unsigned flags)
+/* Every card may use pinned memory, whichever is current. */
+static const char *why_cards_differ(void)
 {
-    CUdevice card = 0;
+    int count = 0;
+    driver.cuDeviceGetCount(&count);
+    for (int card = 0; card < count; card++) {
+        if (driver_attribute(card, CU_DEVICE_ATTRIBUTE_INTEGRATED, 1) ||
+            driver_attribute(card, CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS_USES_HOST_PAGE_TABLES,
+                             0))
+            return "a card shares the host's memory, where only the driver's own can be exported";
+        if (!driver_attribute(card, CU_DEVICE_ATTRIBUTE_HOST_REGISTER_SUPPORTED, 0))
+            return "a card does not support cuMemHostRegister";
+        if (!driver_attribute(card, CU_DEVICE_ATTRIBUTE_CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM, 0))
+            return "a card would see registered memory at another address";
+    }
+    return NULL;
+}
+
+static CUresult register_pages(void *memory, size_t size, unsigned flags)
+{
+    return ((__typeof__(register_pages) *)driver_symbol("cuMemHostRegister_v2"))(memory, size,
+                                                                                 flags);
+}
+
+/* Under confidential computing only the call itself tells, so one small page is tried before any
+ * are filled. It stays registered, since cuMemHostUnregister would wait for running kernels. */
+static CUresult try_one_page(void)
+{
+    static _Atomic bool works;
+    if (works)
+        return CUDA_SUCCESS;
+    size_t size = (size_t)getpagesize();
+    void *page = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    CUresult result = page == MAP_FAILED ? CUDA_ERROR_OUT_OF_MEMORY : register_pages(page, size, 0);
+    works = result == CUDA_SUCCESS;
+    if (result != CUDA_SUCCESS && page != MAP_FAILED)
+        munmap(page, size);
+    return result;
+}
+
+static const char *why_not_served(unsigned flags, CUresult *result)
+{
     if (flags & ~(unsigned)(CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP))
         return "write-combined memory is left to the driver";
     if (driver_unseen_calls()) /* cuMemFreeHost might be among them */
@@ -48,11 +89,10 @@ static const char *why_not_served(unsigned flags)
         return "another library defines cuMemFreeHost, and may call the driver's past the shim";
     if (host_debugger_attached())
         return DEBUGGER_ATTACHED;
-    if (!driver_symbol("cuMemHostRegister_v2") || !driver_symbol("cuMemHostUnregister") ||
-        driver.cuCtxGetDevice(&card) != CUDA_SUCCESS ||
-        !driver_attribute(card, CU_DEVICE_ATTRIBUTE_CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM, 0))
-        return "the card would see registered memory at another address";
-    return NULL;
+    if (!driver_symbol("cuMemHostRegister_v2") || !driver_symbol("cuMemHostUnregister"))
+        return "the driver has no cuMemHostRegister";
+    const char *why_not = why_cards_differ();
+    return why_not ? why_not : (*result = try_one_page()) ? "cuMemHostRegister failed" : NULL;
 }
 
 /* Gives false if the driver's own call is to run. The two flags are the same bits in both calls. */
@@ -64,10 +104,9 @@ static bool serve(void **memory, size_t size, unsigned flags, CUresult *result)
     int64_t began = now_ns();
     void *pages = NULL;
     used = true; /* first, for a library that another thread is opening */
-    const char *why_not = why_not_served(flags);
+    const char *why_not = why_not_served(flags, result);
     if (!why_not && !(why_not = huge_pages_map(size, &pages))) {
-        *result = ((CUresult(*)(void *, size_t, unsigned))driver_symbol("cuMemHostRegister_v2"))(
-            pages, size, flags);
+        *result = register_pages(pages, size, flags);
         bool listed = *result == CUDA_SUCCESS &&
                       blocks_add(&served, (struct block){(uintptr_t)pages, size, 0});
         if (!listed) {

@@ -1,7 +1,7 @@
 #include "shim/memory/room.h"
 
 #include "common/batch/protocol.h"
-#include "common/system/processes.h"
+#include "common/system/teardown.h"
 #include "shim/core/state/log.h"
 
 #include <errno.h>
@@ -11,42 +11,20 @@
 
 enum { PATIENCE_SECONDS = 20 };
 
-static bool is_releasing(const struct process *process)
-{
-    return process->state != 'Z' && strcmp(process->name, "gpufast-helper") == 0;
-}
-
-struct helpers {
-    int pids[64];
-    size_t count;
-};
-
-static bool add_helper(const struct process *process, void *data)
-{
-    struct helpers *helpers = data;
-    if (is_releasing(process))
-        helpers->pids[helpers->count++] = process->pid;
-    return helpers->count == COUNT_OF(helpers->pids);
-}
-
 /* Waits only for the helpers that are there now: in a busy sweep there is always a newer one. */
 static void make_room(bool awaits_helpers)
 {
     int saved_errno = errno;
     int cancel_state = 0;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-    struct helpers helpers = {0};
     if (batch_request(MESSAGE_YIELD, 0))
         log_debug("the batch's standbys have stepped aside");
-    if (awaits_helpers)
-        processes_find(add_helper, &helpers);
-    int64_t deadline = now_ns() + PATIENCE_SECONDS * 1000000000LL;
-    for (size_t i = 0; i < helpers.count; i++) {
-        log_debug("waits for gpufast-helper %d to release its card memory", helpers.pids[i]);
-        for (struct process helper; process_read(helpers.pids[i], &helper) &&
-                                    is_releasing(&helper) && now_ns() < deadline;)
-            usleep(1000);
-    }
+    int64_t began = now_ns();
+    if (awaits_helpers && teardown_is_under_way(began))
+        log_debug("waits for gpufast-helper to release its card memory");
+    while (awaits_helpers && teardown_is_under_way(began) &&
+           now_ns() < began + PATIENCE_SECONDS * 1000000000LL)
+        usleep(1000);
     pthread_setcancelstate(cancel_state, NULL);
     errno = saved_errno;
 }

@@ -106,7 +106,7 @@ static bool flags_are_plain(const union runtime *runtime, unsigned flags)
     int driver_version = 0;
     if (runtime->get_version(&version) != 0 || version < FIRST_EAGER_RUNTIME)
         return false;
-    bool wide = version >= FIRST_WIDE_FLAGS && driver_open(RTLD_NOLOAD) &&
+    bool wide = version >= FIRST_WIDE_FLAGS && driver_open(DRIVER_SONAME, RTLD_NOLOAD) &&
                 driver.cuDriverGetVersion(&driver_version) == CUDA_SUCCESS &&
                 driver_version >= FIRST_WIDE_FLAGS;
     return flags <= (wide ? 0xffU : 0x1fU) && __builtin_popcount(flags & CU_CTX_SCHED_MASK) <= 1;

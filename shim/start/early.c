@@ -8,11 +8,15 @@
 #include "shim/core/state/signals.h"
 #include "shim/core/state/timing.h"
 #include "shim/core/task.h"
+#include "shim/learn/driver_search.h"
 #include "shim/learn/learning.h"
 #include "shim/learn/queues.h"
 #include "shim/start/exit_order.h"
+#include "shim/track/prelude.h"
 #include "shim/track/record.h"
+#include "shim/track/usage.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -63,8 +67,6 @@ static bool shows_cuda(const struct object *program)
 
 bool early_is_wanted(const struct object *program)
 {
-    if (!(getenv("GPUFAST_EARLY") || getenv("GPUFAST_LEVEL")) || !settings()->enabled)
-        return false;
     bool by_profile = setting_follows_level(settings(), "GPUFAST_EARLY");
     const char *why_not = by_profile ? learning_plan()->why_no_early : NULL;
     if (!by_profile && !settings()->early)
@@ -94,7 +96,8 @@ void early_begin(void (*body)(int unused))
 bool early_start_driver(void)
 {
     int64_t began = now_ns();
-    if (!cancelled && driver_open(0)) {
+    if (!cancelled && driver_open(driver_search_default(), 0)) {
+        driver_mark_files();
         exit_order_hold(driver_object());
         queues_limit();
         driver_started = driver.cuInit(0) == CUDA_SUCCESS;
@@ -155,7 +158,7 @@ bool early_after_fork_in_child(void)
 
 static void renew_driver(void)
 {
-    renewed = driver_replace();
+    renewed = driver_replace() || renewed;
     record_forget(MECHANISM_EARLY);
     record_outcome(MECHANISM_EARLY, false, "this forked child needed its own copy of the driver");
     if (!renewed)
@@ -169,12 +172,11 @@ static void renew_driver(void)
 
 const char *early_renew_driver(void)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
     static THREAD_LOCAL bool inside; /* the copy's constructors may call dlopen */
     if (verdict == FORKED && !inside) {
         sigset_t before = signals_block();
         inside = true;
-        pthread_once(&once, renew_driver);
+        renew_driver(); /* in each thread that gets here: one may hold the loader's lock */
         inside = false;
         signals_restore(&before);
     }
@@ -197,15 +199,29 @@ static enum visibility visibility(void)
                  i == 0 || (i >= 4 && i <= 10 && i % 2 == 0) ? "-" : "",
                  (unsigned char)id.bytes[i]);
     facts.uuid = uuid;
-    facts.device_files = host_device_files();
+    struct host_cards cards = host_cards();
+    facts.device_files = cards.partitioned || usage_now().partitioned ? 0 : cards.device_files;
     driver.cuDeviceGetCount(&facts.visible_cards);
     return visibility_now(&facts);
+}
+
+void early_warn(const char *what)
+{
+    static atomic_flag told = ATOMIC_FLAG_INIT;
+    if (driver_started && verdict != FORKED && !atomic_flag_test_and_set(&told))
+        log_warning("the driver was started before main, but %s departs from that: %s. %s",
+                    program_invocation_short_name, what,
+                    settings()->early
+                        ? "Set GPUFAST_EARLY=off for it."
+                        : "The profile is corrected; GPUFAST_EARLY=off prevents this.");
 }
 
 static void reach_verdict(void)
 {
     int64_t began = now_ns();
     task_wait(&task, 0);
+    if (prelude_end())
+        early_warn("it has changed a CUDA variable, which the driver has read already");
     enum visibility cards = visibility();
     if (!decide(UNDECIDED, cards == SAME_CARDS ? ADMITTED : cards == NO_CARD ? HIDDEN : REFUSED))
         return;

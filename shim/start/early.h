@@ -25,6 +25,9 @@ void early_wait_until(int64_t deadline);
  * program would have started it. */
 CUresult early_admit_init(void);
 
+/* Says on stderr, once, that the program has done what an early start cannot follow. */
+void early_warn(const char *what);
+
 /* For every other call that needs a started driver. Gives false if it must fail as not initialized.
  * Before the program's cuInit, only the calls that programs use to ask about that do. */
 bool early_admits_call(bool asks_state);

@@ -36,6 +36,10 @@ static card_set likely_cards(bool early, int card_count)
         record_outcome(MECHANISM_CARDS, false, learning_plan()->why_no_cards);
         return learning_plan()->cards;
     }
+    card_set shared =
+        setting_follows_level(settings(), "GPUFAST_CARDS") ? learning_shared_cards() : 0;
+    if (shared)
+        return shared;
     if (early && usage_may_create_contexts())
         record_outcome(MECHANISM_CARDS, false,
                        "the program may make its own context with cuCtxCreate");

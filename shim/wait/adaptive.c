@@ -5,7 +5,7 @@
 #include "shim/core/hook.h"
 #include "shim/core/state/config.h"
 #include "shim/track/resources.h"
-#include "shim/track/usage.h"
+#include "shim/track/streams.h"
 #include "shim/wait/polling.h"
 
 /* A query can invalidate a capture, even another thread's. So polls and captures exclude each
@@ -42,7 +42,7 @@ void adaptive_note_event(CUevent event, int card)
 
 static void note_work(const uintptr_t *arguments)
 {
-    slot_of(usage_watched_stream(arguments))->uses++;
+    slot_of(streams_watched(arguments))->uses++;
 }
 
 static void note_record(const uintptr_t *arguments)
@@ -195,8 +195,19 @@ const struct hook ADAPTIVE_HOOKS[] = {
     {"cuStreamBeginCapture", .body = (any_function)begin_capture, .any_version = true},
     {"cuStreamBeginCaptureToGraph", .body = (any_function)begin_capture, .any_version = true},
     {"cuStreamEndCapture", .body = (any_function)end_capture, .any_version = true},
-    WATCH_WORK(note_work),
-    WATCH_COPIES(note_work),
+    WATCH_VARIANTS("cuLaunchKernel", "_ptsz", note_work, 8),
+    WATCH_VARIANTS("cuLaunchCooperativeKernel", "_ptsz", note_work, 8),
+    WATCH_VARIANTS("cuLaunchKernelEx", "_ptsz", note_work, IN_LAUNCH_CONFIG),
+    WATCH_VARIANTS("cuMemsetD8Async", "_ptsz", note_work, 3),
+    WATCH_VARIANTS("cuLaunchHostFunc", "_ptsz", note_work, 0),
+    WATCH_VARIANTS("cuGraphLaunch", "_ptsz", note_work, 1),
+    WATCH_VARIANTS("cuMemcpyAsync", "_ptsz", note_work, 3),
+    WATCH_VARIANTS("cuMemcpyHtoDAsync_v2", "_ptsz", note_work, 3),
+    WATCH_VARIANTS("cuMemcpyDtoHAsync_v2", "_ptsz", note_work, 3),
+    WATCH_VARIANTS("cuMemcpyDtoDAsync_v2", "_ptsz", note_work, 3),
+    WATCH_VARIANTS("cuMemcpy2DAsync_v2", "_ptsz", note_work, 1),
+    WATCH_VARIANTS("cuMemcpy3DAsync_v2", "_ptsz", note_work, 1),
+    WATCH_VARIANTS("cuMemcpyPeerAsync", "_ptsz", note_work, 5),
     WATCH("cuEventRecord", note_record),
     WATCH("cuEventRecordWithFlags", note_record),
     {0},

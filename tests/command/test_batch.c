@@ -81,7 +81,7 @@ TEST(without_a_cache_it_learns_for_itself)
 {
     assert_has(
         run("XDG_CACHE_HOME=/dev/null gpufast batch sh -c 'static launch; static launch'").calls,
-        "queues 1,");
+        "queues 3,");
 }
 
 #define AB "gpufast ab -r 2 -w 0 --back-to-back 0 --breakdown 1 --export-json a.json --level "
@@ -94,7 +94,7 @@ TEST(ab_keeps_profiles_apart_and_says_which_runs_it_timed)
         "[.results[].run] == [\"first\", \"later\"] and .results[1].mechanisms.queues.applied");
     struct result result = run(AB "fast --first-run -- static launch; ls -d gpufast*");
     assert_has(result.out, "gpufast (first runs");
-    assert_lacks(result.calls, "queues 1,");
+    assert_lacks(result.calls, "queues 3,");
     ck_assert_int_ne(result.status, 0);
 }
 

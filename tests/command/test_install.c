@@ -37,7 +37,8 @@ TEST(a_staged_tree_runs_and_uninstalls_without_a_trace)
                                 "moved/bin/gpufast run " MAIN_JOB));
     assert_has(run("PKG_CONFIG_PATH=moved/lib64/pkgconfig pkg-config --libs gpufast").out,
                "-L/opt/x/lib64 -lgpufast");
-    assert_has(run("cat moved/share/systemd/user/*").out, "ExecStart=/opt/x/bin/gpufast keep\n");
+    assert_has(run("cat moved/share/systemd/user/*").out,
+               "ExecStart=\"/opt/x/bin/gpufast\" keep\n");
     ck_assert_str_eq(
         run(MAKE "-C $SOURCE uninstall DESTDIR=\"$PWD/a b\" $PATHS && find 'a b' ! -type d && "
                  "echo gone")
@@ -57,8 +58,8 @@ TEST(the_library_keeps_the_compilers_control_flow_note)
 
 TEST(a_prefix_that_cannot_be_preloaded_is_refused)
 {
-    struct result result = run(INSTALL "PREFIX=\"$PWD/a b\"; ls -d a*");
-    assert_has(result.err, "LD_PRELOAD and modulefiles cannot hold a space");
+    struct result result = run(INSTALL "PREFIX=\"$PWD/a:b\"; ls -d a*");
+    assert_has(result.err, "LD_PRELOAD and modulefiles cannot hold");
     ck_assert_str_eq(result.out, "");
 }
 

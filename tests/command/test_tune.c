@@ -4,7 +4,7 @@
 
 static const char *const USAGE[][2] = {
     {"static launch",
-     ".streams == 1 and .copy_streams == 0 and ([.[]] | map(select(. == true)) | length) == 0"},
+     ".streams == 1 and .copy_streams == 1 and ([.[]] | map(select(. == true)) | length) == 0"},
     {"static streams:5 launch", ".streams == 6"},
     {"static launch per-thread", ".streams == 2"},
     {"static fork:sleep:1 count", ".forks_first"},
@@ -40,8 +40,8 @@ TEST(the_winners_are_printed_and_can_be_sourced)
 }
 
 static const char *const STEPS[][3] = {
-    {"", "queues -- static launch", "CUDA_DEVICE_MAX_CONNECTIONS=1 gpufast run"},
-    {"", "queues -- static streams:3", "queues  CUDA_DEVICE_MAX_CONNECTIONS=3\n"},
+    {"", "queues -- static launch", "CUDA_DEVICE_MAX_CONNECTIONS=3 gpufast run"},
+    {"", "queues -- static streams:3", "queues  CUDA_DEVICE_MAX_CONNECTIONS=6\n"},
     {"", "copies -- static launch", "copies  CUDA_DEVICE_MAX_COPY_CONNECTIONS=1\n"},
     {"", "copies -- static copy:async copy-on-new-stream",
      "not tried: it copies on several streams"},

@@ -38,6 +38,10 @@ $(GPU)/libraries: tests/gpu/libraries.cu
 	@mkdir -p $(@D)
 	$(NVCC) $< -o $@ -lcublas -lcufft
 
+$(GPU)/handshake: tests/gpu/handshake.cu
+	@mkdir -p $(@D)
+	$(NVCC) $(NVCCFLAGS) $< -o $@ $(STUBS) -lcuda
+
 $(GPU)/deep_free: tests/gpu/deep_free.cu
 	@mkdir -p $(@D)
 	$(NVCC) -shared -Xcompiler -fPIC $< -o $(@D)/libdeep_free.so
@@ -58,7 +62,7 @@ $(GPU)/%: tests/gpu/%.c
 .PHONY: examples gpu-tests check-gpu
 examples: $(EXAMPLES)
 gpu-tests: all examples $(addprefix $(GPU)/,scenarios libraries libplugin.so linked resources pinned \
-    deep_free $(if $(HAS_OPENCL),opencl-linked opencl-loaded))
+    deep_free handshake $(if $(HAS_OPENCL),opencl-linked opencl-loaded))
 
 HAS_GPU = $(shell nvidia-smi -L >/dev/null 2>&1 && echo yes)
 check-gpu: all

@@ -114,6 +114,18 @@ test_levels() {
     same GPUFAST_LEVEL=fast "$newest" launch reset symbol flags:4 reset launch print reset
 }
 
+test_queues() {
+    local way level
+    for level in fast max; do
+        for way in kernel value copy; do
+            rm -rf "$XDG_CACHE_HOME/gpufast"
+            diff <(printf 'released\n%.0s' {1..5}) <(GPUFAST_KEEP='' "$build/gpufast" batch -q --level $level -- \
+                sh -c "for way in none none $way $way $way; do ./handshake \$way; done" 2>/dev/null)
+            verdict $? "a stream that waits is released by $way at $level"
+        done
+    done
+}
+
 test_pinned() {
     for level in default fast; do same GPUFAST_LEVEL=$level ./pinned; done
     logs "pinned: applied" ./pinned

@@ -135,7 +135,7 @@ TABLE_TEST(the_helper_holds_only_the_driver_and_then_leaves, 2)
     ck_assert_int_eq(occurrences(held, "/dev/nvidia-uvm"), _i ? 2 : 1);
     ck_assert_int_le(occurrences(held, "pipe:"), 1);
     assert_lacks(held, "/tmp/");
-    assert_lacks(held, "/dev/null");
+    ck_assert_int_eq(occurrences(held, "/dev/null"), 1); /* the lock that announces the teardown */
     int status = -1;
     ck_assert_int_gt(wait(&status), 0);
     ck_assert_int_eq(status, 0);

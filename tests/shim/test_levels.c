@@ -35,14 +35,14 @@ TABLE_TEST(no_keeper_is_left, ROWS(NO_KEEPER))
 }
 
 static const char *const SECOND_RUNS[][3] = {
-    {"", "launch", "queues 1, copy queues 1"},
-    {"", "streams:3", "queues 3, copy queues 1"},
+    {"", "launch", "queues 3, copy queues 1"},
+    {"", "streams:3", "queues 6, copy queues 1"},
     {"", "streams:8", "queues 8, copy queues 1"},
-    {"", "start:0 start:0 wait launch", "queues 3, copy queues 1"},
-    {"", "copy:async copy-on-new-stream", "queues 2, copy queues 8"},
+    {"", "start:0 start:0 wait launch", "queues 5, copy queues 1"},
+    {"", "copy:async copy-on-new-stream", "queues 4, copy queues 8"},
     {"SIM_CARDS=2", "select-all launch", "queues 8, copy queues 8"},
     {"CUDA_DEVICE_MAX_CONNECTIONS=4", "launch", "queues 4, copy queues 8"},
-    {"CUDA_DEVICE_MAX_COPY_CONNECTIONS=2", "launch", "queues 1, copy queues 2"},
+    {"CUDA_DEVICE_MAX_COPY_CONNECTIONS=2", "launch", "queues 3, copy queues 2"},
 };
 
 TABLE_TEST(the_second_run_gets_the_queues_that_the_first_needed, ROWS(SECOND_RUNS))
@@ -57,7 +57,7 @@ TABLE_TEST(the_second_run_gets_the_queues_that_the_first_needed, ROWS(SECOND_RUN
 TEST(a_run_that_is_killed_teaches_too)
 {
     run(FAST "static launch; " FAST "static streams:4 kill:9");
-    assert_has(run(FAST "static launch").calls, "queues 4,");
+    assert_has(run(FAST "static launch").calls, "queues 7,");
 }
 
 TEST(the_profile_is_written_only_on_a_change)
@@ -140,7 +140,7 @@ TEST(each_script_has_its_own_profile_which_doctor_shows_and_forgets)
     ck_assert_int_eq(occurrences(run("ls gpufast").out, ".profile"), 3);
     const char *shown = run("gpufast doctor one.py").out;
     ck_assert_int_eq(occurrences(shown, "Profile of "), 1);
-    assert_has(shown, "queues          yes: 1 of 8");
+    assert_has(shown, "queues          yes: 3 of 8");
     ck_assert_str_eq(run("gpufast doctor --forget one.py; gpufast doctor --forget").out,
                      "forgot 1 profile\nforgot 2 profiles\n");
 }

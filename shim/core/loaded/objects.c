@@ -1,6 +1,8 @@
 #include "shim/core/loaded/objects.h"
 
 #include <gnu/libc-version.h>
+#include <sched.h>
+#include <sys/auxv.h>
 
 #pragma weak gnu_get_libc_version
 
@@ -9,6 +11,55 @@
 #else
 #define OLDEST_DLSYM "GLIBC_2.17"
 #endif
+
+/* A forked child gets the lock of dl_iterate_phdr as it is, and would wait for it in dlopen for
+ * ever. So the shim's walks and forks keep out of each other's way. */
+static _Atomic int walks;
+static _Atomic int forks;
+static THREAD_LOCAL int own_walks;
+static THREAD_LOCAL int own_forks;
+
+/* Not for ever: the other thread may be waiting for a lock of the program's that this one holds. */
+static bool yields_until(int64_t *deadline)
+{
+    *deadline = *deadline ? *deadline : now_ns() + 1000000000;
+    sched_yield();
+    return now_ns() < *deadline;
+}
+
+int objects_iterate(int (*callback)(struct dl_phdr_info *, size_t, void *), void *data)
+{
+    bool first = !own_walks++;
+    walks++;
+    for (int64_t deadline = 0, waits = first; waits && forks > own_forks; walks++) {
+        walks--;
+        waits = yields_until(&deadline);
+    }
+    int result = dl_iterate_phdr(callback, data);
+    walks--;
+    own_walks--;
+    return result;
+}
+
+void objects_before_fork(void)
+{
+    own_forks++;
+    forks++;
+    for (int64_t deadline = 0; walks > own_walks && yields_until(&deadline);)
+        continue;
+}
+
+void objects_after_fork(void)
+{
+    forks--;
+    own_forks--;
+}
+
+void objects_after_fork_in_child(void)
+{
+    forks = --own_forks;
+    walks = own_walks;
+}
 
 struct search {
     bool (*matches)(const struct object *object, void *data);
@@ -40,7 +91,7 @@ static int visit(struct dl_phdr_info *info, size_t size, void *data)
 struct object objects_find(bool (*matches)(const struct object *object, void *data), void *data)
 {
     struct search search = {.matches = matches, .data = data};
-    dl_iterate_phdr(visit, &search);
+    objects_iterate(visit, &search);
     return search.found;
 }
 
@@ -76,6 +127,22 @@ bool object_is_shim(const void *address)
     extern const char shim_end[] __asm__("_end") __attribute__((visibility("hidden")));
     struct object shim = {.start = (uintptr_t)shim_start, .end = (uintptr_t)shim_end};
     return object_holds(&shim, address);
+}
+
+static bool is_library(const struct object *object, void *unused)
+{
+    (void)unused;
+    return *object->path && object->start != getauxval(AT_SYSINFO_EHDR);
+}
+
+bool object_shim_is_first(void)
+{
+    return object_is_shim((const void *)objects_find(is_library, NULL).start);
+}
+
+struct object object_libc(void)
+{
+    return object_at((const void *)gnu_get_libc_version);
 }
 
 const Elf64_Phdr *object_segment(const struct object *object, uint32_t type, const void *address)

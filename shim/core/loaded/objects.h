@@ -19,6 +19,12 @@ struct object {
     size_t segment_count;
 };
 
+/* dl_iterate_phdr, which no fork interrupts; the other three are the fork handlers for that. */
+int objects_iterate(int (*callback)(struct dl_phdr_info *, size_t, void *), void *data);
+void objects_before_fork(void);
+void objects_after_fork(void);
+void objects_after_fork_in_child(void);
+
 /* Gives the first object, in the order of loading, for which `matches` is true. It runs under the
  * lock of dl_iterate_phdr, which the loader does not hold while constructors run. */
 struct object objects_find(bool (*matches)(const struct object *object, void *data), void *data);
@@ -26,6 +32,7 @@ struct object objects_find(bool (*matches)(const struct object *object, void *da
 struct object object_at(const void *address);
 struct object object_named(const char *file_prefix);
 struct object object_main(void);
+struct object object_libc(void);
 
 static inline bool object_holds(const struct object *object, const void *address)
 {
@@ -33,6 +40,9 @@ static inline bool object_holds(const struct object *object, const void *address
 }
 
 bool object_is_shim(const void *address);
+
+/* Whether the shim was loaded before every other library, so that its constructor runs last. */
+bool object_shim_is_first(void);
 
 /* The first segment of this type that holds `address`, or any address if that is NULL. */
 const Elf64_Phdr *object_segment(const struct object *object, uint32_t type, const void *address);

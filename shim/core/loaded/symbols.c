@@ -1,6 +1,7 @@
 #include "shim/core/loaded/symbols.h"
 
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #if defined(__x86_64__)
@@ -186,10 +187,10 @@ bool slot_write(const struct slot *slot, void *value)
     size_t size = (size_t)getpagesize();
     char *page = (char *)((uintptr_t)slot->address / size * size);
     bool read_only = object_segment(slot->object, PT_GNU_RELRO, page + size - 1);
-    if (read_only && mprotect(page, size, PROT_READ | PROT_WRITE) != 0)
+    if (read_only && syscall(SYS_mprotect, page, size, PROT_READ | PROT_WRITE) != 0)
         return false;
     __atomic_store_n(slot->address, value, __ATOMIC_RELEASE);
     if (read_only)
-        mprotect(page, size, PROT_READ);
+        syscall(SYS_mprotect, page, size, PROT_READ);
     return true;
 }

@@ -3,6 +3,7 @@
 #include "common/batch/protocol.h"
 #include "common/system/host.h"
 #include "shim/core/loaded/objects.h"
+#include "shim/core/loaded/own_calls.h"
 #include "shim/core/state/signals.h"
 
 #include <errno.h>
@@ -57,6 +58,7 @@ const struct settings *settings(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     if (!was_read && objects_use_glibc()) { /* in a musl program all stays off */
+        own_calls_bind();                   /* so that nothing under the once can call the loader */
         sigset_t before = signals_block();
         pthread_once(&once, read_current);
         signals_restore(&before);

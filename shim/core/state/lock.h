@@ -1,8 +1,13 @@
 /* All of the shim's locks, and their order.
  *
- * The loader's locks and the driver's come first: no code calls either while it holds one of these.
- * No code holds two of these at once, and none is held across a fork. Signals are blocked while
- * one is held, because a handler may call exit or fork, which come back into the shim. */
+ *   1. the loader's lock, which dlopen holds while constructors run, and the driver's locks
+ *   2. the lock of dl_iterate_phdr
+ *   3. the pthread_once in config.c, which is the only one
+ *   4. LOCK_PROFILE
+ *   5. one of the other two
+ *
+ * No code takes an earlier one while it holds a later one, and none is held across a fork. Signals
+ * are blocked from 3 on, because a handler may call exit or fork, which come back into the shim. */
 #ifndef GPUFAST_LOCK_H
 #define GPUFAST_LOCK_H
 

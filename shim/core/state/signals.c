@@ -1,7 +1,11 @@
 #include "shim/core/state/signals.h"
 
+#include "common/system/records.h"
+
+#include <inttypes.h>
 #include <pthread.h>
 #include <stdint.h>
+#include <ucontext.h>
 
 static _Atomic uint64_t usually_blocked;
 
@@ -40,12 +44,55 @@ static bool is_fault(int number)
            number == SIGABRT;
 }
 
+#if defined(__x86_64__)
+static bool maps_address(const char *line, const void *address)
+{
+    char *rest = NULL;
+    return (uintptr_t)address >= strtoumax(line, &rest, 16) &&
+           (uintptr_t)address < strtoumax(rest + 1, NULL, 16);
+}
+
+/* The kernel calls a handler with the C library's sa_restorer as its return address, below the
+ * interrupted context. A frame that has ended may have left one, which only costs the hand-off. */
+__attribute__((no_sanitize("address", "thread"))) static bool
+stack_may_hold_frame(const struct sigaction *action)
+{
+    enum { USER_CODE_SEGMENT = 0x33, DEEPEST = 8 << 20 };
+    char line[48];
+    void *const *word = __builtin_frame_address(0);
+    if (!action->sa_restorer ||
+        !record_find("/proc/self/maps", '\n', line, sizeof line, maps_address, word))
+        return true;
+    uintptr_t top = strtoumax(strchr(line, '-') + 1, NULL, 16);
+    if (top - (uintptr_t)word > DEEPEST)
+        return true;
+    for (; (uintptr_t)(word + 1) + offsetof(ucontext_t, uc_sigmask) <= top; word++)
+        if (*word == (void *)action->sa_restorer &&
+            (uint16_t)((const ucontext_t *)(word + 1))->uc_mcontext.gregs[REG_CSGSFS] ==
+                USER_CODE_SEGMENT)
+            return true;
+    return false;
+}
+#else
+/* signal() in strict ISO C sets SA_NODEFER, and only the stack could tell that no handler runs. */
+static bool stack_may_hold_frame(const struct sigaction *action)
+{
+    (void)action;
+    return true;
+}
+#endif
+
+bool signals_on_alternate_stack(void)
+{
+    stack_t stack;
+    return sigaltstack(NULL, &stack) == 0 && (stack.ss_flags & SS_ONSTACK);
+}
+
 /* The kernel blocks a signal while its handler runs, unless SA_NODEFER is set. Crash reporters set
  * that for faults, and show by their alternate stack. */
 bool signals_maybe_in_handler(void)
 {
-    stack_t stack;
-    if (sigaltstack(NULL, &stack) == 0 && (stack.ss_flags & SS_ONSTACK))
+    if (signals_on_alternate_stack())
         return true;
     uint64_t blocked = signals_blocked();
     for (int number = 1; number < NSIG; number++) {
@@ -56,7 +103,7 @@ bool signals_maybe_in_handler(void)
         bool handled = action.sa_handler != SIG_DFL && action.sa_handler != SIG_IGN;
         if (blocked & bit ? handled || !(usually_blocked & bit)
                           : (action.sa_flags & SA_NODEFER) && !is_fault(number))
-            return true;
+            return stack_may_hold_frame(&action);
     }
     return false;
 }

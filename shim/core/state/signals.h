@@ -16,6 +16,9 @@ uint64_t signals_blocked(void);
 /* Remembers which signals this thread has blocked outside any handler. */
 void signals_note_usual_mask(void);
 
+/* Such a stack may be too small for any of the shim's work. */
+bool signals_on_alternate_stack(void);
+
 /* Whether this thread may be in a handler. The code that it interrupted may hold a lock of malloc
  * or of the driver, so the shim then calls neither, and waits for its threads only so long. */
 bool signals_maybe_in_handler(void);

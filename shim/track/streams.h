@@ -1,0 +1,25 @@
+/* Counts the streams that need a hardware queue, and notes work that may wait for other streams. */
+#ifndef GPUFAST_SHIM_TRACK_STREAMS_H
+#define GPUFAST_SHIM_TRACK_STREAMS_H
+
+#include "common/profile/profile.h"
+#include "shim/core/hook.h"
+#include "shim/core/loaded/objects.h"
+
+extern const struct hook STREAM_HOOKS[];
+
+/* A watcher for a driver function that takes a stream, or NULL for one that takes none. `name` is
+ * as for hooks_wrap. */
+const struct hook *streams_hook(const char *name, const void *real);
+
+/* In such a watcher: the stream, never 0. */
+CUstream streams_watched(const uintptr_t *arguments);
+enum { IN_LAUNCH_CONFIG = 98, NO_ARGUMENT = 99 }; /* values of a hook's `argument` */
+
+/* Notes NCCL, NVSHMEM and UCX. */
+void streams_look_at(const struct object *library);
+
+/* Fills in those fields. */
+void streams_describe(struct profile *run);
+
+#endif
