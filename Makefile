@@ -46,7 +46,7 @@ $(CUDA_INCLUDE)/cuda.h:
 	@echo "cuda.h not found: set CUDA_HOME to a CUDA 12 or later, or run scripts/setup.sh" >&2; exit 1
 
 # musl refuses to start a program whose preload has a reference that it cannot meet, unless it is weak.
-GLIBC_ONLY := '__*_chk' '__isoc*' '*64' __clone __register_atfork dlvsym secure_getenv
+GLIBC_ONLY := '__*_chk' '__isoc*' '*64' __clone __fork __register_atfork dlvsym secure_getenv
 OBJCOPY ?= $(shell $(CC) -print-prog-name=objcopy)
 
 # -MD, not -MMD, which would leave out the CUDA headers.
@@ -73,7 +73,7 @@ $(COMMON): $(call objects_of,$(call sources_in,common))
 $(LIBRARY): $(SHIM_OBJECTS) $(COMMON) shim/interpose/exports.map
 	$(CC) $(CFLAGS) $(SANITIZE) $(COVERAGE) $(LDFLAGS) -shared -o $@ $(filter-out %.map,$^) -Wl,-soname,$(@F) \
 	    -Wl,--version-script=$(filter %.map,$^),-Bsymbolic-functions,-O1,--as-needed,--sort-section=alignment \
-	    -Wl,--wrap=close,-z,nodelete,-z,noexecstack,-z,noseparate-code -ldl -pthread
+	    -Wl,--wrap=close,--wrap=getppid,--wrap=setpgid,--wrap=setsid,-z,nodelete,-z,noexecstack,-z,noseparate-code -ldl -pthread
 
 $(HELPER): $(call objects_of,$(call sources_in,helper)) $(COMMON)
 	$(CC) $(CFLAGS) $(SANITIZE) $(COVERAGE) $(LDFLAGS) $^ -o $@ -Wl,--as-needed -ldl

@@ -12,7 +12,7 @@ from pathlib import Path
 SHIM = "interpose/arch interpose lifecycle standby exit start learn memory wait track core".split()
 SHIM += ["core/state", "core/loaded"]
 CLI = "commands report tune bench bench/measure batch probe util".split()
-COMMON = [f"common/{name}" for name in "policy profile batch settings system elf".split()] + ["common"]
+COMMON = [f"common/{name}" for name in "policy/standby policy profile batch settings system elf".split()] + ["common"]
 STACKS = [
     [f"shim/{name}" for name in SHIM] + COMMON,
     [f"cli/{name}" for name in CLI] + ["helper"] + COMMON,

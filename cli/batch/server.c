@@ -1,36 +1,52 @@
 #include "cli/batch/server.h"
 
-#include "cli/batch/pool.h"
-#include "common/batch/protocol.h"
+#include "cli/util/cli.h"
+#include "common/system/limits.h"
+#include "common/system/processes.h"
 
 #include <errno.h>
-#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/epoll.h>
+#include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <sys/un.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-enum { MAX_CALLERS = 128 };
+enum role { LISTENER, SIGNALS, CALLER, TEMPLATE, STANDBY };
 
-/* A connection whose first message has yet to come, or that waits for the card's memory. */
-static struct caller {
+/* Signals go only to a peer whose socket is still open, so its pid cannot be another's yet. */
+struct peer {
+    bool connected;
     int socket;
-    int pid; /* 0: the place is free */
-    bool awaits_memory;
-} callers[MAX_CALLERS];
+    int pid;
+    int waiter;
+    enum cause cause;          /* that it gave as it ended */
+    enum message_kind awaited; /* a caller's question that waits for standbys to end, or 0 */
+    card_set cards;            /* that it asked about */
+};
 
-static int listening = -1;
-static int signals = -1;
-static int batch;
-static bool ending;
+static struct {
+    int events;
+    int listener;
+    int batch;
+    bool ending;
+    struct pool pool;
+    struct peer callers[MAX_CALLERS];
+    struct peer templates[MAX_SERIES];
+    struct peer standbys[MAX_STANDBYS];
+    char details[MAX_SERIES][sizeof((struct message){0}.text)]; /* of each series' trouble */
+    struct {
+        int pid; /* of a program that needs these cards, while it lives */
+        card_set cards;
+    } claims[MAX_CARDS];
+} server;
 
 int server_listen(const char *path)
 {
     struct sockaddr_un address = {.sun_family = AF_UNIX};
-    enum { FILES_NEEDED = 1024 }; /* poll takes no more places than ulimit -n */
+    enum { FILES_NEEDED = 1024 }; /* a socket for each caller, template and standby */
     struct rlimit files;
     if (getrlimit(RLIMIT_NOFILE, &files) == 0 && files.rlim_cur < FILES_NEEDED) {
         warning("there will be no standbys: they need ulimit -n %d or more", FILES_NEEDED);
@@ -48,227 +64,294 @@ int server_listen(const char *path)
     return -1;
 }
 
-static void hang_up(struct caller *caller)
+static void watch(int socket, enum role role, int index, int operation)
 {
-    close(caller->socket);
-    caller->pid = 0;
+    epoll_ctl(server.events, operation, socket,
+              &(struct epoll_event){EPOLLIN, {.u32 = (unsigned)role << 16 | (unsigned)index}});
+}
+
+/* Another process may have a copy of the socket, and epoll would go on reporting it. */
+static void hang_up(struct peer *peer)
+{
+    epoll_ctl(server.events, EPOLL_CTL_DEL, peer->socket, NULL);
+    close(peer->socket);
+    peer->connected = false;
 }
 
 static void accept_caller(void)
 {
-    int socket = accept4(listening, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
+    int socket = accept4(server.listener, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
     int pid = socket_peer(socket);
-    struct caller *caller = callers;
-    while (caller < callers + MAX_CALLERS && caller->pid)
-        caller++;
-    if (pid && caller < callers + MAX_CALLERS && process_descends_from(pid, batch))
-        *caller = (struct caller){socket, pid, false};
-    else
+    int index = 0;
+    while (index < MAX_CALLERS && server.callers[index].connected)
+        index++;
+    if (!pid || index == MAX_CALLERS) {
         close(socket);
-}
-
-/* Gives why no standby takes the launch, or NULL. */
-static const char *offer(const struct caller *caller, struct message *job, const int *descriptors)
-{
-    struct kind *kind = kind_of(job->identity, caller->pid);
-    struct standby *standby = kind ? pool_take(kind, job->number) : NULL;
-    if (!standby)
-        return kind && kind->trouble  ? kind->trouble
-               : kind && kind->wanted ? "no standby was ready"
-                                      : "no standby matches its files, number of arguments, "
-                                        "variables and credentials yet";
-    job->pid = caller->pid;
-    if (!message_send(standby->socket, job, descriptors)) {
-        pool_end(standby);
-        return "its standby has died";
-    }
-    standby->state = OFFERED;
-    standby->since = now_ns();
-    standby->launcher = caller->socket;
-    standby->launcher_pid = caller->pid;
-    return NULL;
-}
-
-static void hear_caller(struct caller *caller)
-{
-    struct message message;
-    int descriptors[MAX_DESCRIPTORS];
-    if (caller->awaits_memory || !message_receive(caller->socket, &message, descriptors)) {
-        hang_up(caller);
         return;
     }
-    const char *why_not = message.kind == MESSAGE_ASK ? offer(caller, &message, descriptors) : "";
-    for (int i = 0; i < message.count; i++)
-        close(descriptors[i]);
-    struct kind *kind =
-        message.kind == MESSAGE_WANT ? kind_of(message.identity, caller->pid) : NULL;
-    if (kind)
-        pool_note_ending(kind, false);
-    if (message.kind == MESSAGE_YIELD) {
-        pool_step_aside();
-        caller->awaits_memory = true;
-    } else if (why_not) {
-        message_say(caller->socket, MESSAGE_MISS, 0, why_not);
-        hang_up(caller);
-    } else {
-        caller->pid = 0; /* the standby has its socket now */
-    }
+    server.callers[index] = (struct peer){true, socket, .pid = pid};
+    watch(socket, CALLER, index, EPOLL_CTL_ADD);
 }
 
-static void drop_launcher(struct standby *standby)
+static void note_claims(int pid, card_set cards)
 {
-    close(standby->launcher);
-    standby->launcher = -1;
-}
-
-static void hear_standby(struct standby *standby)
-{
-    struct message message = {0};
-    bool heard = message_receive(standby->socket, &message, NULL);
-    if (heard && message.kind == MESSAGE_PARKED) {
-        pool_note_card(message.number);
-        standby->state = standby->state == STARTING ? PARKED : standby->state;
-    } else if (heard && message.kind == MESSAGE_READY &&
-               message_say(standby->launcher, MESSAGE_TAKEN, standby->pid, NULL)) {
-        message_say(standby->socket, MESSAGE_GO, 0, NULL);
-        close(standby->socket);
-        standby->socket = -1;
-        standby->state = RUNNING;
-    } else {
-        /* A standby that fails by itself would do so again. One whose launcher has died would not.
-         */
-        if (heard && message.kind == MESSAGE_UNFIT &&
-            (standby->state != OFFERED || process_is_alive(standby->launcher_pid)))
-            pool_suspend(standby->kind, text_of("%s", message.text));
-        pool_end(standby);
-    }
-}
-
-static void hear_launcher(struct standby *standby)
-{
-    struct message message;
-    if (message_receive(standby->launcher, &message, NULL) && message.kind == MESSAGE_SIGNAL) {
-        kill(standby->pid, message.number);
-        return;
-    }
-    drop_launcher(standby);
-    pool_end(standby);
-}
-
-static void note_status(struct standby *standby, int status)
-{
-    bool running = standby->state == RUNNING;
-    standby->stopped = WIFSTOPPED(status);
-    if (WIFCONTINUED(status)) {
-        if (running)
-            kill(standby->launcher_pid, SIGCONT);
-        return;
-    }
-    if (running)
-        message_say(standby->launcher, MESSAGE_STATUS, status, NULL);
-    if (standby->stopped)
-        return;
-    if (running)
-        pool_note_ending(standby->kind, true);
-    else if (WIFEXITED(status) ? standby->state != ENDING && !standby->kind->trouble
-                               : WTERMSIG(status) != SIGKILL)
-        pool_suspend(standby->kind, "a standby failed as it started");
-    if (!running)
-        message_say(standby->launcher, MESSAGE_MISS, 0,
-                    standby->kind->trouble ? standby->kind->trouble : "its standby has died");
-    drop_launcher(standby);
-    close(standby->socket);
-    standby->state = FREE;
-}
-
-static void hear_signals(void)
-{
-    for (struct signalfd_siginfo info; read(signals, &info, sizeof info) > 0;)
-        ending |= info.ssi_signo == SIGTERM;
-    for (struct standby *standby = standbys; standby < standbys + MAX_STANDBYS; standby++)
-        for (int status = 0; standby->state != FREE &&
-                             waitpid(standby->pid, &status, WNOHANG | WUNTRACED | WCONTINUED) > 0;)
-            note_status(standby, status);
-}
-
-/* A launcher cannot catch SIGSTOP to pass it on. */
-static void follow_stopped_launchers(void)
-{
-    for (struct standby *standby = standbys; standby < standbys + MAX_STANDBYS; standby++)
-        if (standby->state == RUNNING && !standby->stopped &&
-            process_is_stopped(standby->launcher_pid)) {
-            kill(standby->pid, SIGSTOP);
-            if (!process_is_stopped(standby->launcher_pid))
-                kill(standby->pid, SIGCONT);
+    card_set all = 0;
+    for (size_t i = 0; i < COUNT_OF(server.claims); i++) {
+        __typeof__(*server.claims) *claim = &server.claims[i];
+        if (claim->pid && !process_is_alive(claim->pid))
+            claim->pid = 0;
+        if (pid && (claim->pid == pid || !claim->pid)) {
+            claim->cards = cards | (claim->pid ? claim->cards : 0);
+            claim->pid = pid;
+            pid = 0;
         }
+        all |= claim->pid ? claim->cards : 0;
+    }
+    pool_yield(&server.pool, all | cards);
 }
 
-/* Places without a descriptor hold -1, which poll passes over. */
-static void serve_once(int timeout_ms)
+static void hear_caller(int index)
 {
-    struct {
-        struct pollfd listener, signals, callers[MAX_CALLERS], standbys[MAX_STANDBYS],
-            launchers[MAX_STANDBYS];
-    } watched = {.listener = {listening, POLLIN, 0}, .signals = {signals, POLLIN, 0}};
-    for (int i = 0; i < MAX_CALLERS; i++)
-        watched.callers[i] = (struct pollfd){callers[i].pid ? callers[i].socket : -1, POLLIN, 0};
-    for (int i = 0; i < MAX_STANDBYS; i++) {
-        watched.standbys[i] =
-            (struct pollfd){standbys[i].state ? standbys[i].socket : -1, POLLIN, 0};
-        watched.launchers[i] =
-            (struct pollfd){standbys[i].state ? standbys[i].launcher : -1, POLLIN, 0};
+    struct peer *caller = &server.callers[index];
+    struct message message;
+    if (server.pool.launches[index].exists || caller->awaited ||
+        !message_receive(caller->socket, &message, NULL))
+        message = (struct message){0};
+    caller->cards = pool_cards_named(&server.pool, message.cards[0]);
+    if (message.kind == MESSAGE_ASK && !server.ending &&
+        process_descends_from(caller->pid, server.batch)) {
+        pool_launch_asks(&server.pool, index, &message.request);
+        return;
     }
-    poll((struct pollfd *)&watched,
-         listening < 0 && !ending ? 2 : sizeof watched / sizeof(struct pollfd), timeout_ms);
+    if (message.kind == MESSAGE_RAN)
+        pool_program_ran(&server.pool, message.request.program);
+    else if (message.kind == MESSAGE_HELD)
+        pool_want_sizes(&server.pool, caller->cards);
+    else if (message.kind == MESSAGE_YIELD)
+        note_claims(caller->pid, caller->cards);
+    else if (message.kind == MESSAGE_RELEASE)
+        pool_release(&server.pool, CAUSE_RELEASED);
+    caller->awaited = message.kind;
+    if (message.kind < MESSAGE_HELD || message.kind > MESSAGE_USAGE) {
+        pool_launch_gone(&server.pool, index);
+        hang_up(caller);
+    }
+}
 
-    for (int i = 0; i < MAX_STANDBYS; i++) {
-        if (watched.standbys[i].revents)
-            hear_standby(&standbys[i]);
-        if (watched.launchers[i].revents)
-            hear_launcher(&standbys[i]);
+static void keep_trouble(struct peer *peer, int series, const struct message *message)
+{
+    peer->cause = message->kind == MESSAGE_UNFIT ? message->cause : CAUSE_NONE;
+    if (message->cause)
+        memcpy(server.details[series], message->text, sizeof message->text);
+}
+
+static void hear_template(int series)
+{
+    struct peer *template = &server.templates[series];
+    struct message message;
+    if (!message_receive(template->socket, &message, NULL)) {
+        hang_up(template);
+        pool_template_gone(&server.pool, series, template->cause);
+        return;
     }
-    hear_signals();
-    follow_stopped_launchers();
-    for (int i = 0; i < MAX_CALLERS; i++) {
-        if (watched.callers[i].revents)
-            hear_caller(&callers[i]);
-        if (callers[i].pid && callers[i].awaits_memory && !pool_count(NULL, ENDING, ENDING))
-            hang_up(&callers[i]);
+    keep_trouble(template, series, &message);
+    if (message.kind == MESSAGE_TEMPLATE)
+        template->pid = message.number;
+    if (message.kind == MESSAGE_READY)
+        pool_template_ready(&server.pool, series, message.bytes);
+    if (message.kind == MESSAGE_TEMPLATE &&
+        server.pool.series[series].template_state == TEMPLATE_ENDING)
+        kill(template->pid, SIGKILL);
+}
+
+static void hear_standby(int index)
+{
+    struct peer *standby = &server.standbys[index];
+    struct message message;
+    if (!message_receive(standby->socket, &message, NULL)) {
+        hang_up(standby);
+        pool_standby_gone(&server.pool, index, standby->cause);
+        return;
     }
-    if (watched.listener.revents)
+    keep_trouble(standby, server.pool.standbys[index].series, &message);
+    if (message.kind == MESSAGE_WAITER)
+        standby->waiter = message.number;
+    if (message.kind == MESSAGE_CARDS)
+        pool_standby_names_cards(&server.pool, index, &message);
+    if (message.kind == MESSAGE_PARKED) {
+        standby->pid = message.number;
+        pool_standby_parked(&server.pool, index, &message);
+    }
+    if (message.kind == MESSAGE_STARTED)
+        pool_standby_started(&server.pool, index);
+}
+
+static void send_miss(struct pool_action action)
+{
+    struct peer *caller = &server.callers[action.launch];
+    struct message miss = {MESSAGE_MISS, action.kind == ACTION_MISS_AND_FORK,
+                           .cause = action.cause};
+    bool has_detail = action.cause == CAUSE_TAKEOVER_FAILED || action.cause == CAUSE_NO_CONTEXT ||
+                      action.cause == CAUSE_STALE || action.cause == CAUSE_VARIABLE_READ ||
+                      action.cause == CAUSE_PYTHON_UNFIT ||
+                      (action.cause == CAUSE_DIFFERS && action.number == EQUAL_COUNT);
+    snprintf(miss.text, sizeof miss.text, "%s",
+             has_detail                      ? server.details[action.series]
+             : action.cause == CAUSE_DIFFERS ? equal_attribute_name(action.number)
+                                             : "");
+    message_send(caller->socket, &miss, -1);
+    if (action.kind == ACTION_MISS) {
+        hang_up(caller);
+        return;
+    }
+    server.templates[action.series] = (struct peer){true, .socket = caller->socket};
+    watch(caller->socket, TEMPLATE, action.series, EPOLL_CTL_MOD);
+    caller->connected = false;
+}
+
+static void send_fork(struct pool_action action)
+{
+    int pair[2];
+    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, pair) != 0) {
+        pool_standby_gone(&server.pool, action.standby, CAUSE_HOST_FULL);
+        return;
+    }
+    server.standbys[action.standby] = (struct peer){true, .socket = pair[0]};
+    watch(pair[0], STANDBY, action.standby, EPOLL_CTL_ADD);
+    message_send(server.templates[action.series].socket, &(struct message){.kind = MESSAGE_FORK},
+                 pair[1]);
+    close(pair[1]);
+}
+
+/* A failed send needs no handling: the peer has gone, and its socket's end is the next event. */
+static void carry_out(struct pool_action action)
+{
+    struct peer *caller = &server.callers[action.launch];
+    const struct peer *standby = &server.standbys[action.standby < 0 ? 0 : action.standby];
+    const struct peer *template = &server.templates[action.series];
+    switch (action.kind) {
+    case ACTION_OFFER:
+        message_say(caller->socket, MESSAGE_OFFER, standby->pid);
+        message_send(standby->socket, &(struct message){.kind = MESSAGE_OFFER}, caller->socket);
+        hang_up(caller);
+        break;
+    case ACTION_WAIT:
+        message_say(caller->socket, MESSAGE_WAIT, action.number);
+        break;
+    case ACTION_MISS:
+    case ACTION_MISS_AND_FORK:
+        send_miss(action);
+        break;
+    case ACTION_FORK:
+        send_fork(action);
+        break;
+    case ACTION_PROCEED:
+        message_say(standby->socket, MESSAGE_PROCEED, action.number);
+        break;
+    case ACTION_END_STANDBY: /* its waiter ends it, unless it has just taken a job */
+        if (standby->connected && shutdown(standby->socket, SHUT_WR) == 0 && standby->waiter)
+            kill(standby->waiter, SIGCONT);
+        break;
+    case ACTION_END_TEMPLATE:
+        if (template->connected && shutdown(template->socket, SHUT_WR) == 0 && template->pid)
+            kill(template->pid, SIGKILL);
+        break;
+    }
+}
+
+static bool is_releasing_templates(void)
+{
+    for (int series = 0; series < MAX_SERIES; series++)
+        if (server.pool.series[series].template_state == TEMPLATE_ENDING &&
+            server.templates[series].pid)
+            return true;
+    return false;
+}
+
+static void answer_caller(struct peer *caller)
+{
+    struct pool *pool = &server.pool;
+    struct message answer = {.kind = caller->awaited};
+    if (caller->awaited != MESSAGE_USAGE &&
+        (pool_is_releasing(pool, caller->cards) ||
+         (caller->awaited == MESSAGE_RELEASE && is_releasing_templates())))
+        return;
+    answer.context_bytes = pool_card_bytes(pool, caller->cards);
+    answer.bytes = pool_host_bytes(pool);
+    for (const struct standby *standby = pool->standbys; standby < pool->standbys + MAX_STANDBYS;
+         standby++)
+        answer.number += standby->state == STANDBY_PARKED;
+    message_send(caller->socket, &answer, -1);
+    hang_up(caller);
+}
+
+static int64_t tend(void)
+{
+    int64_t next = pool_tend(&server.pool);
+    for (size_t i = 0; i < server.pool.action_count; i++)
+        carry_out(server.pool.actions[i]);
+    server.pool.action_count = 0;
+    for (struct peer *caller = server.callers; caller < server.callers + MAX_CALLERS; caller++)
+        if (caller->connected && caller->awaited)
+            answer_caller(caller);
+    return next;
+}
+
+/* One event at a time, since each may end a peer that the next would be about. */
+static void hear_one(int milliseconds)
+{
+    struct epoll_event event;
+    bool heard = epoll_wait(server.events, &event, 1, milliseconds) == 1;
+    server.pool.now = now_ns();
+    int index = (int)(event.data.u32 & 0xffff);
+    enum role role = (enum role)(event.data.u32 >> 16);
+    if (heard && role == LISTENER)
         accept_caller();
+    else if (heard && role == SIGNALS)
+        server.ending = true;
+    else if (heard)
+        (role == CALLER ? hear_caller : role == TEMPLATE ? hear_template : hear_standby)(index);
 }
 
-void server_run(int listener, int most_standbys)
+/* The budget is a share of what was free at the start, and other programs may need that later. */
+static void look_around(void)
 {
-    sigset_t heard;
-    sigemptyset(&heard);
-    sigaddset(&heard, SIGTERM);
-    sigaddset(&heard, SIGCHLD);
-    signals = signalfd(-1, &heard, SFD_NONBLOCK | SFD_CLOEXEC);
-    listening = listener;
-    batch = getppid();
-    pool_set_limit(most_standbys);
-    while (!ending)
-        serve_once(listener < 0 ? -1 : pool_tend());
+    note_claims(0, 0);
+    int64_t held = pool_host_bytes(&server.pool);
+    if (held && limits_memory_left() < (uint64_t)server.pool.limits.host_bytes / 4)
+        pool_release(&server.pool, CAUSE_HOST_FULL);
 }
 
-bool server_end_standbys(void)
+void server_run(int listener, struct pool_limits limits)
 {
-    close(listening);
-    listening = -1;
-    for (struct caller *caller = callers; caller < callers + MAX_CALLERS; caller++)
-        if (caller->pid)
-            hang_up(caller);
-    pool_step_aside();
-    while (pool_count(NULL, ENDING, ENDING))
-        serve_once(-1);
-    return pool_count(NULL, RUNNING, RUNNING);
-}
-
-void server_see_jobs_out(void)
-{
-    enum { LOOK_AGAIN_MS = 100 };
-    while (pool_count(NULL, RUNNING, ENDING))
-        serve_once(LOOK_AGAIN_MS);
+    enum { LOOK_AROUND_NS = 100000000 };
+    sigset_t stop;
+    sigemptyset(&stop);
+    sigaddset(&stop, SIGTERM);
+    int signals = signalfd(-1, &stop, SFD_CLOEXEC);
+    server.events = epoll_create1(EPOLL_CLOEXEC);
+    server.listener = listener;
+    server.batch = getppid();
+    server.pool.limits = limits;
+    watch(signals, SIGNALS, 0, EPOLL_CTL_ADD);
+    watch(listener, LISTENER, 0, EPOLL_CTL_ADD);
+    for (int64_t next = 0, looked = 0; !server.ending; next = tend()) {
+        int64_t wait = (next - now_ns()) / 1000000 + 1;
+        hear_one(listener < 0 ? -1 : wait > 0 ? (int)wait : 0);
+        if (server.pool.now - looked > LOOK_AROUND_NS) {
+            tend(); /* first, since a launch may be waiting */
+            look_around();
+            looked = server.pool.now;
+        }
+    }
+    close(signals);
+    close(listener);
+    int64_t deadline = now_ns() + 10000000000;
+    do {
+        pool_release(&server.pool, CAUSE_RELEASED);
+        tend();
+        if (!pool_is_releasing(&server.pool, ~(card_set)0) && !is_releasing_templates())
+            break;
+        hear_one(100);
+    } while (now_ns() < deadline);
 }

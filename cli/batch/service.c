@@ -7,6 +7,7 @@
 #include "common/profile/profile.h"
 #include "common/system/host.h"
 #include "common/system/keeper_state.h"
+#include "common/system/limits.h"
 #include "common/system/processes.h"
 #include "common/system/records.h"
 #include "helper/keeper.h"
@@ -39,7 +40,6 @@ static pid_t start_keeper(const char *folder)
     if (keeper != 0)
         return keeper;
     dup2(STDERR_FILENO, STDIN_FILENO);
-    dup2(STDERR_FILENO, STDOUT_FILENO);
     int64_t began = now_ns();
     if (keeper_start_driver())
         _exit(1);
@@ -50,29 +50,24 @@ static pid_t start_keeper(const char *folder)
         pause();
 }
 
-/* Its stdout is the pipe `done`, and it holds nothing else of the batch's. In its own process
- * group, it outlives a signal to the batch's. */
-static _Noreturn void hold(const char *folder, bool keeps, int standbys, int listener, int done)
+/* It holds none of the batch's descriptors. In its own process group, it outlives a signal to the
+ * batch's. */
+static _Noreturn void hold(const char *folder, bool keeps, struct pool_limits limits, int listener)
 {
     setpgid(0, 0);
     listener = fcntl(listener, F_DUPFD, STDERR_FILENO + 1); /* it may have a standard number */
-    dup2(done, STDOUT_FILENO);
     dup2(listener < 0 ? open("/dev/null", O_RDONLY) : listener, STDIN_FILENO);
     dup2(open("/dev/null", O_WRONLY), STDERR_FILENO);
+    dup2(STDERR_FILENO, STDOUT_FILENO);
     close_inherited_descriptors();
     pid_t keeper = keeps ? start_keeper(folder) : -1;
 
-    server_run(standbys ? STDIN_FILENO : -1, standbys);
+    server_run(listener < 0 ? -1 : STDIN_FILENO, limits);
     if (keeper > 0)
         kill(keeper, SIGKILL);
     remove_tree(folder);
-    bool jobs_left = server_end_standbys();
     if (keeper > 0)
         waitpid(keeper, NULL, 0);
-    if (jobs_left) {
-        (void)!write(STDOUT_FILENO, "", 1);
-        server_see_jobs_out();
-    }
     _exit(0);
 }
 
@@ -82,16 +77,15 @@ static bool can_keep_profiles(const struct settings *settings)
     return profile_folder(settings, folder) && can_write_in(folder);
 }
 
-struct service service_start(const struct settings *settings, int standbys)
+struct service service_start(const struct settings *settings, struct pool_limits limits)
 {
     const char *other = getenv("TMPDIR");
     char *folder =
         text_of("%s/gpufast-batch-XXXXXX", access("/tmp", W_OK) != 0 && other ? other : "/tmp");
-    int done[2];
-    if (!mkdtemp(folder) || pipe2(done, O_CLOEXEC) != 0)
+    if (!mkdtemp(folder))
         quit(STATUS_FAULT, "cannot make %s: %s", folder, strerror(errno));
     struct service service = {
-        .done = done[0],
+        .folder = folder,
         .tally = open(text_of("%s/" BATCH_TALLY, folder), O_RDONLY | O_CREAT | O_CLOEXEC, 0600)};
     list_add(&service.assignments, text_of(BATCH_VARIABLE "=%d:%s", getpid(), folder));
     if (settings->level > LEVEL_DEFAULT && !can_keep_profiles(settings))
@@ -99,9 +93,10 @@ struct service service_start(const struct settings *settings, int standbys)
 
     bool useful = settings->enabled && !host_has_mps_daemon();
     bool keeps = useful && (settings->keep_ms || !setting_is_given(settings, "GPUFAST_KEEP"));
-    int listener = useful && settings->level == LEVEL_MAX && standbys
+    int listener = useful && settings->level == LEVEL_MAX && limits.standbys
                        ? server_listen(text_of("%s/" BATCH_SOCKET, folder))
                        : -1;
+    limits.host_bytes = (int64_t)(limits_memory_left() / 3);
     sigset_t all;
     sigset_t before;
     sigfillset(&all);
@@ -109,14 +104,13 @@ struct service service_start(const struct settings *settings, int standbys)
     fflush(NULL);
     service.pid = fork_bound_to_parent("gpufast-batch", SIGTERM);
     if (service.pid == 0)
-        hold(folder, keeps, listener < 0 ? 0 : standbys, listener, done[1]);
+        hold(folder, keeps, limits, listener);
     sigprocmask(SIG_SETMASK, &before, NULL);
     if (service.pid < 0) {
         remove_tree(folder);
         quit(STATUS_FAULT, "cannot start a process: %s", strerror(errno));
     }
     close(listener);
-    close(done[1]);
     return service;
 }
 
@@ -125,9 +119,10 @@ struct service_totals service_end(const struct service *service)
     /* The caller may have reaped it, and its pid then be another's. */
     if (waitpid(service->pid, NULL, WNOHANG) == 0) {
         kill(service->pid, SIGTERM);
-        if (read(service->done, &(char){0}, 1) == 0)
-            waitpid(service->pid, NULL, 0);
+        kill(service->pid, SIGCONT);
+        waitpid(service->pid, NULL, 0);
     }
+    remove_tree(service->folder); /* if that process was killed */
     for (int helper = 0; (helper = helper_child()) && waitpid(helper, NULL, 0) > 0;)
         continue;
     while (waitpid(-1, NULL, WNOHANG) > 0)
@@ -140,6 +135,5 @@ struct service_totals service_end(const struct service *service)
         totals.seconds_saved += to_ms(tally.saved_ns) / 1000;
     }
     close(service->tally);
-    close(service->done);
     return totals;
 }

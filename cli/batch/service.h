@@ -4,14 +4,17 @@
 #define GPUFAST_CLI_BATCH_SERVICE_H
 
 #include "cli/util/cli.h"
+#include "common/policy/standby/pool.h"
 #include "common/settings/settings.h"
 
-enum { DEFAULT_STANDBYS = 6 };
+#define DEFAULT_LIMITS     \
+    ((struct pool_limits){ \
+        .standbys = 6, .standby_idle_ns = 30000000000, .template_idle_ns = 30000000000})
 
 struct service {
     struct list assignments; /* for the programs' environment */
     int pid;
-    int done; /* a pipe that ends when all is cleared away */
+    const char *folder;
     int tally;
 };
 
@@ -21,8 +24,8 @@ struct service_totals {
     double seconds_saved;
 };
 
-/* The caller must be a subreaper. */
-struct service service_start(const struct settings *settings, int standbys);
+/* The caller must be a subreaper. The limit on host memory is set here. */
+struct service service_start(const struct settings *settings, struct pool_limits limits);
 
 /* Returns once the keeper, the standbys and the helpers are gone. */
 struct service_totals service_end(const struct service *service);

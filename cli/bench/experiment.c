@@ -212,6 +212,8 @@ static void prepare_arm(const struct plan *plan, struct arm *arm)
 static void prime(struct experiment *experiment, struct arm *arm, bool served)
 {
     untimed_run(experiment, arm);
+    if (served) /* only a launch that is a repeat gets a template */
+        untimed_run(experiment, arm);
     await_standby(arm);
     bool kept = helper_child();
     arm->later_runs = !arm->stock && (kept || arm->profiles) && !experiment->plan.first_runs;
@@ -225,7 +227,7 @@ static void run_arm(struct experiment *experiment, struct arm *arm, arm_body *bo
     run_hook(experiment, arm, "--setup", arm->setup);
     bool served = arm->settings->level == LEVEL_MAX && !experiment->plan.first_runs;
     struct service service =
-        served ? service_start(arm->settings, DEFAULT_STANDBYS) : (struct service){0};
+        served ? service_start(arm->settings, DEFAULT_LIMITS) : (struct service){0};
     if (served)
         set_environment(arm, service.assignments.items);
     if (arm->primes && body != untimed_run)

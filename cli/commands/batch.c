@@ -16,7 +16,7 @@
 
 static const struct choice CHOICES[] = {
     {'q', "quiet", NULL, "leave out the last line, of processes served and time saved"},
-    {'S', "standby", "N", "at --level max, the most standbys at a time (default 6)"},
+    {'S', "standby", "N", "at --level max, the most standbys on each card (default 6)"},
     {0},
 };
 
@@ -86,12 +86,12 @@ static void print_totals(struct service_totals totals)
 int command_batch(int argc, char **argv)
 {
     bool quiet = false;
-    int standbys = DEFAULT_STANDBYS;
+    struct pool_limits limits = DEFAULT_LIMITS;
     for (int key = 0; (key = options_next(&BATCH_USAGE, argc, argv)) != -1;) {
         if (key == 'q')
             quiet = true;
         else
-            standbys = option_count("standby", optarg, 0, 64);
+            limits.standbys = option_count("standby", optarg, 0, 64);
     }
     char **command = options_command(argc, argv);
     options_apply_files();
@@ -112,7 +112,7 @@ int command_batch(int argc, char **argv)
     sigprocmask(SIG_BLOCK, &signals, &before);
     sighandler_t on_child = signal(SIGCHLD, SIG_DFL);
     prctl(PR_SET_CHILD_SUBREAPER, 1);
-    struct service service = service_start(&settings, standbys);
+    struct service service = service_start(&settings, limits);
     pid_t child =
         start(command, environment_for(false, service.assignments.items), &before, on_child);
     int error = errno;

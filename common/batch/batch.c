@@ -17,14 +17,18 @@ const char *batch_path(const char *name, char path[BATCH_PATH_SIZE])
                : NULL;
 }
 
+int batch_pid(void)
+{
+    const char *value = getenv(BATCH_VARIABLE);
+    return value ? (int)strtol(value, NULL, 10) : 0;
+}
+
 bool batch_is_above(void)
 {
     char path[BATCH_PATH_SIZE];
-    const char *value = getenv(BATCH_VARIABLE);
-    if (!value || !batch_path(BATCH_TALLY, path) ||
-        access(path, F_OK) != 0) /* a pid alone may be another host's */
-        return false;
-    return process_descends_from(getpid(), (int)strtol(value, NULL, 10));
+    /* A pid alone may be another host's. */
+    return batch_path(BATCH_TALLY, path) && access(path, F_OK) == 0 &&
+           process_descends_from(getpid(), batch_pid());
 }
 
 void batch_count(struct tally tally)

@@ -22,6 +22,9 @@ struct tally {
 /* Gives NULL if the variable is not set. */
 const char *batch_path(const char *name, char path[BATCH_PATH_SIZE]);
 
+/* 0 if the variable is not set. */
+int batch_pid(void);
+
 /* Whether the batch is an ancestor, and so adopts this process's orphans. The variable also reaches
  * what srun or ssh starts. */
 bool batch_is_above(void);

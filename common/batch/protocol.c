@@ -14,52 +14,77 @@ union rights {
     char bytes[CMSG_SPACE(MAX_DESCRIPTORS * sizeof(int))];
 };
 
-bool message_send(int socket, const struct message *message, const int *descriptors)
+bool packet_send(int socket, const void *bytes, size_t size, const int *descriptors, size_t count)
 {
-    size_t size = descriptors ? (size_t)message->count * sizeof(int) : 0;
+    size_t length = count * sizeof(int);
     union rights rights = {.bytes = {0}};
     rights.header = (struct cmsghdr){
-        .cmsg_len = CMSG_LEN(size), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
-    if (size)
-        memcpy(rights.bytes + CMSG_LEN(0), descriptors, size);
-    struct msghdr packet = {.msg_iov = &(struct iovec){(void *)message, sizeof *message},
+        .cmsg_len = CMSG_LEN(length), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
+    if (length)
+        memcpy(rights.bytes + CMSG_LEN(0), descriptors, length);
+    struct msghdr packet = {.msg_iov = &(struct iovec){(void *)bytes, size},
                             .msg_iovlen = 1,
-                            .msg_control = size ? &rights : NULL,
-                            .msg_controllen = size ? CMSG_SPACE(size) : 0};
-    return TEMP_FAILURE_RETRY(sendmsg(socket, &packet, MSG_NOSIGNAL)) == sizeof *message;
+                            .msg_control = length ? &rights : NULL,
+                            .msg_controllen = length ? CMSG_SPACE(length) : 0};
+    return sendmsg(socket, &packet, MSG_NOSIGNAL | MSG_DONTWAIT) == (ssize_t)size;
 }
 
-bool message_receive(int socket, struct message *message, int *descriptors)
+size_t packet_receive(int socket, void *bytes, size_t size, int *descriptors, size_t *count)
 {
     union rights rights = {.bytes = {0}};
-    struct msghdr packet = {.msg_iov = &(struct iovec){message, sizeof *message},
+    struct msghdr packet = {.msg_iov = &(struct iovec){bytes, size},
                             .msg_iovlen = 1,
-                            .msg_control = descriptors ? &rights : NULL,
-                            .msg_controllen = descriptors ? sizeof rights : 0};
+                            .msg_control = *count ? &rights : NULL,
+                            .msg_controllen = *count ? CMSG_LEN(*count * sizeof(int)) : 0};
     /* A peer that ended with a message unread gives ECONNRESET once, ahead of what it had sent. */
-    ssize_t size = 0;
-    while ((size = recvmsg(socket, &packet, MSG_CMSG_CLOEXEC)) < 0 &&
-           (errno == EINTR || errno == ECONNRESET))
+    ssize_t length = 0;
+    while ((length = recvmsg(socket, &packet, MSG_CMSG_CLOEXEC | MSG_DONTWAIT)) < 0 &&
+           errno == ECONNRESET)
         continue;
-    size_t count = size > 0 && packet.msg_controllen
-                       ? (rights.header.cmsg_len - CMSG_LEN(0)) / sizeof(int)
-                       : 0;
-    if (count && descriptors)
-        memcpy(descriptors, rights.bytes + CMSG_LEN(0), count * sizeof(int));
-    message->text[sizeof message->text - 1] = '\0';
-    if (size == sizeof *message && !(packet.msg_flags & (MSG_TRUNC | MSG_CTRUNC)) &&
-        (size_t)message->count == count)
-        return true;
-    while (count && descriptors)
-        close(descriptors[--count]);
-    return false;
+    *count = length > 0 && packet.msg_controllen
+                 ? (rights.header.cmsg_len - CMSG_LEN(0)) / sizeof(int)
+                 : 0;
+    if (*count)
+        memcpy(descriptors, rights.bytes + CMSG_LEN(0), *count * sizeof(int));
+    if (length > 0 && !(packet.msg_flags & MSG_TRUNC))
+        return (size_t)length;
+    while (*count)
+        close(descriptors[--*count]);
+    return 0;
 }
 
-bool message_say(int socket, enum message_kind kind, int number, const char *text)
+bool message_send(int socket, const struct message *message, int descriptor)
 {
-    struct message message = {.kind = kind, .number = number};
+    return packet_send(socket, message, sizeof *message, &descriptor, descriptor >= 0);
+}
+
+bool message_receive(int socket, struct message *message, int *descriptor)
+{
+    int received = -1;
+    size_t count = descriptor != NULL;
+    bool whole =
+        packet_receive(socket, message, sizeof *message, &received, &count) == sizeof *message;
+    message->text[sizeof message->text - 1] = '\0';
+    if (descriptor)
+        *descriptor = received;
+    return whole;
+}
+
+bool message_say(int socket, enum message_kind kind, int number)
+{
+    return message_send(socket, &(struct message){.kind = kind, .number = number}, -1);
+}
+
+bool message_explain(int socket, enum message_kind kind, enum cause cause, const char *text)
+{
+    struct message message = {.kind = kind, .cause = cause};
     snprintf(message.text, sizeof message.text, "%s", text ? text : "");
-    return message_send(socket, &message, NULL);
+    return message_send(socket, &message, -1);
+}
+
+bool socket_await(int socket, int milliseconds)
+{
+    return TEMP_FAILURE_RETRY(poll(&(struct pollfd){socket, POLLIN, 0}, 1, milliseconds)) > 0;
 }
 
 int socket_peer(int socket)
@@ -74,9 +99,9 @@ int socket_peer(int socket)
 int batch_connect(void)
 {
     struct sockaddr_un address = {.sun_family = AF_UNIX};
-    if (!batch_path(BATCH_SOCKET, address.sun_path) || access(address.sun_path, F_OK) != 0)
+    if (!batch_path(BATCH_SOCKET, address.sun_path))
         return -1;
-    int server = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
+    int server = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
     if (TEMP_FAILURE_RETRY(connect(server, (struct sockaddr *)&address, sizeof address)) == 0 &&
         socket_peer(server))
         return server;
@@ -84,14 +109,19 @@ int batch_connect(void)
     return -1;
 }
 
-bool batch_request(enum message_kind kind, uint64_t identity)
+bool batch_request(struct message *message, int milliseconds)
 {
-    enum { PATIENCE_MS = 10000 };
     int server = batch_connect();
-    bool sent = server >= 0 &&
-                message_send(server, &(struct message){.kind = kind, .identity = identity}, NULL);
-    if (sent)
-        TEMP_FAILURE_RETRY(poll(&(struct pollfd){server, POLLIN, 0}, 1, PATIENCE_MS));
-    close(server);
-    return sent;
+    bool answered = server >= 0 && message_send(server, message, -1) &&
+                    socket_await(server, milliseconds) && message_receive(server, message, NULL);
+    if (server >= 0)
+        close(server);
+    return answered;
+}
+
+const char *equal_attribute_name(int attribute)
+{
+#define QUOTED(name) #name,
+    static const char NAMES[][24] = {EQUAL_ATTRIBUTES(QUOTED)};
+    return attribute >= 0 && attribute < EQUAL_COUNT ? NAMES[attribute] : "";
 }

@@ -1,57 +1,93 @@
-/* The messages between a batch's server, its standbys and the programs that are launched. Both ends
- * are of one build, or else the sizes or the format differ and the launch goes on by itself.
- *
- *   launcher        server         standby
- *                         <- PARKED
- *   ASK ->                ASK ->
- *                         <- READY     it has taken over the launcher's surroundings
- *   <- TAKEN              GO ->        in this order, so a launcher that hears nothing may run the
- * job SIGNAL ->             kill
- *   <- STATUS             waitpid */
+/* The messages between a batch's server and the processes that it brings together. They travel as
+ * packets on Unix sockets. docs/standbys.md follows one launch through them. */
 #ifndef GPUFAST_COMMON_BATCH_PROTOCOL_H
 #define GPUFAST_COMMON_BATCH_PROTOCOL_H
 
-#include "common/base.h"
+#include "common/batch/attributes.h"
+#include "common/causes.h"
 
-/* Not a setting: it makes a process a standby, and holds the identity that it must have. */
-#define STANDBY_VARIABLE "GPUFAST_STANDBY"
-
-/* A standby keeps the numbers below this free for the launcher's descriptors. */
-enum { LOW_DESCRIPTORS = 256, MAX_DESCRIPTORS = 128 };
+/* A standby keeps the numbers below this free for the launch's descriptors. */
+enum { LOW_DESCRIPTORS = 256, MAX_DESCRIPTORS = 128, MAX_CARDS_NAMED = 16 };
 
 enum message_kind {
-    MESSAGE_ASK = 0x67660100, /* the upper bytes are the format */
-    MESSAGE_WANT,             /* a run has ended that a standby could have served */
-    MESSAGE_YIELD,  /* a program needs the card's memory; the server hangs up once it has it */
-    MESSAGE_MISS,   /* text: why */
-    MESSAGE_TAKEN,  /* number: the standby's pid */
-    MESSAGE_STATUS, /* number: from waitpid */
-    MESSAGE_SIGNAL,
-    MESSAGE_PARKED, /* number: the card's size in MiB */
-    MESSAGE_UNFIT,  /* text: why; the standby ends */
-    MESSAGE_READY,
-    MESSAGE_GO
+    /* The upper bytes are the format. A peer of another build is not understood, and the launch
+     * goes on by itself. */
+    MESSAGE_ASK = 0x67660200, /* launch to server: `request` */
+    MESSAGE_WAIT,             /* server to launch: for up to `number` ms */
+    MESSAGE_MISS,             /* to launch: `cause`, `text`; `number`: fork a template first */
+    MESSAGE_OFFER,   /* server to launch: `number` is the standby; to that: the launch's socket */
+    MESSAGE_JOB,     /* launch to standby: a struct job, with the descriptors */
+    MESSAGE_STARTED, /* standby to launch: with a socket to the waiter; and to server */
+
+    MESSAGE_TEMPLATE, /* template to server: `number` is its pid */
+    MESSAGE_READY,    /* the same: it can fork; `bytes` of the host's memory */
+    MESSAGE_FORK,     /* server to template: with a socket for the new standby */
+    MESSAGE_WAITER,   /* waiter to server: `number` is its pid; to standby: it may go on */
+    MESSAGE_CARDS,    /* standby to server: `cards`, and `bytes` of the smallest */
+    MESSAGE_PROCEED,  /* server to standby: `number` has proceed_flags */
+    MESSAGE_PARKED, /* standby to server: its pid, `bytes`, `context_bytes`; `cause` of a refusal */
+    MESSAGE_UNFIT,  /* template or standby to server: `cause`, `text`; it ends */
+
+    MESSAGE_PROXY,       /* proxy to waiter: it has heard of the start, or of the last stop */
+    MESSAGE_STATUS,      /* waiter to proxy: `number`, as from waitpid */
+    MESSAGE_PARENT_DIED, /* proxy to waiter */
+
+    MESSAGE_RAN,     /* program to server: a first run of `request.program` has ended */
+    MESSAGE_HELD,    /* program to server, and back: the `bytes` that standbys hold of cards[0] */
+    MESSAGE_YIELD,   /* the same: answered once they have let go of it */
+    MESSAGE_RELEASE, /* command to server: all of the memory is to go back */
+    MESSAGE_USAGE /* command to server, and back: `bytes`, `context_bytes`, `number` of standbys */
+};
+
+enum proceed_flags {
+    WITH_CONTEXT = 1,
+    MEASURE_CONTEXT = 2,
+    IN_A_HURRY = 4 /* a launch is waiting, and takes the standby while its context is being made */
+};
+
+/* How long a launch would rather wait than start by itself. */
+enum patience {
+    TAKES_ONLY_PARKED,
+    AWAITS_STARTING, /* it has little work that a context could overlap */
+    AWAITS_FORK,     /* it has none */
+    AWAITS_IMPORTS   /* a Python script */
+};
+
+/* The digests only choose the template. Its standby compares the attributes themselves. */
+struct request {
+    uint64_t program; /* its profile's hash */
+    uint64_t digests[EQUAL_COUNT];
+    uint64_t card_choice;
+    enum patience patience;
+    bool asks_free_memory;
 };
 
 struct message {
     enum message_kind kind;
-    int number; /* in ASK: whether the launch would wait for a standby that is still starting */
-    uint64_t identity;
-    int64_t asked_at;
-    int pid;
-    unsigned umask;
-    uint64_t blocked; /* bit n-1 is signal n */
-    uint64_t ignored;
-    int count;
-    unsigned char numbers[MAX_DESCRIPTORS]; /* those that the descriptors have in the launcher */
-    char text[512];                         /* in ASK: the name that the program was executed by */
+    int number;
+    enum cause cause;
+    int64_t bytes;
+    int64_t context_bytes;
+    uint64_t cards[MAX_CARDS_NAMED]; /* digests of their UUIDs, then 0 */
+    struct request request;
+    char text[256];
 };
 
-/* `descriptors` has room for MAX_DESCRIPTORS, and holds message->count of them; or it is NULL. */
-bool message_send(int socket, const struct message *message, const int *descriptors);
-bool message_receive(int socket, struct message *message, int *descriptors);
+bool packet_send(int socket, const void *bytes, size_t size, const int *descriptors, size_t count);
 
-bool message_say(int socket, enum message_kind kind, int number, const char *text);
+/* Gives its size, or 0 at the end or for one that does not fit. `count` is the room for
+ * descriptors, and becomes their number. */
+size_t packet_receive(int socket, void *bytes, size_t size, int *descriptors, size_t *count);
+
+/* `descriptor` is -1, or NULL, for none. */
+bool message_send(int socket, const struct message *message, int descriptor);
+bool message_receive(int socket, struct message *message, int *descriptor);
+
+bool message_say(int socket, enum message_kind kind, int number);
+bool message_explain(int socket, enum message_kind kind, enum cause cause, const char *text);
+
+/* Whether a packet, or the end, has come within that time; -1 is no limit. */
+bool socket_await(int socket, int milliseconds);
 
 /* The pid of a peer of this user, or else 0. */
 int socket_peer(int socket);
@@ -59,7 +95,9 @@ int socket_peer(int socket);
 /* A socket to this batch's server, or -1 where there is none. */
 int batch_connect(void);
 
-/* Sends one message, and waits until the server has dealt with it. Gives false if there is none. */
-bool batch_request(enum message_kind kind, uint64_t identity);
+/* Sends one message, and replaces it with the answer. Gives false if none has come in time. */
+bool batch_request(struct message *message, int milliseconds);
+
+const char *equal_attribute_name(int attribute);
 
 #endif

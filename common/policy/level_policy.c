@@ -1,5 +1,7 @@
 #include "common/policy/level_policy.h"
 
+#include "common/causes.h"
+
 int64_t keeper_time_ms(const struct settings *settings, bool in_job)
 {
     if (setting_is_given(settings, "GPUFAST_KEEP"))
@@ -94,6 +96,7 @@ static const char *why_choice_may_come(const struct start_facts *facts)
                : NULL;
 }
 
+#define UNFINISHED "no run of it is known to have ended"
 #define OLD_PROFILE "its profile is from release 0.2.0, which observed less"
 
 static const char *why_not_before_main(const struct start_facts *facts)
@@ -110,7 +113,7 @@ static const char *why_no_limit(const struct start_facts *facts)
 {
     const struct profile *profile = facts->profile;
     if (!facts->complete)
-        return profile->default_streams ? "no run of it is known to have ended" : OLD_PROFILE;
+        return profile->default_streams ? UNFINISHED : OLD_PROFILE;
     if (facts->mps || profile->under_mps)
         return "under MPS the driver's own number is smaller";
     if (profile->long_runs)
@@ -124,7 +127,7 @@ struct start_plan start_plan_for(const struct start_facts *facts)
     const char *none = facts->level == LEVEL_DEFAULT ? "GPUFAST_LEVEL=default uses no profile"
                                                      : "it has no profile yet";
     if (facts->level == LEVEL_DEFAULT || !profile)
-        return (struct start_plan){0, 0, 0, false, none, none, none, none, none};
+        return (struct start_plan){0, 0, 0, 0, false, none, none, none, none, none, none};
 
     struct start_plan plan = {
         .why_no_queues = first_of(why_no_limit(facts), why_no_fewer_queues(profile)),
@@ -134,11 +137,16 @@ struct start_plan start_plan_for(const struct start_facts *facts)
             first_of(why_not_before_main(facts),
                      profile->works_first ? NULL : "it does no work before its first CUDA call"),
     };
-    plan.why_no_standby = facts->level < LEVEL_MAX ? "it needs gpufast batch --level max"
-                          : profile->asks_free_memory
-                              ? "it asks how much of the card is free, which standbys would lessen"
-                              : first_of(why_not_before_main(facts), plan.why_no_cards);
-    plan.awaits_standby = profile->works_first < 2;
+    plan.why_no_template = facts->level < LEVEL_MAX     ? "it needs gpufast batch --level max"
+                           : profile->needs_own_process ? cause_text(CAUSE_OWN_PROCESS)
+                           : !profile->default_streams  ? OLD_PROFILE
+                                                        : NULL;
+    plan.why_no_standby = first_of(first_of(plan.why_no_template, why_not_before_main(facts)),
+                                   !facts->complete        ? UNFINISHED
+                                   : profile->own_contexts ? NULL
+                                                           : plan.why_no_cards);
+    plan.works_first = profile->works_first < 2 ? (int)profile->works_first : 2;
+    plan.asks_free_memory = profile->asks_free_memory;
     plan.queues = plan.why_no_queues ? 0 : queues_to_give(profile);
     plan.copy_queues = !plan.why_no_copy_queues;
     plan.cards = plan.why_no_cards ? 0 : profile->cards;

@@ -28,12 +28,14 @@ struct start_plan {
     int queues;      /* for CUDA_DEVICE_MAX_CONNECTIONS; 0 leaves it alone */
     int copy_queues; /* for CUDA_DEVICE_MAX_COPY_CONNECTIONS; likewise */
     card_set cards;
-    bool awaits_standby; /* one that is still starting: the program has little work to overlap */
+    int works_first;
+    bool asks_free_memory;
     const char *why_no_queues;
     const char *why_no_copy_queues;
     const char *why_no_cards;
     const char *why_no_early;
-    const char *why_no_standby;
+    const char *why_no_standby;  /* one with a started driver */
+    const char *why_no_template; /* for Python, whose standbys need no driver */
 };
 
 struct start_plan start_plan_for(const struct start_facts *facts);

@@ -33,6 +33,7 @@
     X(writes_variables)  /* these three: before the first CUDA call; a variable_writes */ \
     X(enters_namespaces) \
     X(own_driver) \
+    X(needs_own_process) /* it calls setsid, setpgid or tcsetpgrp */ \
     X(partitioned)       /* in the last run: WSL2 or MIG */ \
     X(under_mps)         /* in the last run */ \
     X(learner)           /* the host and pid of the first run, until one is known to have ended */ \

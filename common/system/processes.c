@@ -24,7 +24,7 @@ const char *process_file(int pid, const char *name, char *text, size_t size)
 /* The file reads "pid (name) state parent ...", and the name may hold anything. */
 bool process_read(int pid, struct process *process)
 {
-    enum { PARENT = 4, BLOCKED = 32 }; /* fields, as proc(5) counts them */
+    enum { PARENT = 4, TERMINAL = 7, BLOCKED = 32 }; /* fields, as proc(5) counts them */
     char line[640];
     const char *open = strchr(process_file(pid, "stat", line, sizeof line), '(');
     char *rest = strrchr(line, ')');
@@ -33,8 +33,10 @@ bool process_read(int pid, struct process *process)
     *process = (struct process){.pid = pid, .state = rest[2]};
     snprintf(process->name, sizeof process->name, "%.*s", (int)(rest - open - 1), open + 1);
     process->parent = (int)strtol(rest + 3, &rest, 10);
-    for (int field = PARENT + 1; field <= BLOCKED; field++)
+    for (int field = PARENT + 1; field <= BLOCKED; field++) {
         process->blocked = strtoull(rest, &rest, 10);
+        process->terminal = field == TERMINAL ? (int)process->blocked : process->terminal;
+    }
     process->ignored = strtoull(rest, &rest, 10);
     process->caught = strtoull(rest, &rest, 10);
     return true;

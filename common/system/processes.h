@@ -7,6 +7,7 @@
 struct process {
     int pid;
     int parent;
+    int terminal; /* its controlling one, or 0 */
     char state;
     char name[64];
     uint64_t blocked; /* by its main thread; bit n-1 is signal n */

@@ -167,6 +167,24 @@ int driver_attribute(int card, CUdevice_attribute attribute, int otherwise)
     return driver.cuDeviceGetAttribute(&value, attribute, card) == CUDA_SUCCESS ? value : otherwise;
 }
 
+uint64_t driver_card_id(int card)
+{
+    CUuuid id = {0};
+    void *get = driver_symbol("cuDeviceGetUuid_v2"); /* which tells MIG instances apart */
+    if (get || (get = driver_symbol("cuDeviceGetUuid")))
+        ((CUresult(*)(CUuuid *, CUdevice))get)(&id, card);
+    return hash_bytes(HASH_START, &id, sizeof id);
+}
+
+int64_t driver_card_bytes(int card)
+{
+    size_t bytes = 0;
+    void *get = driver_symbol("cuDeviceTotalMem_v2");
+    if (get)
+        ((CUresult(*)(size_t *, CUdevice))get)(&bytes, card);
+    return (int64_t)bytes;
+}
+
 void driver_apply_sync_policy(int card)
 {
     unsigned flags = 0;

@@ -59,6 +59,10 @@ int driver_attribute(int card, CUdevice_attribute attribute, int otherwise);
 
 bool driver_under_mps(void);
 
+/* The same in every process, whatever CUDA_VISIBLE_DEVICES says. */
+uint64_t driver_card_id(int card);
+int64_t driver_card_bytes(int card);
+
 /* Applies GPUFAST_SYNC to a card. A reset and the last cuDevicePrimaryCtxRelease clear the flags,
  * so this comes before every cuDevicePrimaryCtxRetain. */
 void driver_apply_sync_policy(int card);

@@ -13,9 +13,6 @@
 
 enum { STACK_SIZE = 64 * 1024 };
 
-/* glibc's other name for clone. ThreadSanitizer intercepts the usual one, and takes it for fork. */
-int libc_clone(int (*body)(void *), void *stack, int flags, void *argument, ...) __asm__("__clone");
-
 struct launch {
     const struct orphan *orphan;
     char *stacks;

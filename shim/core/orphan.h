@@ -5,6 +5,9 @@
 
 #include "common/base.h"
 
+/* glibc's other name for clone. ThreadSanitizer intercepts the usual one, and takes it for fork. */
+int libc_clone(int (*body)(void *), void *stack, int flags, void *argument, ...) __asm__("__clone");
+
 struct orphan {
     char *const *arguments;
     char *const *environment;

@@ -3,11 +3,14 @@
  * only passes its call on, with no lock. */
 #include "shim/core/cards.h"
 #include "shim/core/loaded/symbols.h"
+#include "shim/core/state/log.h"
 #include "shim/core/state/timing.h"
 #include "shim/lifecycle/process.h"
+#include "shim/standby/standby.h"
 #include "shim/start/early.h"
 #include "shim/start/environment.h"
 #include "shim/track/prelude.h"
+#include "shim/track/usage.h"
 
 #include <errno.h>
 #include <sched.h>
@@ -15,11 +18,12 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#define WRAPPED(X)                                                                              \
-    X(setenv)                                                                                   \
-    X(unsetenv)                                                                                 \
-    X(putenv) X(clearenv) X(fork) X(close) X(fclose) X(unshare) X(setns) X(_exit) X(quick_exit) \
-        X(abort)
+#define WRAPPED(X)                                                                             \
+    X(setenv)                                                                                  \
+    X(unsetenv)                                                                                \
+    X(putenv)                                                                                  \
+    X(clearenv) X(fork) X(close) X(fclose) X(unshare) X(setns) X(_exit) X(quick_exit) X(abort) \
+        X(getppid) X(setpgid) X(setsid) X(tcsetpgrp)
 
 /* The wrappers have C names of their own: glibc's headers say that arguments are never NULL, and
  * the compiler would drop the checks. */
@@ -127,6 +131,52 @@ EXPORT int setns(int descriptor, int kind)
 {
     process_await_tasks("setns");
     return entered(REAL(setns)(descriptor, kind));
+}
+
+EXPORT pid_t getppid(void)
+{
+    return served_parent(REAL(getppid)());
+}
+
+/* Gives whether the call's caller runs for a proxy that leads its process group. */
+static bool needs_own_process(const char *call)
+{
+    int proxy = served_proxy();
+    bool leads = proxy && getpgid(0) == proxy;
+    usage_note_own_process();
+    if (proxy && !leads)
+        log_warning("%s calls %s in a standby, so its parent cannot signal the new group by the "
+                    "process ID that it knows. The profile is corrected; GPUFAST_LEVEL=fast "
+                    "prevents this.",
+                    program_invocation_short_name, call);
+    return leads;
+}
+
+/* For a group's leader the first changes nothing, and the second fails. */
+EXPORT int setpgid(pid_t pid, pid_t group)
+{
+    bool of_itself = (!pid || pid == getpid()) && (!group || group == getpid());
+    return of_itself && needs_own_process("setpgid") ? 0 : REAL(setpgid)(pid, group);
+}
+
+EXPORT int setpgrp(void)
+{
+    return setpgid(0, 0);
+}
+
+EXPORT pid_t setsid(void)
+{
+    if (!needs_own_process("setsid"))
+        return REAL(setsid)();
+    errno = EPERM;
+    return -1;
+}
+
+EXPORT int tcsetpgrp(int terminal, pid_t group)
+{
+    int proxy = group == getpid() ? served_proxy() : 0;
+    usage_note_own_process();
+    return REAL(tcsetpgrp)(terminal, proxy && getpgid(0) == proxy ? proxy : group);
 }
 
 EXPORT void _exit(int status)

@@ -8,6 +8,7 @@
 
 #include <fcntl.h>
 #include <limits.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -15,6 +16,7 @@
 
 /* LOCK_PROFILE guards the buffers. */
 static struct {
+    _Atomic bool has_noted;
     _Atomic bool linked;
     char path[PATH_MAX]; /* "": not searched yet */
     char other[PATH_MAX];
@@ -23,22 +25,15 @@ static struct {
 
 void driver_search_note_start(void)
 {
-    search.linked = object_named("libcuda.so").path;
+    if (!atomic_exchange(&search.has_noted, true))
+        search.linked = object_named("libcuda.so").path;
 }
 
-/* `owner` is the library whose folder $ORIGIN stands for. */
-static bool find_in_folders(const char *list, const char *owner, char path[PATH_MAX])
+static bool holds_driver(char *folder)
 {
-    for (const char *end = NULL; list && *list; list = end + (*end != '\0')) {
-        end = list + strcspn(list, ":;");
-        size_t origin = starts_with(list, "$ORIGIN") ? 7 : starts_with(list, "${ORIGIN}") ? 9 : 0;
-        snprintf(path, PATH_MAX, "%.*s%.*s%s" DRIVER_SONAME,
-                 origin ? (int)(file_name(owner) - owner) : 0, owner, (int)(end - list - origin),
-                 list + origin, end > list ? "/" : "./");
-        if (access(path, R_OK) == 0)
-            return true;
-    }
-    return false;
+    size_t length = strlen(folder);
+    snprintf(folder + length, PATH_MAX - length, DRIVER_SONAME);
+    return access(folder, R_OK) == 0;
 }
 
 /* glibc's format 1.1: this header, a row for each library, and the strings. */
@@ -83,9 +78,9 @@ const char *driver_search_default(void)
     lock_take(LOCK_PROFILE);
     /* The loader goes by the value that the process started with. */
     if (!*search.path &&
-        !find_in_folders(
+        !search_path_each(
             process_variable(getpid(), "LD_LIBRARY_PATH", search.folders, sizeof search.folders),
-            "", search.path) &&
+            "", search.path, holds_driver) &&
         !find_in_cache(search.path))
         stpcpy(search.path, DRIVER_SONAME);
     lock_release(LOCK_PROFILE);
@@ -98,14 +93,12 @@ bool driver_search_finds_other(const struct object *library)
         return false;
     if (driver_is_file(library->path))
         return !files_are_same(library->path, driver_search_default());
-    const char *strings = object_table(library, DT_STRTAB);
-    uint64_t folders = object_number(library, DT_RUNPATH);
-    folders = folders ? folders : object_number(library, DT_RPATH);
+    const char *folders = object_search_path(library);
     if (!folders || !(object_needs(library, DRIVER_SONAME) || object_mentions(library, "dlvsym")))
         return false;
     const char *usual = driver_search_default();
     lock_take(LOCK_PROFILE);
-    bool other = find_in_folders(strings + folders, library->path, search.other) &&
+    bool other = search_path_each(folders, library->path, search.other, holds_driver) &&
                  !files_are_same(search.other, usual);
     lock_release(LOCK_PROFILE);
     return other;

@@ -42,15 +42,20 @@ static struct start_plan plan_for(const struct profile *profile)
     return start_plan_for(&facts);
 }
 
+static void read_profile(void)
+{
+    learning.known_at_start = learning.has_profile =
+        *learning.path && profile_read(learning.path, &learning.profile, NULL);
+    learning.complete_at_start = learning.has_profile && profile_is_complete(&learning.profile);
+    learning.plan = plan_for(learning.has_profile ? &learning.profile : NULL);
+}
+
 static void load(void)
 {
     learning.has_key = profile_key_of_self(&learning.key);
     if (learning.has_key && settings()->level > LEVEL_DEFAULT && !learning.key.generated)
         profile_path(settings(), learning.key.hash, PROFILE_SUFFIX, learning.path);
-    learning.known_at_start = learning.has_profile =
-        *learning.path && profile_read(learning.path, &learning.profile, NULL);
-    learning.complete_at_start = learning.has_profile && profile_is_complete(&learning.profile);
-    learning.plan = plan_for(learning.has_profile ? &learning.profile : NULL);
+    read_profile();
 }
 
 const struct start_plan *learning_plan(void)
@@ -71,6 +76,11 @@ const struct start_plan *learning_plan(void)
         (object_mentions(&program, "closefrom") || object_mentions(&program, "close_range")))
         prelude_note_blind_close();
     return &learning.plan;
+}
+
+void learning_read_again(void)
+{
+    read_profile();
 }
 
 struct start_plan learning_next_plan(void)

@@ -9,6 +9,9 @@ const struct profile_key *learning_key(void);
 
 const struct start_plan *learning_plan(void);
 
+/* For a new standby, which has one thread: its template may have read the profile long ago. */
+void learning_read_again(void);
+
 /* Whether the plan comes from a profile. */
 bool learning_knows_program(void);
 

@@ -14,13 +14,17 @@
 
 static _Atomic int queues;
 static _Atomic int copy_queues;
+static _Atomic bool limits;
+static void (*_Atomic getenv_watcher)(const char *name);
 
 static char *getenv_for_driver(const char *name)
 {
     static char NUMBERS[DEFAULT_QUEUES][2] = {"", "1", "2", "3", "4", "5", "6", "7"};
     char *value = getenv(name);
+    if (getenv_watcher)
+        getenv_watcher(name);
     bool compute = strcmp(name, "CUDA_DEVICE_MAX_CONNECTIONS") == 0;
-    if (value || !(compute || strcmp(name, "CUDA_DEVICE_MAX_COPY_CONNECTIONS") == 0))
+    if (value || !limits || !(compute || strcmp(name, "CUDA_DEVICE_MAX_COPY_CONNECTIONS") == 0))
         return value;
     /* The copy queues follow the other variable where only that is set, so the user's value covers
      * both. */
@@ -57,12 +61,18 @@ void queues_limit(void)
     const struct start_plan *plan = learning_plan();
     struct profile run = usage_now();
     const char *why_not = why_streams_may_wait(&run);
-    if (!why_not && (plan->queues || plan->copy_queues))
+    limits = !why_not && (plan->queues || plan->copy_queues);
+    if (limits || getenv_watcher)
         object_each_slot(driver_object(), take_getenv);
     record_outcome(MECHANISM_QUEUES, false,
                    why_not        ? why_not
                    : plan->queues ? "CUDA_DEVICE_MAX_CONNECTIONS is set"
                                   : plan->why_no_queues);
+}
+
+void queues_watch_getenv(void (*watcher)(const char *name))
+{
+    getenv_watcher = watcher;
 }
 
 void queues_check(void)

@@ -6,6 +6,9 @@
  * limits, so the program and its children never see them. */
 void queues_limit(void);
 
+/* Before that: has `watcher` see each name that the driver passes to getenv. */
+void queues_watch_getenv(void (*watcher)(const char *name));
+
 /* Warns, once, if the run has outgrown them. */
 void queues_check(void);
 

@@ -3,7 +3,6 @@
 #include "common/batch/batch.h"
 #include "shim/core/cards.h"
 #include "shim/core/driver.h"
-#include "shim/core/loaded/own_calls.h"
 #include "shim/core/state/futex_table.h"
 #include "shim/core/state/lock.h"
 #include "shim/core/state/log.h"
@@ -16,7 +15,6 @@
 #include "shim/learn/queues.h"
 #include "shim/lifecycle/report.h"
 #include "shim/lifecycle/summary.h"
-#include "shim/standby/launcher.h"
 #include "shim/standby/standby.h"
 #include "shim/start/early.h"
 #include "shim/start/exit_order.h"
@@ -44,6 +42,7 @@ static _Atomic bool in_destructors;
 static _Atomic bool watches_exit;
 static _Atomic bool accounted;
 static _Atomic bool awaits_main;
+static _Atomic bool is_parking; /* a standby asks the server before it makes a context */
 static void (*_Atomic before_exit)(void);
 
 /* In a signal handler, a task may be waiting for a lock that the interrupted code holds. */
@@ -131,6 +130,7 @@ static void account_for_run(int64_t exit_began, enum exit_action action)
     timing_copy(&timing);
     struct savings saved = summary_savings(&timing, action);
     summary_print(&timing, saved);
+    launch_report_run();
     if (timing.driver_start_ns)
         batch_count((struct tally){saved.measured_ns + saved.estimated_ns,
                                    outcome_of(MECHANISM_STANDBY).applied});
@@ -154,7 +154,6 @@ static void at_exit(void)
     if (deadline) {
         record_outcome(MECHANISM_EXIT, false, "exit may have been called from a signal handler");
     } else {
-        launcher_recommend();
         action = exit_end_contexts(!in_destructors && !early_was_begun());
     }
     account_for_run(began, action);
@@ -232,8 +231,8 @@ static void after_driver_start(void)
         driver_listen_to_use(on_new_use);
         keeper_note_start();
         report_ask_driver();
-        if (!early_is_cancelled())
-            named_cards_start(early_was_begun());
+        if (!early_is_cancelled() && !is_parking)
+            named_cards_start(named_cards_wanted(early_was_begun()));
     }
     signals_restore(&before);
 }
@@ -290,35 +289,56 @@ static void begin_early_start(void)
 }
 
 /* A standby is an early start that has ended before the launch. */
-static void run_as_standby(void)
+static void start_driver_in_standby(void)
 {
-    standby_prepare();
+    is_parking = true;
     begin_early_start();
     early_wait();
-    cards_wait_all("a standby");
+    is_parking = false;
     helper_path(); /* now, while nobody waits */
-    int64_t launched_at = standby_await_job();
+}
+
+static void note_start(void)
+{
+    prelude_note_namespaces();
+    driver_search_note_start();
+    usage_note_start();
+}
+
+static void begin_run_in_standby(int64_t launched_at)
+{
     settings_read_again();
     log_debug("%s runs in a standby", program_invocation_short_name);
+    prelude_note_variables();
+    timing_note_load();
     timing_restart_in_standby(launched_at);
-    report_ask_driver();
+    if (driver_started_here())
+        report_ask_driver();
+}
+
+static void try_standby(void)
+{
+    static const struct standby_calls CALLS = {start_driver_in_standby, begin_run_in_standby};
+    if (!settings()->enabled || settings()->level < LEVEL_MAX || !launch_ask(&CALLS, false) ||
+        !template_fork())
+        return;
+    template_serve(NULL);
+    standby_start();
+    standby_await_job();
+    standby_accept();
 }
 
 static void before_main(void)
 {
     timing_note_load();
-    if (standby_is_this_process()) /* no _init has stopped it, and it must not run the program */
-        _exit(1);
-    if (early_was_begun())
-        return;
     struct object program = object_main();
-    redirect_static_runtime(&program);
+    if (!early_was_begun())
+        redirect_static_runtime(&program);
     if (!(getenv("GPUFAST_EARLY") || getenv("GPUFAST_LEVEL") || getenv("GPUFAST_REPORT")) ||
         !settings()->enabled)
         return;
-    prelude_note_namespaces();
-    driver_search_note_start();
-    if (early_is_wanted(&program))
+    note_start();
+    if (!early_was_begun() && early_is_wanted(&program))
         begin_early_start();
 }
 
@@ -353,10 +373,8 @@ void process_before_constructors(const void *caller)
     if (object.path && owner)
         look_at_library(&object);
     /* The driver cannot start in its own _init, so a standby waits for the next library's. */
-    if (object.path && !driver_is_file(object.path) && !atomic_exchange(&had_first, true)) {
-        own_calls_bind();
-        (standby_is_this_process() ? run_as_standby : launcher_try_standby)();
-    }
+    if (object.path && !driver_is_file(object.path) && !atomic_exchange(&had_first, true))
+        try_standby();
     if (object.path && !*object.path && atomic_exchange(&awaits_main, false))
         before_main();
     errno = saved_errno;

@@ -1,7 +1,9 @@
 #include "shim/memory/room.h"
 
+#include "common/batch/batch.h"
 #include "common/batch/protocol.h"
 #include "common/system/teardown.h"
+#include "shim/core/driver.h"
 #include "shim/core/state/log.h"
 
 #include <errno.h>
@@ -11,22 +13,39 @@
 
 enum { PATIENCE_SECONDS = 20 };
 
+/* Gives what the server answers about the current card, or about all if there is none. */
+static int64_t ask_batch(enum message_kind kind)
+{
+    CUdevice card = 0;
+    struct message message = {.kind = kind};
+    if (!batch_pid())
+        return 0;
+    message.cards[0] = driver.cuCtxGetDevice(&card) == CUDA_SUCCESS ? driver_card_id(card) : 0;
+    return batch_request(&message, PATIENCE_SECONDS * 1000 / 2) ? message.context_bytes : 0;
+}
+
 /* Waits only for the helpers that are there now: in a busy sweep there is always a newer one. */
-static void make_room(bool awaits_helpers)
+static void await_helpers(void)
+{
+    int64_t began = now_ns();
+    if (teardown_is_under_way(began))
+        log_debug("waits for gpufast-helper to release its card memory");
+    while (teardown_is_under_way(began) && now_ns() < began + PATIENCE_SECONDS * 1000000000LL)
+        usleep(1000);
+}
+
+/* A driver call is no cancellation point, and leaves errno alone. */
+static int64_t make_room(enum message_kind question, bool awaits_helpers)
 {
     int saved_errno = errno;
     int cancel_state = 0;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-    if (batch_request(MESSAGE_YIELD, 0))
-        log_debug("the batch's standbys have stepped aside");
-    int64_t began = now_ns();
-    if (awaits_helpers && teardown_is_under_way(began))
-        log_debug("waits for gpufast-helper to release its card memory");
-    while (awaits_helpers && teardown_is_under_way(began) &&
-           now_ns() < began + PATIENCE_SECONDS * 1000000000LL)
-        usleep(1000);
+    int64_t held = ask_batch(question);
+    if (awaits_helpers)
+        await_helpers();
     pthread_setcancelstate(cancel_state, NULL);
     errno = saved_errno;
+    return held;
 }
 
 /* No hooked function has more arguments than this, and each is a word. */
@@ -37,20 +56,30 @@ static CUresult try_twice(void *a, void *b, void *c, void *d, void *e, void *f, 
     CUresult result = real(a, b, c, d, e, f, g, h, i, j, k);
     if (result != CUDA_ERROR_OUT_OF_MEMORY)
         return result;
-    make_room(true);
+    make_room(MESSAGE_YIELD, true);
     return real(a, b, c, d, e, f, g, h, i, j, k) == CUDA_SUCCESS ? CUDA_SUCCESS : result;
 }
 
-/* A program sizes its work by the first answer. Little in use means that no helper holds much. */
+/* A program sizes its work by the answer. What standbys hold counts as free, since they give way
+ * to an allocation that needs it. It must have been theirs both before the real call and after. */
 static CUresult get_info(size_t *free_bytes, size_t *total_bytes)
 {
     static _Atomic bool asked;
     __typeof__(get_info) *real = NEXT(get_info);
     CUresult result = real(free_bytes, total_bytes);
-    if (result != CUDA_SUCCESS || !free_bytes || !total_bytes || atomic_exchange(&asked, true))
+    if (result != CUDA_SUCCESS || !free_bytes || !total_bytes)
         return result;
-    make_room(*total_bytes - *free_bytes > (size_t)2 << 30);
-    return real(free_bytes, total_bytes);
+    /* Little in use means that no helper holds much. */
+    bool awaits_helpers = !atomic_exchange(&asked, true) && *total_bytes - *free_bytes > (size_t)2
+                                                                                             << 30;
+    if (!awaits_helpers && !batch_pid())
+        return result;
+    int64_t before = make_room(MESSAGE_HELD, awaits_helpers);
+    result = real(free_bytes, total_bytes);
+    int64_t after = before && result == CUDA_SUCCESS ? make_room(MESSAGE_HELD, false) : 0;
+    size_t held = (size_t)(before < after ? before : after);
+    *free_bytes += held < *total_bytes - *free_bytes ? held : 0;
+    return result;
 }
 
 #define RETRY(name) HOOK_ANY_VERSION(name, try_twice)

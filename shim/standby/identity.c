@@ -1,135 +1,349 @@
-#include "shim/standby/identity.h"
+/* The EQUAL_ATTRIBUTES. Each function adds the value of one to the launch's identity. */
+#include "shim/standby/job.h"
 
-#include "common/batch/protocol.h"
-#include "common/system/host.h"
 #include "common/system/records.h"
 #include "shim/core/loaded/symbols.h"
+#include "shim/core/state/config.h"
+#include "shim/learn/driver_search.h"
 #include "shim/learn/learning.h"
 
+#include <fcntl.h>
 #include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
 #include <sys/personality.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-static struct start_stack stack;
-static int startup_objects;
+static char text[PATH_MAX];
 
-/* A library's _init calls the shim first, so the constructors of one without it may have run. */
-static bool may_have_run(const struct object *object, void *unused)
+/* With its length in front, so that no two lists of values give the same bytes. */
+static void add(const void *bytes, size_t size)
 {
-    (void)unused;
-    startup_objects++;
-    return object_number(object, DT_PREINIT_ARRAYSZ) ||
-           (*object->path && object_number(object, DT_INIT_ARRAYSZ) &&
-            !object_number(object, DT_INIT) && !starts_with(file_name(object->path), "libc.so"));
+    struct identity *identity = &launch.job.identity;
+    uint32_t length = (uint32_t)size;
+    if (identity->size + sizeof length + size <= sizeof identity->bytes)
+        memcpy(mempcpy(identity->bytes + identity->size, &length, sizeof length), bytes, size);
+    identity->size += (uint32_t)(sizeof length + size);
 }
 
-const char *identity_note_start(void)
+static void add_number(long number)
 {
-    /* argc stands before argv, whose NULL stands before envp. */
-    stack.envp = environ;
-    if (objects_find(may_have_run, NULL).path)
-        return "it has code that runs before a standby could stop it";
-    while ((uintptr_t)stack.envp[-2 - (ptrdiff_t)stack.argc] != stack.argc)
-        stack.argc++;
-    stack.argv = stack.envp - 1 - stack.argc;
-    if (host_debugger_attached())
-        return DEBUGGER_ATTACHED;
-    return host_limits_address_space() ? "ulimit -v is set" : NULL;
+    add(&number, sizeof number);
 }
 
-struct start_stack identity_stack(void)
+static void add_text(const char *string)
 {
-    return stack;
+    add(string, strlen(string));
 }
 
-static uint64_t with_file(uint64_t hash, const char *path, bool content)
+static void add_contents(const char *path)
+{
+    add_text(file_start(path, text, sizeof text));
+}
+
+static void add_status(const char *label)
+{
+    const char *value = status_value(label);
+    add(value, strcspn(value, "\n"));
+}
+
+/* With `version`, a file that has been written since is another. */
+static void add_file(const char *path, bool version)
 {
     struct stat status = {0};
     stat(path, &status);
-    hash = hash_bytes(hash, &status.st_dev, sizeof status.st_dev);
-    hash = hash_bytes(hash, &status.st_ino, sizeof status.st_ino);
-    if (!content)
-        return hash;
-    hash = hash_bytes(hash, &status.st_size, sizeof status.st_size);
-    return hash_bytes(hash, &status.st_ctim, sizeof status.st_ctim);
+    uint64_t facts[] = {status.st_dev, status.st_ino, (uint64_t)status.st_size,
+                        (uint64_t)status.st_ctim.tv_sec, (uint64_t)status.st_ctim.tv_nsec};
+    add(facts, version ? sizeof facts : 2 * sizeof *facts);
 }
 
-struct tour {
-    uint64_t hash;
-    int objects_left;
-};
-
-static bool add_object(const struct object *object, void *data)
+static void add_option(int option, long which)
 {
-    struct tour *tour = data;
-    tour->hash = with_file(tour->hash, *object->path ? object->path : "/proc/self/exe", true);
-    return --tour->objects_left == 0;
+    add_number(prctl(option, which, 0L, 0L, 0L));
 }
 
-/* Sums, so that the order of the variables does not matter. */
-static bool add_variable(const char *entry, const void *sum)
+static void add_variables(const char *const prefixes[], const char *const except[])
+{
+    for (char **entry = environ; *entry; entry++)
+        if (starts_with_one(*entry, prefixes) && !starts_with_one(*entry, except))
+            add_text(*entry);
+}
+
+static void add_executable(void)
+{
+    add_file("/proc/self/exe", true);
+    add_number((long)learning_key()->hash);
+}
+
+static bool add_library(const struct object *object, void *unused)
+{
+    (void)unused;
+    if (strchr(object->path, '/')) {
+        add_text(object->path);
+        add_file(object->path, true);
+    }
+    return false;
+}
+
+static void add_libraries(void)
+{
+    objects_find(add_library, NULL);
+}
+
+/* The loader remembers that a folder was missing, and never looks there again. */
+static bool add_folder(char *path)
+{
+    if (*path == '/') {
+        add_file(path, false);
+        size_t length = strlen(path);
+        snprintf(path + length, PATH_MAX - length, "glibc-hwcaps");
+        add_file(path, false);
+    }
+    return false;
+}
+
+static bool add_own_folders(const struct object *object, void *unused)
+{
+    (void)unused;
+    search_path_each(object_search_path(object),
+                     *object->path ? object->path : learning_key()->program, text, add_folder);
+    return false;
+}
+
+static void add_library_folders(void)
+{
+    search_path_each(getenv("LD_LIBRARY_PATH"), learning_key()->program, text, add_folder);
+    objects_find(add_own_folders, NULL);
+}
+
+static void add_driver_file(void)
+{
+    const char *path = driver_search_default();
+    launch.needs_folder |= *path != '/' && strchr(path, '/');
+    add_file(path, true);
+}
+
+/* The loader has passed both arrays' places to the constructors, so they cannot move or grow. An
+ * interpreter is long past that. */
+static void add_argument_count(void)
+{
+    add_number(launch.is_python ? 0 : (long)launch.argc);
+}
+
+static void add_variable_count(void)
+{
+    long count = 0;
+    while (!launch.is_python && environ[count])
+        count++;
+    add_number(count);
+}
+
+static void add_cuda_variables(void)
+{
+    static const char *const OF_DRIVER[] = {"CUDA", "NV", "__NV", "__GL", NULL};
+    add_variables(OF_DRIVER, (const char *const[]){NULL});
+    for (char **entry = environ; *entry; entry++) {
+        const char *name_end = starts_with_one(*entry, OF_DRIVER) ? strchr(*entry, '=') : NULL;
+        launch.needs_folder |=
+            name_end && name_end[1] != '/' &&
+            (strstr(*entry, "_PATH=") || strstr(*entry, "_FILE=") || strstr(*entry, "_DIRECTORY="));
+    }
+    if (launch.needs_folder)
+        add_file(".", false);
+}
+
+static void add_start_variables(void)
 {
     static const char *const READ_AT_START[] = {
-        "LD_",  "GLIBC_", "MALLOC_", "TZ=",  "HOME=",   "XDG_CACHE_HOME=",
-        "CUDA", "NV",     "__NV",    "__GL", "GPUFAST", NULL};
-    static const char *const READ_AGAIN[] = {STANDBY_VARIABLE, LAUNCHER_VARIABLE,
+        "LD_", "GLIBC_", "MALLOC_", "TZ=", "HOME=", "XDG_CACHE_HOME=", "GPUFAST", NULL};
+    static const char *const READ_AGAIN[] = {LAUNCHER_VARIABLE,
                                              "GPUFAST_REPORT=", "GPUFAST_LOG=", NULL};
-    if (starts_with_one(entry, READ_AT_START) && !starts_with_one(entry, READ_AGAIN))
-        *(uint64_t *)sum += hash_text(HASH_START, entry);
-    return false;
+    add_variables(READ_AT_START, READ_AGAIN);
+    add_text(settings()->profiles);
 }
 
-static bool add_status(const char *line, const void *sum)
+static void add_credentials(void)
 {
-    static const char *const FIXED[] = {"Uid:",         "Gid:",    "Groups:",    "Cap",
-                                        "NoNewPrivs:",  "Seccomp", "TracerPid:", "Mems_allowed:",
-                                        "THP_enabled:", NULL};
-    if (starts_with_one(line, FIXED))
-        *(uint64_t *)sum += hash_text(HASH_START, line);
-    return false;
+    static const char LABELS[][8] = {"Uid",    "Gid",    "Groups", "CapInh",
+                                     "CapPrm", "CapEff", "CapBnd", "CapAmb"};
+    for (size_t i = 0; i < COUNT_OF(LABELS); i++)
+        add_status(LABELS[i]);
+    add_option(PR_GET_SECUREBITS, 0);
+    add_option(PR_GET_DUMPABLE, 0);
+    add_contents("/proc/self/sessionid"); /* the audit system's, which a login sets with its user */
 }
 
-uint64_t identity_of_self(const struct start_plan *plan)
+static void add_no_new_privs(void)
 {
-    static const char PLACES[][24] = {"/",
-                                      "/proc/self/ns/mnt",
-                                      "/proc/self/ns/pid",
-                                      "/proc/self/ns/net",
-                                      "/proc/self/ns/user",
-                                      "/proc/self/ns/ipc",
-                                      "/proc/self/ns/uts",
-                                      "/proc/self/ns/cgroup",
-                                      "/proc/self/ns/time"};
-    static const char TEXTS[][28] = {"/proc/self/cgroup", "/proc/self/oom_score_adj",
-                                     "/proc/self/attr/current"};
-    static char text[1 << 15];
-    struct tour tour = {learning_key() ? learning_key()->hash : 0, startup_objects};
-    objects_find(add_object, &tour);
-    for (size_t i = 0; i < COUNT_OF(PLACES); i++)
-        tour.hash = with_file(tour.hash, PLACES[i], false);
-    for (size_t i = 0; i < COUNT_OF(TEXTS); i++)
-        tour.hash = hash_text(tour.hash, file_start(TEXTS[i], text, sizeof text));
+    add_status("NoNewPrivs");
+}
 
-    enum { OF_A_PROCESS = 1, MAX_NODES = 1024 };
-    struct {
-        uint64_t sum, argc, stack_limit, cards, nodes[MAX_NODES / 64];
-        int queues, copy_queues, session, scheduler, persona, io_priority, memory_policy, padding;
-    } facts = {.argc = stack.argc,
-               .cards = plan->cards,
-               .queues = plan->queues,
-               .copy_queues = plan->copy_queues,
-               .session = getsid(0),
-               .scheduler = sched_getscheduler(0),
-               .persona = personality(0xffffffff),
-               .io_priority = (int)syscall(SYS_ioprio_get, OF_A_PROCESS, 0)};
+bool may_inspect(int other)
+{
+    char path[32];
+    snprintf(path, sizeof path, "/proc/%d/exe", other);
+    return readlink(path, &(char){0}, 1) > 0;
+}
+
+/* Landlock shows nowhere else. This only keeps its launches apart; may_inspect decides. */
+static void add_confinement(void)
+{
+    add_contents("/proc/self/attr/current");
+    add_number(may_inspect(launch.server));
+}
+
+static void add_namespaces(void)
+{
+    static const char NAMES[][20] = {"mnt",
+                                     "user",
+                                     "net",
+                                     "ipc",
+                                     "uts",
+                                     "pid",
+                                     "pid_for_children",
+                                     "cgroup",
+                                     "time",
+                                     "time_for_children"};
+    int folder = open("/proc/self/ns", O_PATH | O_CLOEXEC);
+    for (size_t i = 0; i < COUNT_OF(NAMES); i++) {
+        ssize_t length = readlinkat(folder, NAMES[i], text, sizeof text);
+        add(text, length > 0 ? (size_t)length : 0);
+    }
+    close(folder);
+    add_file("/", false);
+}
+
+static void add_cgroup(void)
+{
+    add_contents("/proc/self/cgroup");
+}
+
+static void add_session(void)
+{
+    struct process self = {0};
+    process_read(getpid(), &self);
+    add_number(getsid(0));
+    add_number(self.terminal);
+}
+
+static void add_keyring(void)
+{
+    enum { GET_ID = 0, OF_SESSION = -3 };
+    /* A filter may end the process for this call, and the launch then has the batch's own. */
+    if (strtol(status_value("Seccomp"), NULL, 10) == 0)
+        add_number(syscall(SYS_keyctl, GET_ID, OF_SESSION, 0));
+}
+
+/* The loader has laid the address space out by it, and threads' stacks take their size from it. */
+static void add_stack_limit(void)
+{
     struct rlimit limit = {0};
     getrlimit(RLIMIT_STACK, &limit);
-    facts.stack_limit = limit.rlim_cur;
-    syscall(SYS_get_mempolicy, &facts.memory_policy, facts.nodes, MAX_NODES, NULL, 0);
-    record_find("/proc/self/environ", '\0', text, sizeof text, add_variable, &facts.sum);
-    record_find("/proc/self/status", '\n', text, sizeof text, add_status, &facts.sum);
-    return hash_bytes(tour.hash, &facts, sizeof facts);
+    add_number((long)limit.rlim_cur);
+}
+
+static void add_scheduling(void)
+{
+    enum { OF_A_PROCESS = 1, GET_IO_FLUSHER = 58 };
+    struct sched_param parameters = {0};
+    sched_getparam(0, &parameters);
+    add_number(sched_getscheduler(0));
+    add_number(parameters.sched_priority);
+    add_number(syscall(SYS_ioprio_get, OF_A_PROCESS, 0));
+    add_option(PR_GET_TIMERSLACK, 0);
+    add_option(GET_IO_FLUSHER, 0);
+}
+
+static void add_memory_settings(void)
+{
+    enum { MAX_NODES = 1024, GET_THP_DISABLE = 42, GET_MDWE = 66, GET_MEMORY_MERGE = 68 };
+    struct {
+        long policy;
+        uint64_t nodes[MAX_NODES / 64];
+    } numa = {0};
+    syscall(SYS_get_mempolicy, &numa.policy, numa.nodes, MAX_NODES, NULL, 0);
+    add(&numa, sizeof numa);
+    add_status("Mems_allowed_list");
+    add_contents("/proc/self/oom_score_adj");
+    add_contents("/proc/self/coredump_filter");
+    add_number(personality(0xffffffff));
+    add_option(GET_THP_DISABLE, 0);
+    add_option(GET_MDWE, 0);
+    add_option(GET_MEMORY_MERGE, 0);
+    add_option(PR_MCE_KILL_GET, 0);
+}
+
+static void add_processor_settings(void)
+{
+    enum { SCHED_CORE = 62 };
+    uint64_t values[2] = {0};
+    prctl(PR_GET_TSC, &values[0], 0L, 0L, 0L);
+    prctl(SCHED_CORE, 0L, 0L, 0L, &values[1]);
+    add(values, sizeof values);
+    add_status("Speculation_Store_Bypass");
+    add_status("SpeculationIndirectBranch");
+}
+
+/* The standby compares the words up to the script, and the other variables, exactly. */
+static void add_python_command(void)
+{
+    static const char *const READ_AT_START[] = {"PYTHON",   "__PYVENV",  "LANG",      "LC_",
+                                                "LOCPATH=", "PATH=",     "TMPDIR=",   "TERM=",
+                                                "OMP_",     "COVERAGE_", "COV_CORE_", NULL};
+    if (!launch.is_python)
+        return;
+    add_variables(READ_AT_START, (const char *const[]){NULL});
+    for (size_t i = 0; i < launch.argc; i++) {
+        add_text(launch.argv[i]);
+        if (i && (*launch.argv[i] != '-' || launch.argv[i][1] == 'm'))
+            break;
+    }
+}
+
+/* Imports size their pools by the affinity, choose colour by the streams, and keep the folder. */
+static void add_python_surroundings(void)
+{
+    if (!launch.is_python)
+        return;
+    add_file(".", false);
+    add_text(getcwd(text, sizeof text) ? text : "");
+    add_status("Cpus_allowed");
+    add_status("SigIgn");
+    add_status("Umask");
+    for (int standard = 0; standard <= STDERR_FILENO; standard++) {
+        struct stat status = {0};
+        struct winsize size = {0};
+        fstat(standard, &status);
+        add_number((long)(status.st_mode & S_IFMT));
+        add_number(status.st_blksize);
+        add_number(S_ISCHR(status.st_mode) && ioctl(standard, TIOCGWINSZ, &size) == 0);
+        add_number(size.ws_col);
+    }
+}
+
+void identity_describe(struct request *request)
+{
+    struct identity *identity = &launch.job.identity;
+#define DESCRIBE(name) add_##name(), identity->ends[EQUAL_##name] = identity->size;
+    EQUAL_ATTRIBUTES(DESCRIBE)
+    for (uint32_t i = 0, start = 0; i < EQUAL_COUNT && identity->size <= sizeof identity->bytes;
+         start = identity->ends[i++])
+        request->digests[i] =
+            hash_bytes(HASH_START, identity->bytes + start, identity->ends[i] - start);
+    const char *visible = getenv("CUDA_VISIBLE_DEVICES");
+    request->card_choice = hash_text(learning_plan()->cards, visible ? visible : "");
+}
+
+int identity_difference(const struct identity *one, const struct identity *other)
+{
+    for (uint32_t i = 0, start = 0; i < EQUAL_COUNT; start = one->ends[i++])
+        if (one->ends[i] != other->ends[i] ||
+            memcmp(one->bytes + start, other->bytes + start, one->ends[i] - start) != 0)
+            return (int)i;
+    return -1;
 }

@@ -1,97 +1,303 @@
-#include "shim/standby/standby.h"
+/* A standby starts the driver and its contexts, parks, checks a launch, and takes its job. */
+#include "shim/standby/job.h"
 
-#include "common/batch/protocol.h"
+#include "common/policy/standby/handover.h"
+#include "common/system/teardown.h"
 #include "shim/core/cards.h"
 #include "shim/core/driver.h"
 #include "shim/core/loaded/symbols.h"
-#include "shim/core/state/config.h"
+#include "shim/core/state/lock.h"
 #include "shim/learn/learning.h"
-#include "shim/standby/identity.h"
-#include "shim/standby/takeover.h"
+#include "shim/learn/queues.h"
+#include "shim/start/named_cards.h"
 #include "shim/track/record.h"
 
-#include <fcntl.h>
-#include <poll.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
-static int server = STDIN_FILENO;
+enum { JOB_MS = 2000, LOOK_AGAIN_MS = 500 };
 
-bool standby_is_this_process(void)
-{
-    return secure_getenv(STANDBY_VARIABLE) != NULL;
-}
+static struct {
+    enum handover_state state;
+    card_set cards;
+    bool in_a_hurry;
+    int launch; /* its socket, or -1 */
+    size_t descriptor_count;
+    int descriptors[MAX_DESCRIPTORS];
+    struct offer offer;
+    struct message parked;
+    struct message heard;
+    size_t names_size;
+    char names[1 << 14]; /* of the variables that the driver has read; LOCK_STATE guards them */
+    struct job job;      /* AT_EXECFN will point into it */
+} standby;
 
-static void require(const char *why_not)
+static void note_variable(const char *name)
 {
-    if (!why_not)
+    size_t size = strlen(name) + 1;
+    if (standby.state >= HANDOVER_TAKING)
         return;
-    message_say(server, MESSAGE_UNFIT, 0, why_not);
-    _exit(1);
+    lock_take(LOCK_STATE);
+    const char *known = standby.names;
+    while (known < standby.names + standby.names_size && strcmp(known, name) != 0)
+        known += strlen(known) + 1;
+    if (known == standby.names + standby.names_size &&
+        standby.names_size + size < sizeof standby.names) {
+        memcpy(standby.names + standby.names_size, name, size);
+        standby.names_size += size;
+    }
+    lock_release(LOCK_STATE);
 }
 
-void standby_prepare(void)
+static const char *changed_variable(void)
 {
-    prctl(PR_SET_NAME, "gpufast-standby");
-    require(identity_note_start());
-    const char *wanted = getenv(STANDBY_VARIABLE);
-    if (!settings()->enabled || !wanted ||
-        identity_of_self(learning_plan()) != strtoull(wanted, NULL, 16))
-        require("the launch's session, credentials, namespaces or files differ from a standby's");
-    require(symbols_why_dlsym_is_unseen());
-    int high =
-        takeover_reserve_descriptors() ? fcntl(server, F_DUPFD_CLOEXEC, LOW_DESCRIPTORS) : -1;
-    require(high < 0 ? "ulimit -n is too low for a standby" : NULL);
-    server = high;
-    if (driver_is_bound()) /* the program is linked with it, and its constructors have yet to run */
-        object_open(DRIVER_SONAME, RTLD_LAZY);
+    lock_take(LOCK_STATE);
+    const char *end = standby.names + standby.names_size;
+    lock_release(LOCK_STATE);
+    for (const char *name = standby.names; name < end; name += strlen(name) + 1) {
+        const char *old = variable_in(standby.offer.own_environment.each, name);
+        const char *new = variable_in(standby.offer.environment.each, name);
+        if (old && new ? strcmp(old, new) != 0 : old != new)
+            return name;
+    }
+    return NULL;
 }
 
-/* Gives the size of the smallest card in MiB. A standby leaves once one is three quarters full. */
-static int check_cards(void)
+/* Makes the card's primary context current until leave_card. */
+static bool enter_card(int card, size_t *free_bytes, size_t *total_bytes)
 {
-    size_t smallest = SIZE_MAX;
-    for (int card = 0; card < MAX_CARDS; card++) {
-        CUcontext context = NULL;
+    CUcontext context = NULL;
+    return driver.cuDevicePrimaryCtxRetain(&context, card) == CUDA_SUCCESS &&
+           driver.cuCtxSetCurrent(context) == CUDA_SUCCESS &&
+           driver.cuMemGetInfo(free_bytes, total_bytes) == CUDA_SUCCESS;
+}
+
+static void leave_card(int card)
+{
+    driver.cuCtxSetCurrent(NULL);
+    driver.cuDevicePrimaryCtxRelease(card);
+}
+
+/* A standby leaves a card that is three quarters full, unless a helper is about to free it. */
+static void check_cards(void)
+{
+    for (card_set rest = standby.cards; rest; rest &= rest - 1) {
         size_t free_bytes = 0;
         size_t total_bytes = 0;
-        if (!cards_is_guess(card))
-            continue;
-        if (driver.cuDevicePrimaryCtxRetain(&context, card) != CUDA_SUCCESS ||
-            driver.cuCtxSetCurrent(context) != CUDA_SUCCESS ||
-            driver.cuMemGetInfo(&free_bytes, &total_bytes) != CUDA_SUCCESS ||
-            free_bytes < total_bytes / 4)
-            require("the card is short of memory");
-        driver.cuCtxSetCurrent(NULL);
-        driver.cuDevicePrimaryCtxRelease(card);
-        smallest = total_bytes < smallest ? total_bytes : smallest;
+        int64_t began = now_ns();
+        bool was_freeing = teardown_is_under_way(began);
+        if (!enter_card(__builtin_ctzll(rest), &free_bytes, &total_bytes) ||
+            (free_bytes < total_bytes / 4 && !was_freeing))
+            standby_quit(CAUSE_CARD_FULL, NULL);
+        leave_card(__builtin_ctzll(rest));
     }
-    if (smallest == SIZE_MAX)
-        require(outcome_of(MECHANISM_CARDS).reason ? outcome_of(MECHANISM_CARDS).reason
-                                                   : "a standby could not make a context");
-    return (int)(smallest >> 20);
 }
 
-int64_t standby_await_job(void)
+/* The driver does not tell what a context takes, so a second one is made. The answer counts only if
+ * the same is free afterwards as before, and so no other process has interfered. */
+static int64_t measure_context(int card)
 {
-    enum { LOOK_AGAIN_MS = 500 };
-    static struct message job; /* AT_EXECFN will point into it */
-    static struct message answer;
-    static int descriptors[MAX_DESCRIPTORS];
-    if (!driver_started_here() || driver_under_mps())
-        require("the driver does not start, or runs under MPS");
-    (void)!chdir("/");
-    message_say(server, MESSAGE_PARKED, check_cards(), NULL);
-    while (poll(&(struct pollfd){server, POLLIN, 0}, 1, LOOK_AGAIN_MS) <= 0)
+    CUresult (*create)(CUcontext *, unsigned, CUdevice) =
+        (CUresult(*)(CUcontext *, unsigned, CUdevice))driver_symbol("cuCtxCreate_v2");
+    CUresult (*destroy)(CUcontext) = (CUresult(*)(CUcontext))driver_symbol("cuCtxDestroy_v2");
+    size_t free_bytes[3] = {0};
+    size_t total_bytes = 0;
+    CUcontext second = NULL;
+    for (int64_t began = now_ns(); teardown_is_under_way(began) && now_ns() < began + 200000000;)
+        usleep(1000);
+    if (create && destroy && enter_card(card, &free_bytes[0], &total_bytes)) {
+        if (create(&second, 0, card) == CUDA_SUCCESS) {
+            driver.cuMemGetInfo(&free_bytes[1], &total_bytes);
+            destroy(second);
+        }
+        leave_card(card);
+        if (enter_card(card, &free_bytes[2], &total_bytes))
+            leave_card(card);
+    }
+    return free_bytes[0] == free_bytes[2] && free_bytes[1] && free_bytes[1] < free_bytes[0]
+               ? (int64_t)(free_bytes[0] - free_bytes[1])
+               : 0;
+}
+
+/* Gives whether the driver has started. A Python standby is worth having without it. */
+static bool start_driver(void)
+{
+    if (learning_plan()->why_no_standby) {
+        if (!launch.is_python)
+            standby_quit(CAUSE_NO_CONTEXT, learning_plan()->why_no_standby);
+        return false;
+    }
+    if (driver_is_bound()) /* the program is linked with it, and its constructors have yet to run */
+        object_open(DRIVER_SONAME, RTLD_LAZY);
+    queues_watch_getenv(note_variable);
+    launch.calls->start_driver();
+    if (!driver_started_here() || (driver_under_mps() && !launch.is_python))
+        standby_quit(CAUSE_NO_DRIVER, NULL);
+    return true;
+}
+
+static void name_cards(struct message *message)
+{
+    size_t count = 0;
+    for (card_set rest = standby.cards ? standby.cards : 1; rest && count < MAX_CARDS_NAMED;
+         rest &= rest - 1) {
+        int card = __builtin_ctzll(rest);
+        int64_t bytes = standby.cards ? driver_card_bytes(card) : 0;
+        message->cards[count++] = driver_started_here() ? driver_card_id(card) : 1;
+        message->bytes = count == 1 || bytes < message->bytes ? bytes : message->bytes;
+    }
+}
+
+void standby_start(void)
+{
+    static char title[] = "gpufast-standby";
+    prctl(PR_SET_NAME, title);
+    show_in_proc(&(struct strings){.start = title, .size = sizeof title}, NULL);
+    /* So that the driver's descriptors lie above those that a launch may have. */
+    for (int number = STDERR_FILENO + 1; number < LOW_DESCRIPTORS; number++)
+        dup2(STDERR_FILENO, number);
+    standby.launch = -1;
+    standby.offer.own_environment = process_strings(getpid(), "environ");
+    int64_t inherited_bytes = own_host_bytes();
+    learning_read_again();
+    standby.cards = start_driver() ? named_cards_wanted(true) : 0;
+    for (card_set rest = standby.cards; rest; rest &= rest - 1) {
+        const char *why_not = cards_why_not(__builtin_ctzll(rest));
+        if (why_not && !launch.is_python)
+            standby_quit(CAUSE_NO_CONTEXT, why_not);
+        standby.cards = why_not ? 0 : standby.cards;
+    }
+
+    standby.heard = (struct message){.kind = MESSAGE_CARDS};
+    name_cards(&standby.heard);
+    if (!message_send(launch.socket, &standby.heard, -1) || !socket_await(launch.socket, -1) ||
+        !message_receive(launch.socket, &standby.heard, NULL))
+        standby_quit(CAUSE_NONE, NULL);
+    int flags = standby.heard.number;
+    standby.cards = flags & WITH_CONTEXT ? standby.cards : 0;
+    standby.in_a_hurry = flags & IN_A_HURRY;
+    named_cards_start(standby.cards);
+    standby.parked = (struct message){MESSAGE_PARKED, .number = getpid()};
+    if (!standby.in_a_hurry) {
+        cards_wait_all("a standby");
         check_cards();
-    if (!message_receive(server, &job, descriptors))
-        _exit(1);
-    require(takeover(&job, descriptors));
-    if (!message_say(server, MESSAGE_READY, 0, NULL) || !message_receive(server, &answer, NULL))
-        _exit(1);
-    close(server);
-    record_outcome(MECHANISM_STANDBY, true, "it ran in a process that had its context already");
-    takeover_signals(&job);
-    return job.asked_at;
+    }
+    if (standby.cards && (flags & MEASURE_CONTEXT))
+        standby.parked.context_bytes = measure_context(__builtin_ctzll(standby.cards));
+    standby.parked.bytes = own_host_bytes() - inherited_bytes;
+}
+
+static void free_strings(struct strings *strings)
+{
+    free(strings->each);
+    free(strings->start);
+    *strings = (struct strings){0};
+}
+
+/* The server hears first, so that it knows of the cause when the launch asks again. */
+void standby_refuse(enum cause cause, const char *detail)
+{
+    standby.parked.cause = cause;
+    strncpy(standby.parked.text, detail ? detail : "", sizeof standby.parked.text - 1);
+    message_send(launch.socket, &standby.parked, -1);
+    if (standby.launch >= 0) {
+        message_explain(standby.launch, MESSAGE_MISS, cause ? cause : CAUSE_STANDBY_DIED, detail);
+        close(standby.launch);
+    }
+    standby.launch = -1;
+    while (standby.descriptor_count)
+        close(standby.descriptors[--standby.descriptor_count]);
+    free_strings(&standby.offer.arguments);
+    free_strings(&standby.offer.environment);
+    standby.state = handover_step(standby.state, false);
+}
+
+static _Noreturn void give_up(enum cause cause, const char *detail)
+{
+    message_explain(standby.launch, MESSAGE_MISS, cause, detail);
+    standby_quit(cause, detail);
+}
+
+static bool receive_job(void)
+{
+    while (!socket_await(launch.socket, LOOK_AGAIN_MS)) {
+        if (waiter_is_gone())
+            standby_quit(CAUSE_NONE, NULL);
+        check_cards();
+    }
+    if (!message_receive(launch.socket, &standby.heard, &standby.launch) || waiter_is_gone())
+        standby_quit(CAUSE_NONE, NULL);
+    if (!socket_await(standby.launch, JOB_MS))
+        return false;
+    struct job *job = &standby.job;
+    standby.descriptor_count = MAX_DESCRIPTORS;
+    size_t size = packet_receive(standby.launch, job, sizeof *job, standby.descriptors,
+                                 &standby.descriptor_count);
+    if (size >= offsetof(struct job, identity.bytes) &&
+        job->descriptor_count != standby.descriptor_count)
+        give_up(CAUSE_TAKEOVER_FAILED, "ulimit -n is too low");
+    return size >= offsetof(struct job, identity.bytes) && job->kind == MESSAGE_JOB &&
+           size == offsetof(struct job, identity.bytes) + job->identity.size &&
+           job->pid == socket_peer(standby.launch) && job->standby == getpid();
+}
+
+/* Gives what differs, or NULL. */
+static const char *difference(void)
+{
+    int attribute = identity_difference(&launch.job.identity, &standby.job.identity);
+    if (attribute >= 0)
+        return equal_attribute_name(attribute);
+    if (!may_inspect(standby.job.pid))
+        return equal_attribute_name(EQUAL_confinement);
+    if (standby.job.plan != plan_digest())
+        give_up(CAUSE_OUTDATED, NULL);
+    standby.offer.arguments = process_strings(standby.job.pid, "cmdline");
+    standby.offer.environment = process_strings(standby.job.pid, "environ");
+    if (!standby.offer.arguments.count || !standby.offer.arguments.each ||
+        !standby.offer.environment.each)
+        return equal_attribute_name(EQUAL_argument_count);
+    return changed_variable();
+}
+
+const struct offer *standby_await_job(void)
+{
+    static bool has_parked;
+    if (!has_parked)
+        message_send(launch.socket, &standby.parked, -1);
+    has_parked = true;
+    for (;;) {
+        standby.state = handover_step(standby.state, receive_job());
+        const char *differing = standby.state == HANDOVER_CHECKING ? difference() : NULL;
+        if (standby.state == HANDOVER_CHECKING && !differing)
+            return &standby.offer;
+        standby_refuse(differing && process_is_alive(standby.job.pid) ? CAUSE_DIFFERS : CAUSE_NONE,
+                       differing);
+    }
+}
+
+void standby_accept(void)
+{
+    const struct job *job = &standby.job;
+    standby.state = handover_step(standby.state, true);
+    const char *failed = takeover(job, standby.descriptors, &standby.offer);
+    int waiter = failed ? -1 : waiter_claim(job->pid);
+    standby.state = handover_step(standby.state, waiter >= 0);
+    if (standby.state == HANDOVER_SENDING)
+        standby.state = handover_step(
+            standby.state,
+            message_send(standby.launch, &(struct message){.kind = MESSAGE_STARTED}, waiter));
+    /* A launch that has died, or has given up, is no fault of the template's. */
+    if (standby.state != HANDOVER_RUNS)
+        give_up(failed && process_is_alive(job->pid) ? CAUSE_TAKEOVER_FAILED : CAUSE_OUTDATED,
+                failed);
+    message_say(launch.socket, MESSAGE_STARTED, 0);
+    close(waiter);
+    close(standby.launch);
+    close(launch.socket);
+    launch.socket = -1;
+    served_note_proxy(job->pid);
+    record_standby(CAUSE_SERVED, NULL);
+    launch.calls->begin_run(job->asked_at);
+    takeover_unblock_signals(job);
 }

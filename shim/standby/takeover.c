@@ -1,82 +1,58 @@
-#include "shim/standby/takeover.h"
+/* The HANDED_ATTRIBUTES. Each function gives the standby one of the launch's, or gives false. */
+#include "shim/standby/job.h"
 
-#include "common/system/processes.h"
-#include "shim/standby/identity.h"
+#include "common/system/records.h"
+#include "shim/core/state/signals.h"
 
-#include <dirent.h>
 #include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <sched.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/auxv.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-bool takeover_reserve_descriptors(void)
+struct takeover {
+    const struct job *job;
+    const int *descriptors;
+    const struct offer *offer;
+};
+
+void takeover_describe(struct job *job)
 {
-    for (int number = STDERR_FILENO + 1; number < LOW_DESCRIPTORS; number++)
-        if (dup2(STDERR_FILENO, number) < 0)
-            return false;
-    return true;
+    job->pid = getpid();
+    job->plan = plan_digest();
+    job->blocked = strtoull(status_value("SigBlk"), NULL, 16);
+    job->ignored = strtoull(status_value("SigIgn"), NULL, 16);
+    job->umask = umask(0);
+    umask(job->umask);
+    prctl(PR_GET_PDEATHSIG, &job->parent_death_signal);
+    prctl(PR_GET_NAME, job->name);
+    memcpy(job->random, (const void *)getauxval(AT_RANDOM), sizeof job->random);
+    snprintf(job->path, sizeof job->path, "%s", (const char *)getauxval(AT_EXECFN));
 }
 
-static bool take_descriptors(const struct message *job, const int *descriptors)
+/* The call sets every bound at once, so the others are read. */
+bool show_in_proc(const struct strings *arguments, const struct strings *environment)
 {
-    for (int number = 0; number < LOW_DESCRIPTORS; number++)
-        syscall(SYS_close, number);
-    for (int i = 0; i < job->count; i++)
-        if (dup2(descriptors[i], job->numbers[i]) < 0 || close(descriptors[i]) != 0)
-            return false;
-    return true;
-}
-
-static bool take_limits(int launcher)
-{
-    struct rlimit limit;
-    for (int resource = 0; resource < RLIM_NLIMITS; resource++)
-        if (prlimit(launcher, resource, NULL, &limit) != 0 || setrlimit(resource, &limit) != 0)
-            return false;
-    return true;
-}
-
-/* These two belong to threads, and the driver has started some. */
-static bool take_priority_and_affinity(int launcher)
-{
-    cpu_set_t processors[8];
-    errno = 0;
-    int priority = getpriority(PRIO_PROCESS, (id_t)launcher);
-    DIR *threads = errno || sched_getaffinity(launcher, sizeof processors, processors)
-                       ? NULL
-                       : opendir("/proc/self/task");
-    bool taken = threads != NULL;
-    for (const struct dirent *entry = NULL; taken && (entry = readdir(threads));) {
-        int thread = (int)strtol(entry->d_name, NULL, 10);
-        taken = (setpriority(PRIO_PROCESS, (id_t)thread, priority) == 0 &&
-                 sched_setaffinity(thread, sizeof processors, processors) == 0) ||
-                errno == ESRCH;
-    }
-    if (threads)
-        closedir(threads);
-    return taken;
-}
-
-/* For /proc/self/cmdline and environ. The call sets every bound at once, so the others are read. */
-static bool tell_kernel(struct strings arguments, struct strings environment)
-{
-    enum { SET_MM = 35, SET_MM_MAP = 14, START_CODE = 26, START_DATA = 45, FIELDS = 48 };
+    enum { SET_MM = 35, SET_MM_MAP = 14, START_CODE = 26, START_DATA = 45, START_ENVIRONMENT = 50 };
     static char line[1024];
-    uint64_t fields[FIELDS] = {0};
-    char *rest = strrchr(process_file(getpid(), "stat", line, sizeof line), ')');
+    static uint64_t fields[START_ENVIRONMENT + 2];
+    char *rest = strrchr(file_start("/proc/self/stat", line, sizeof line), ')');
     if (!rest)
         return false;
     rest += strlen(") R");
-    for (int field = 4; field < FIELDS; field++)
+    for (size_t field = 4; field < COUNT_OF(fields); field++)
         fields[field] = strtoull(rest, &rest, 10);
+    if (environment) {
+        fields[START_ENVIRONMENT] = (uintptr_t)environment->start;
+        fields[START_ENVIRONMENT + 1] = (uintptr_t)environment->start + environment->size;
+    }
     /* struct prctl_mm_map, which glibc 2.17's kernel headers lack. */
     struct {
         uint64_t code[2], data[2], heap[2], stack, arguments[2], environment[2], auxv;
@@ -85,71 +61,175 @@ static bool tell_kernel(struct strings arguments, struct strings environment)
              {fields[START_DATA], fields[START_DATA + 1]},
              {fields[START_DATA + 2], (uint64_t)syscall(SYS_brk, 0)},
              fields[START_CODE + 2],
-             {(uintptr_t)arguments.start, (uintptr_t)arguments.start + arguments.size},
-             {(uintptr_t)environment.start, (uintptr_t)environment.start + environment.size},
+             {(uintptr_t)arguments->start, (uintptr_t)arguments->start + arguments->size},
+             {fields[START_ENVIRONMENT], fields[START_ENVIRONMENT + 1]},
              .executable = UINT32_MAX};
     return prctl(SET_MM, SET_MM_MAP, &map, sizeof map, 0) == 0;
 }
 
-/* In place: the loader passes these very arrays to the constructors, and _start to main. Go finds
- * the auxiliary vector behind the environment, so a copy follows it; the server left room for that.
- */
-static const char *take_words(const struct message *job)
+static size_t count_of(char *const *words)
 {
-    struct start_stack stack = identity_stack();
-    struct strings arguments = process_strings(job->pid, "cmdline");
-    struct strings environment = process_strings(job->pid, "environ");
-    size_t room = 0;
-    while (stack.envp[room])
-        room++;
-    Elf64_auxv_t *vector = (Elf64_auxv_t *)(stack.envp + room + 1);
-    size_t size = sizeof *vector;
-    for (Elf64_auxv_t *entry = vector; entry->a_type != AT_NULL; entry++, size += sizeof *entry)
-        if (entry->a_type == AT_EXECFN)
-            entry->a_un.a_val = (uintptr_t)job->text;
-    if (!arguments.each || !environment.each || arguments.count != stack.argc ||
-        environment.count + size / sizeof(char *) > room)
-        return "the launch's arguments or environment do not fit a standby's";
-    memcpy(stack.argv, arguments.each, arguments.count * sizeof(char *));
-    memcpy(mempcpy(stack.envp, environment.each, (environment.count + 1) * sizeof(char *)), vector,
-           size);
-    environ = stack.envp;
-    program_invocation_name = stack.argv[0];
-    program_invocation_short_name = (char *)file_name(stack.argv[0]);
-    free(arguments.each);
-    free(environment.each);
-    return tell_kernel(arguments, environment)
-               ? NULL
-               : "the kernel lacks PR_SET_MM_MAP, so /proc/self/cmdline would be wrong";
+    size_t count = 0;
+    while (words[count])
+        count++;
+    return count;
 }
 
-const char *takeover(const struct message *job, const int *descriptors)
+/* In place: the loader passes these very arrays to the constructors, and _start to main. */
+static bool take_arguments_and_variables(const struct takeover *from)
 {
-    char folder[32];
-    struct process launcher;
-    snprintf(folder, sizeof folder, "/proc/%d/cwd", job->pid);
-    const char *why_not = take_words(job);
-    if (why_not)
-        return why_not;
-    umask(job->umask);
-    if (chdir(folder) != 0 || !process_read(job->pid, &launcher) ||
-        prctl(PR_SET_NAME, launcher.name) != 0 || setpgid(0, getpgid(job->pid)) != 0)
-        return "a standby cannot enter the launch's folder or process group";
-    if (!take_priority_and_affinity(job->pid))
-        return "a standby cannot take the launch's priority or affinity";
-    return take_descriptors(job, descriptors) && take_limits(job->pid)
-               ? NULL
-               : "a standby cannot take the launch's descriptors or limits";
-}
-
-void takeover_signals(const struct message *job)
-{
-    sigset_t mask;
-    sigemptyset(&mask);
-    for (int number = 1; number < NSIG; number++) {
-        signal(number, job->ignored >> (number - 1) & 1 ? SIG_IGN : SIG_DFL);
-        if (job->blocked >> (number - 1) & 1)
-            sigaddset(&mask, number);
+    const struct strings *arguments = &from->offer->arguments;
+    const struct strings *environment = &from->offer->environment;
+    if (!launch.is_python) {
+        if (arguments->count != launch.argc || environment->count != count_of(launch.envp))
+            return false;
+        memcpy(launch.argv, arguments->each, arguments->count * sizeof(char *));
+        memcpy(launch.envp, environment->each, environment->count * sizeof(char *));
     }
-    sigprocmask(SIG_SETMASK, &mask, NULL);
+    environ = launch.is_python ? environment->each : launch.envp;
+    program_invocation_name = arguments->each[0];
+    program_invocation_short_name = (char *)file_name(arguments->each[0]);
+    return show_in_proc(arguments, environment);
+}
+
+/* Go seeds its random numbers from AT_RANDOM. The vector follows the variables on the stack. */
+static bool take_auxiliary_vector(const struct takeover *from)
+{
+    memcpy((void *)getauxval(AT_RANDOM), from->job->random, sizeof from->job->random);
+    for (Elf64_auxv_t *entry =
+             (Elf64_auxv_t *)(launch.envp + from->offer->own_environment.count + 1);
+         entry->a_type != AT_NULL; entry++)
+        if (entry->a_type == AT_EXECFN)
+            entry->a_un.a_val = (uintptr_t)from->job->path;
+    return true;
+}
+
+static bool take_name(const struct takeover *from)
+{
+    return prctl(PR_SET_NAME, from->job->name) == 0;
+}
+
+static bool take_umask(const struct takeover *from)
+{
+    umask(from->job->umask);
+    return true;
+}
+
+static bool take_folder(const struct takeover *from)
+{
+    char path[32];
+    snprintf(path, sizeof path, "/proc/%d/cwd", from->job->pid);
+    return chdir(path) == 0;
+}
+
+/* The next two belong to threads, and the driver has started some. */
+struct for_threads {
+    int priority;
+    const cpu_set_t *processors; /* NULL: the priority is to be set */
+    bool failed;
+};
+enum { CPU_SETS = 8 };
+
+static void set_thread(int folder, const char *name, void *data)
+{
+    (void)folder;
+    struct for_threads *all = data;
+    int thread = (int)strtol(name, NULL, 10);
+    int result = all->processors
+                     ? sched_setaffinity(thread, CPU_SETS * sizeof(cpu_set_t), all->processors)
+                     : setpriority(PRIO_PROCESS, (id_t)thread, all->priority);
+    all->failed |= result != 0 && errno != ESRCH;
+}
+
+static bool set_threads(struct for_threads all)
+{
+    return folder_each("/proc/self/task", set_thread, &all) && !all.failed;
+}
+
+static bool take_priority(const struct takeover *from)
+{
+    errno = 0;
+    int priority = getpriority(PRIO_PROCESS, (id_t)from->job->pid);
+    return !errno && (priority == getpriority(PRIO_PROCESS, 0) ||
+                      set_threads((struct for_threads){.priority = priority}));
+}
+
+static bool take_affinity(const struct takeover *from)
+{
+    static cpu_set_t wanted[CPU_SETS];
+    static cpu_set_t own[CPU_SETS];
+    return sched_getaffinity(from->job->pid, sizeof wanted, wanted) == 0 &&
+           sched_getaffinity(0, sizeof own, own) == 0 &&
+           (memcmp(own, wanted, sizeof own) == 0 ||
+            set_threads((struct for_threads){.processors = wanted}));
+}
+
+static void close_from_to(int first, int end)
+{
+    enum { CLOSE_RANGE = 436 }; /* from Linux 5.9 on */
+    if (first < end && syscall(CLOSE_RANGE, first, end - 1, 0) != 0)
+        while (first < end)
+            close(first++);
+}
+
+/* The placeholders go last, so that a thread of the driver's cannot take one of the numbers. */
+static bool take_descriptors(const struct takeover *from)
+{
+    const struct job *job = from->job;
+    for (size_t i = 0; i < job->descriptor_count; i++)
+        if (dup2(from->descriptors[i], job->descriptors[i]) < 0 || close(from->descriptors[i]) != 0)
+            return false;
+    int next = 0;
+    for (size_t i = 0; i < job->descriptor_count; next = job->descriptors[i++] + 1)
+        close_from_to(next, job->descriptors[i]);
+    close_from_to(next, LOW_DESCRIPTORS);
+    return true;
+}
+
+static bool take_limits(const struct takeover *from)
+{
+    struct rlimit limit;
+    for (int resource = 0; resource < RLIM_NLIMITS; resource++)
+        if (prlimit(from->job->pid, resource, NULL, &limit) != 0 ||
+            setrlimit(resource, &limit) != 0)
+            return false;
+    return true;
+}
+
+/* A signal that is pending was meant for an earlier job, or for the standby. */
+static bool take_signal_state(const struct takeover *from)
+{
+    while (syscall(SYS_rt_sigtimedwait, &(uint64_t){UINT64_MAX}, NULL, &(struct timespec){0},
+                   sizeof(uint64_t)) > 0)
+        continue;
+    for (uint64_t rest = from->job->ignored ^ launch.job.ignored; rest; rest &= rest - 1)
+        signal(__builtin_ctzll(rest) + 1, from->job->ignored & rest & -rest ? SIG_IGN : SIG_DFL);
+    return true;
+}
+
+/* The waiter makes it fire when the launch's parent dies. */
+static bool take_parent_death_signal(const struct takeover *from)
+{
+    return prctl(PR_SET_PDEATHSIG, (long)from->job->parent_death_signal) == 0;
+}
+
+static bool take_process_group(const struct takeover *from)
+{
+    int group = getpgid(from->job->pid);
+    return group > 0 && setpgid(0, group) == 0;
+}
+
+const char *takeover(const struct job *job, const int *descriptors, const struct offer *offer)
+{
+    const struct takeover from = {job, descriptors, offer};
+#define TAKE(name)           \
+    if (!take_##name(&from)) \
+        return #name;
+    HANDED_ATTRIBUTES(TAKE)
+    return NULL;
+}
+
+void takeover_unblock_signals(const struct job *job)
+{
+    signals_set_mask(job->blocked);
 }

@@ -57,11 +57,11 @@ static card_set card_of_rank(int card_count)
     return 0;
 }
 
-void named_cards_start(bool early)
+card_set named_cards_wanted(bool early)
 {
     int card_count = 0;
     if (driver.cuDeviceGetCount(&card_count) != CUDA_SUCCESS)
-        return;
+        return 0;
     card_set named = settings()->card_list;
     log_absent_cards("GPUFAST_CARDS", named, card_count);
     if (settings()->cards == CARDS_USED)
@@ -73,12 +73,16 @@ void named_cards_start(bool early)
         log_warning("GPUFAST_CARDS=all gives each of this node's ranks a context on every card; "
                     "GPUFAST_CARDS=rank gives each its own");
     log_absent_cards("GPUFAST_SYNC", settings()->sync_named, card_count);
-    for (int card = 0; card < card_count && card < MAX_CARDS; card++) {
-        if (settings()->cards == CARDS_ALL || (named & card_bit(card))) {
-            const char *why_not = cards_why_not(card);
-            bool started = !why_not && cards_guess(card);
-            record_outcome(MECHANISM_CARDS, started,
-                           started ? "contexts were started with the driver" : why_not);
-        }
+    card_set visible = card_bit(card_count) - 1;
+    return settings()->cards == CARDS_ALL ? visible : named & visible;
+}
+
+void named_cards_start(card_set cards)
+{
+    for (; cards; cards &= cards - 1) {
+        const char *why_not = cards_why_not(__builtin_ctzll(cards));
+        bool started = !why_not && cards_guess(__builtin_ctzll(cards));
+        record_outcome(MECHANISM_CARDS, started,
+                       started ? "contexts were started with the driver" : why_not);
     }
 }

@@ -7,6 +7,7 @@
 extern const struct hook GUESS_HOOKS[];
 
 /* The driver must be up. */
-void named_cards_start(bool early);
+card_set named_cards_wanted(bool early);
+void named_cards_start(card_set cards);
 
 #endif

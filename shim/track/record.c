@@ -1,6 +1,7 @@
 #include "shim/track/record.h"
 
 #include <stdatomic.h>
+#include <stdio.h>
 
 const char *const MECHANISM_NAMES[MECHANISM_COUNT] = {"redirect", "defer",   "cards", "exit",
                                                       "early",    "keep",    "sync",  "profile",
@@ -12,6 +13,23 @@ void record_outcome(enum mechanism mechanism, bool applied, const char *reason)
 {
     const char *none = NULL;
     atomic_compare_exchange_strong(&reasons[mechanism][applied], &none, reason);
+}
+
+static enum cause cause_of_standby;
+
+void record_standby(enum cause cause, const char *detail)
+{
+    static char text[400];
+    snprintf(text, sizeof text, "%s%s%s", cause_text(cause), detail && *detail ? ": " : "",
+             detail ? detail : "");
+    cause_of_standby = cause;
+    record_forget(MECHANISM_STANDBY);
+    record_outcome(MECHANISM_STANDBY, cause == CAUSE_SERVED, text);
+}
+
+enum cause standby_cause(void)
+{
+    return cause_of_standby;
 }
 
 void record_forget(enum mechanism mechanism)

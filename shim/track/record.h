@@ -2,7 +2,7 @@
 #ifndef GPUFAST_RECORD_H
 #define GPUFAST_RECORD_H
 
-#include "common/base.h"
+#include "common/causes.h"
 
 enum mechanism {
     MECHANISM_REDIRECT,
@@ -28,6 +28,10 @@ extern const char *const MECHANISM_NAMES[MECHANISM_COUNT];
 
 /* The first reason to skip stands, until the mechanism is applied once. */
 void record_outcome(enum mechanism mechanism, bool applied, const char *reason);
+/* The same for the standby, with a detail or NULL. The last stands. */
+void record_standby(enum cause cause, const char *detail);
+enum cause standby_cause(void);
+
 void record_forget(enum mechanism mechanism);
 struct outcome outcome_of(enum mechanism mechanism);
 

@@ -9,6 +9,7 @@
 #include "shim/track/streams.h"
 
 #include <stdatomic.h>
+#include <unistd.h>
 
 static struct {
     _Atomic card_set cards;
@@ -19,6 +20,10 @@ static struct {
     _Atomic bool names_create;
     _Atomic bool own_contexts;
     _Atomic bool asks_free_memory;
+    _Atomic bool needs_own_process;
+    int pid; /* these three: as the program started */
+    int group;
+    int session;
 } usage;
 
 bool usage_is_observed(void)
@@ -52,6 +57,26 @@ void usage_note_driver(void)
     usage.partitioned = is_mig_instance() || !teardown_has_device();
     usage.under_mps = driver_under_mps();
     usage.visible_cards = count;
+}
+
+void usage_note_start(void)
+{
+    usage.pid = getpid();
+    usage.group = getpgid(0);
+    usage.session = getsid(0);
+}
+
+/* A child of vfork shares this memory, and may call setsid before its execve. */
+void usage_note_own_process(void)
+{
+    if (usage.pid && usage.pid == getpid() && !atomic_exchange(&usage.needs_own_process, true))
+        driver_announce_use();
+}
+
+/* As Go changes them, past the C library. */
+static bool has_left_group(void)
+{
+    return usage.pid == getpid() && (usage.group != getpgid(0) || usage.session != getsid(0));
 }
 
 void usage_note_function(const char *name)
@@ -105,6 +130,7 @@ struct profile usage_now(void)
                        (timing_before_cuda_ns() > MUCH_WORK_FIRST_MS * 1000000LL),
         .own_contexts = usage.own_contexts,
         .asks_free_memory = usage.asks_free_memory,
+        .needs_own_process = usage.needs_own_process || has_left_group(),
         .unseen_calls = driver_unseen_calls() != NULL,
     };
     streams_describe(&run);

@@ -9,6 +9,12 @@ extern const struct hook USAGE_HOOKS[];
 
 bool usage_is_observed(void);
 
+/* Before main, where a profile is in use. */
+void usage_note_start(void);
+
+/* The program calls setsid, setpgid or tcsetpgrp, which need it to be the launched process. */
+void usage_note_own_process(void);
+
 /* Once the driver is up. */
 void usage_note_driver(void);
 

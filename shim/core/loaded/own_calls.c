@@ -8,12 +8,31 @@
 static struct object libc;
 static _Atomic bool bound;
 
-/* For the shim's own close, which the linker sends here and not to the one that the shim exports.
+/* The linker sends the shim's own calls of these here, and not to the ones that the shim exports.
  */
 int own_close(int descriptor) __asm__("__wrap_close");
+int own_getppid(void) __asm__("__wrap_getppid");
+int own_setpgid(int pid, int group) __asm__("__wrap_setpgid");
+int own_setsid(void) __asm__("__wrap_setsid");
+
 int own_close(int descriptor)
 {
     return (int)syscall(SYS_close, descriptor);
+}
+
+int own_getppid(void)
+{
+    return (int)syscall(SYS_getppid);
+}
+
+int own_setpgid(int pid, int group)
+{
+    return (int)syscall(SYS_setpgid, pid, group);
+}
+
+int own_setsid(void)
+{
+    return (int)syscall(SYS_setsid);
 }
 
 static void bind_slot(const struct slot *slot)

@@ -1,5 +1,7 @@
 #include "shim/core/loaded/symbols.h"
 
+#include <limits.h>
+#include <stdio.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -51,6 +53,27 @@ bool object_needs(const struct object *object, const char *prefix)
          entry++)
         if (entry->d_tag == DT_NEEDED && starts_with(strings + entry->d_un.d_val, prefix))
             return true;
+    return false;
+}
+
+const char *object_search_path(const struct object *object)
+{
+    uint64_t offset = object_number(object, DT_RUNPATH);
+    offset = offset ? offset : object_number(object, DT_RPATH);
+    return offset ? (const char *)object_table(object, DT_STRTAB) + offset : NULL;
+}
+
+bool search_path_each(const char *list, const char *owner, char *folder,
+                      bool (*visit)(char *folder))
+{
+    for (const char *end = NULL; list && *list; list = end + (*end != '\0')) {
+        end = list + strcspn(list, ":;");
+        size_t origin = starts_with(list, "$ORIGIN") ? 7 : starts_with(list, "${ORIGIN}") ? 9 : 0;
+        snprintf(folder, PATH_MAX, "%.*s%.*s%s", origin ? (int)(file_name(owner) - owner) : 0,
+                 owner, (int)(end - list - origin), list + origin, end > list ? "/" : "./");
+        if (visit(folder))
+            return true;
+    }
     return false;
 }
 

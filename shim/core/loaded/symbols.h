@@ -15,6 +15,14 @@ bool object_mentions(const struct object *object, const char *name);
 /* Whether it needs a library whose name starts with `prefix`. */
 bool object_needs(const struct object *object, const char *prefix);
 
+/* Its DT_RUNPATH or DT_RPATH, or NULL. */
+const char *object_search_path(const struct object *object);
+
+/* Calls `visit` until it gives true, with each folder of such a list in `folder`, which has room
+ * for PATH_MAX and ends with a slash. $ORIGIN is the folder of `owner`. */
+bool search_path_each(const char *list, const char *owner, char *folder,
+                      bool (*visit)(char *folder));
+
 /* The function that the object itself defines under this name, or NULL. */
 void *object_function(const struct object *object, const char *name);
 

@@ -1,6 +1,5 @@
 #include "shim/core/state/config.h"
 
-#include "common/batch/protocol.h"
 #include "common/system/host.h"
 #include "shim/core/loaded/objects.h"
 #include "shim/core/loaded/own_calls.h"
@@ -29,8 +28,7 @@ static void read_current(void)
     int saved_errno = errno;
     static char path[PATH_MAX];
     settings_read(&current, environ);
-    /* A standby's name comes with its job, whose launcher has checked it. */
-    if (current.enabled && !getenv(STANDBY_VARIABLE))
+    if (current.enabled)
         exclusion = why_shim_is_off(&current, own_names());
     /* With the module loaded, the command itself is preloaded too, and must stay a plain client. */
     if (!current.enabled || strcmp(program_invocation_short_name, "gpufast") == 0 ||

@@ -5,7 +5,9 @@
 #include <inttypes.h>
 #include <pthread.h>
 #include <stdint.h>
+#include <sys/syscall.h>
 #include <ucontext.h>
+#include <unistd.h>
 
 static _Atomic uint64_t usually_blocked;
 
@@ -23,7 +25,12 @@ void signals_restore(const sigset_t *mask)
     pthread_sigmask(SIG_SETMASK, mask, NULL);
 }
 
-uint64_t signals_blocked(void)
+void signals_set_mask(uint64_t blocked)
+{
+    syscall(SYS_rt_sigprocmask, SIG_SETMASK, &blocked, NULL, sizeof blocked);
+}
+
+static uint64_t signals_blocked(void)
 {
     sigset_t mask;
     uint64_t bits = 0;

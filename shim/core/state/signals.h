@@ -10,8 +10,8 @@
 sigset_t signals_block(void);
 void signals_restore(const sigset_t *mask);
 
-/* Bit n-1 is signal n. */
-uint64_t signals_blocked(void);
+/* Bit n-1 is signal n. This reaches the two that glibc keeps for itself too. */
+void signals_set_mask(uint64_t blocked);
 
 /* Remembers which signals this thread has blocked outside any handler. */
 void signals_note_usual_mask(void);

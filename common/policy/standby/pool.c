@@ -1,0 +1,339 @@
+/* The pool's events. tending.c has what follows from them. */
+#include "common/policy/standby/tending.h"
+
+enum {
+    CONTEXT_MIB = 600, /* the standbys may take a tenth of a card */
+    MEASUREMENTS = 3,
+    MOST_FAILURES = 3,
+    MOST_REFUSALS = 2,
+    SPARE = 2,            /* standbys past the launches that run side by side */
+    USES_FOR_ANOTHER = 3, /* each is wasted when the series ends, so their number grows slowly */
+};
+
+static bool is_unused(const struct pool *pool, int index)
+{
+    return pool->series[index].template_state == NO_TEMPLATE &&
+           !count_standbys(pool, index, STANDBY_FORKED, STANDBY_ENDING) &&
+           !count_launches(pool, index);
+}
+
+/* There is always one: there are more places than templates and their runs can take for long. */
+static int oldest_unused(const struct pool *pool)
+{
+    int oldest = -1;
+    for (int index = 0; index < MAX_SERIES; index++) {
+        if (!pool->series[index].exists)
+            return index;
+        if ((oldest < 0 || pool->series[index].seen_turn < pool->series[oldest].seen_turn) &&
+            is_unused(pool, index))
+            oldest = index;
+    }
+    return oldest;
+}
+
+static int first_difference(const struct request *one, const struct request *other)
+{
+    int attribute = 0;
+    while (attribute < EQUAL_COUNT && one->digests[attribute] == other->digests[attribute])
+        attribute++;
+    return attribute;
+}
+
+/* Gives the series of an equal launch, or else the program's latest, or -1. */
+static int nearest_series(const struct pool *pool, const struct request *request)
+{
+    int nearest = -1;
+    for (int index = 0; index < MAX_SERIES; index++) {
+        const struct series *series = &pool->series[index];
+        if (!series->exists || series->request.program != request->program)
+            continue;
+        if (!series->only_ran && first_difference(&series->request, request) == EQUAL_COUNT)
+            return index;
+        if (nearest < 0 || series->seen_turn > pool->series[nearest].seen_turn)
+            nearest = index;
+    }
+    return nearest;
+}
+
+/* A launch is a repeat if its standby could have lasted since the one before. */
+static enum cause count_repeat(struct pool *pool, struct series *series)
+{
+    int between = 0;
+    int made = 0;
+    int used = 0;
+    for (const struct series *other = pool->series; other < pool->series + MAX_SERIES; other++)
+        if (other->exists &&
+            (other->only_ran || other->request.card_choice == series->request.card_choice)) {
+            between += other->seen_turn > series->seen_turn;
+            made += other->made;
+            used += other->used;
+        }
+    bool in_reach = between < budget_of(pool, series->cards);
+    series->repeats = in_reach && series->seen_turn ? series->repeats + 1 : 0;
+    /* Where most standbys have been made in vain, one repeat promises too little. */
+    if (series->repeats >= (made > 2 * used + 1 ? 3 : 1))
+        return CAUSE_NONE;
+    return series->seen_turn && !in_reach ? CAUSE_TOO_MANY_PROGRAMS : CAUSE_NOT_REPEATED;
+}
+
+static void want_standbys(struct pool *pool, int index)
+{
+    struct series *series = &pool->series[index];
+    bool is_short = !count_standbys(pool, index, STANDBY_PARKED, STANDBY_PARKED);
+    int side_by_side = count_standbys(pool, index, STANDBY_OFFERED, STANDBY_RUNNING);
+    if (!series->wanted || (is_short && series->wanted < budget_of(pool, series->cards) &&
+                            series->wanted <= side_by_side + SPARE &&
+                            series->wanted <= series->used / USES_FOR_ANOTHER))
+        series->wanted++;
+}
+
+void pool_launch_asks(struct pool *pool, int launch, const struct request *request)
+{
+    int index = nearest_series(pool, request);
+    int attribute = index < 0 || pool->series[index].only_ran
+                        ? EQUAL_COUNT
+                        : first_difference(&pool->series[index].request, request);
+    if (index < 0 || attribute < EQUAL_COUNT) {
+        index = oldest_unused(pool);
+        if (index < 0) {
+            act(pool, (struct pool_action){ACTION_MISS, launch, .cause = CAUSE_TOO_MANY_PROGRAMS});
+            return;
+        }
+        pool->series[index] = (struct series){.exists = true};
+    }
+    struct series *series = &pool->series[index];
+    if (request->asks_free_memory && !series->request.asks_free_memory)
+        series->measurements = MEASUREMENTS;
+    bool measures = series->request.asks_free_memory || request->asks_free_memory;
+    series->request = *request;
+    series->request.asks_free_memory = measures;
+    series->only_ran = false;
+    enum cause cause = count_repeat(pool, series);
+    series->seen_at = pool->now;
+    series->seen_turn = ++pool->turn;
+    if (cause)
+        series->wanted = 0;
+    else
+        want_standbys(pool, index);
+    pool->launches[launch] =
+        (struct waiting_launch){.exists = true,
+                                .series = index,
+                                .since = pool->now,
+                                attribute < EQUAL_COUNT ? CAUSE_DIFFERS : cause,
+                                attribute};
+}
+
+void pool_launch_gone(struct pool *pool, int launch)
+{
+    pool->launches[launch].exists = false;
+}
+
+void pool_program_ran(struct pool *pool, uint64_t program)
+{
+    struct request request = {.program = program};
+    int index = nearest_series(pool, &request);
+    if (index >= 0 ? !pool->series[index].only_ran : (index = oldest_unused(pool)) < 0)
+        return;
+    pool->series[index] = (struct series){.request = request,
+                                          .exists = true,
+                                          .only_ran = true,
+                                          .seen_at = pool->now,
+                                          .seen_turn = ++pool->turn};
+}
+
+void pool_template_ready(struct pool *pool, int series, int64_t bytes)
+{
+    if (pool->series[series].template_state == TEMPLATE_STARTING)
+        pool->series[series].template_state = TEMPLATE_READY;
+    pool->series[series].template_bytes = bytes;
+}
+
+/* Nothing starts for a time, which doubles with each setback. */
+static void pause_series(struct pool *pool, int index, enum cause cause, int64_t first_ms)
+{
+    struct series *series = &pool->series[index];
+    if (series->failures >= MOST_FAILURES)
+        return;
+    series->trouble = cause;
+    series->not_before =
+        pool->now + (first_ms * MS << (series->setbacks < 7 ? series->setbacks : 7));
+    series->setbacks++;
+}
+
+static void count_failure(struct pool *pool, int index)
+{
+    struct series *series = &pool->series[index];
+    pause_series(pool, index, CAUSE_STANDBY_DIED, 20);
+    if (++series->failures < MOST_FAILURES)
+        return;
+    end_template(pool, index, CAUSE_NONE);
+    series->trouble = CAUSE_STANDBYS_FAIL;
+    series->not_before = INT64_MAX;
+}
+
+/* The next launch forks a new template, unless that has been in vain twice. */
+static void replace_template(struct pool *pool, int index, enum cause cause)
+{
+    if (pool->series[index].template_state > TEMPLATE_READY)
+        return;
+    end_template(pool, index, cause);
+    pause_series(pool, index, cause, pool->series[index].setbacks < 2 ? 0 : 2000);
+}
+
+void pool_template_gone(struct pool *pool, int series, enum cause cause)
+{
+    bool was_asked = pool->series[series].template_state == TEMPLATE_ENDING;
+    end_template(pool, series, CAUSE_NONE);
+    pool->series[series].template_state = NO_TEMPLATE;
+    if (cause)
+        pause_series(pool, series, cause, 10000);
+    else if (!was_asked)
+        count_failure(pool, series);
+}
+
+static card_set add_card(struct pool *pool, uint64_t id, int64_t bytes)
+{
+    int index = 0;
+    while (index < MAX_CARDS - 1 && pool->cards[index].id && pool->cards[index].id != id)
+        index++;
+    int64_t fitting = (bytes >> 20) / 10 / CONTEXT_MIB;
+    pool->cards[index].id = id;
+    pool->cards[index].budget = !bytes || fitting >= pool->limits.standbys ? pool->limits.standbys
+                                : fitting                                  ? (int)fitting
+                                                                           : 1;
+    return card_bit(index);
+}
+
+void pool_standby_names_cards(struct pool *pool, int standby, const struct message *cards)
+{
+    struct standby *forked = &pool->standbys[standby];
+    if (forked->state != STANDBY_FORKED)
+        return;
+    struct series *series = &pool->series[forked->series];
+    series->cards = forked->cards = 0;
+    for (size_t i = 0; i < MAX_CARDS_NAMED && cards->cards[i]; i++)
+        series->cards |= add_card(pool, cards->cards[i], cards->bytes);
+    bool is_awaited = count_launches(pool, forked->series) >
+                      count_standbys(pool, forked->series, STANDBY_STARTING, STANDBY_PARKED);
+    bool hurries = is_awaited && series->request.patience == AWAITS_IMPORTS;
+    bool has_room = make_room_on_cards(pool, forked->series);
+    if (!has_room && !hurries) {
+        end_standby(pool, standby);
+        series->wanted = count_standbys(pool, forked->series, STANDBY_STARTING, STANDBY_PARKED);
+        return;
+    }
+    bool measures = !is_awaited && !series->context_bytes && series->measurements;
+    series->measurements -= measures;
+    *forked = (struct standby){STANDBY_STARTING, forked->series, forked->since,
+                               has_room ? series->cards : 0, has_room && cards->bytes};
+    act(pool, (struct pool_action){ACTION_PROCEED, .standby = standby,
+                                   .number = (has_room ? WITH_CONTEXT : 0) |
+                                             (measures ? MEASURE_CONTEXT : 0) |
+                                             (hurries ? IN_A_HURRY : 0)});
+}
+
+void pool_standby_parked(struct pool *pool, int standby, const struct message *parked)
+{
+    struct standby *which = &pool->standbys[standby];
+    struct series *series = &pool->series[which->series];
+    if (which->state != STANDBY_STARTING && which->state != STANDBY_OFFERED)
+        return;
+    which->state = STANDBY_PARKED;
+    series->standby_bytes = parked->bytes;
+    series->context_bytes = parked->context_bytes ? parked->context_bytes : series->context_bytes;
+    if (parked->cause == CAUSE_STALE || (parked->cause && ++series->refusals >= MOST_REFUSALS))
+        replace_template(pool, which->series, parked->cause);
+}
+
+void pool_standby_started(struct pool *pool, int standby)
+{
+    struct standby *which = &pool->standbys[standby];
+    struct series *series = &pool->series[which->series];
+    which->state = STANDBY_RUNNING;
+    series->used++;
+    series->refusals = series->setbacks = 0;
+    series->failures = series->failures < MOST_FAILURES ? 0 : series->failures;
+}
+
+void pool_standby_gone(struct pool *pool, int standby, enum cause cause)
+{
+    struct standby *which = &pool->standbys[standby];
+    struct series *series = &pool->series[which->series];
+    enum standby_state state = which->state;
+    which->state = STANDBY_FREE;
+    if (state == STANDBY_RUNNING) {
+        series->seen_at = pool->now;
+        if (!series->trouble || series->trouble == CAUSE_CARD_FULL) /* the run may have filled it */
+            series->not_before = series->setbacks = 0;
+    } else if (state == STANDBY_ENDING || cause == CAUSE_OUTDATED) {
+        return;
+    } else if (cause == CAUSE_CARD_FULL) {
+        pause_series(pool, which->series, cause, 100);
+    } else if (cause == CAUSE_TAKEOVER_FAILED) {
+        replace_template(pool, which->series, cause);
+    } else if (cause) {
+        pause_series(pool, which->series, cause, 10000);
+    } else {
+        count_failure(pool, which->series);
+    }
+}
+
+card_set pool_cards_named(const struct pool *pool, uint64_t id)
+{
+    card_set cards = id ? 0 : ~(card_set)0;
+    for (int index = 0; index < MAX_CARDS; index++)
+        cards |= pool->cards[index].id == id ? card_bit(index) : 0;
+    return cards;
+}
+
+void pool_yield(struct pool *pool, card_set cards)
+{
+    for (int index = 0; index < MAX_CARDS; index++)
+        pool->cards[index].yielded = cards & card_bit(index);
+    for (int standby = 0; standby < MAX_STANDBYS; standby++)
+        if (is_idle(&pool->standbys[standby]) && (pool->standbys[standby].cards & cards))
+            end_standby(pool, standby);
+}
+
+void pool_want_sizes(struct pool *pool, card_set cards)
+{
+    for (int standby = 0; standby < MAX_STANDBYS; standby++) {
+        const struct standby *which = &pool->standbys[standby];
+        if (is_idle(which) && which->has_context && (which->cards & cards) &&
+            !pool->series[which->series].request.asks_free_memory)
+            end_standby(pool, standby);
+    }
+    for (struct series *series = pool->series; series < pool->series + MAX_SERIES; series++)
+        if ((series->cards & cards) && !series->request.asks_free_memory) {
+            series->request.asks_free_memory = true;
+            series->measurements = MEASUREMENTS;
+        }
+}
+
+void pool_release(struct pool *pool, enum cause cause)
+{
+    for (int index = 0; index < MAX_SERIES; index++) {
+        end_template(pool, index, cause);
+        pool->series[index].wanted = 0;
+    }
+}
+
+bool pool_is_releasing(const struct pool *pool, card_set cards)
+{
+    for (const struct standby *standby = pool->standbys; standby < pool->standbys + MAX_STANDBYS;
+         standby++)
+        if (standby->state == STANDBY_ENDING && (!~cards || (standby->cards & cards)))
+            return true;
+    return false;
+}
+
+int64_t pool_card_bytes(const struct pool *pool, card_set cards)
+{
+    int64_t bytes = 0;
+    for (const struct standby *standby = pool->standbys; standby < pool->standbys + MAX_STANDBYS;
+         standby++)
+        if (standby->state == STANDBY_PARKED && standby->has_context)
+            bytes += pool->series[standby->series].context_bytes *
+                     __builtin_popcountll(standby->cards & cards);
+    return bytes;
+}

@@ -1,0 +1,410 @@
+/* What the pool does after each event: it answers launches, and starts and ends standbys. */
+#include "common/policy/standby/tending.h"
+
+enum {
+    TEND_MS = 100,
+    START_MS = 20000,    /* for a context, or a hand-over, before it counts as stuck */
+    IMPORTS_MS = 120000, /* the same for a Python template or standby */
+    /* A context that is being made holds up other processes' allocations, and a job makes most of
+     * its own at once. So its replacement starts so much later, or when it ends. */
+    HEAD_START_MS = 20,
+};
+
+/* Until a template has said how large it is. */
+#define PYTHON_BYTES ((int64_t)512 << 20)
+
+void act(struct pool *pool, struct pool_action action)
+{
+    pool->actions[pool->action_count++] = action;
+}
+
+bool is_idle(const struct standby *standby)
+{
+    return standby->state >= STANDBY_FORKED && standby->state <= STANDBY_PARKED;
+}
+
+int count_standbys(const struct pool *pool, int series, enum standby_state first,
+                   enum standby_state last)
+{
+    int count = 0;
+    for (const struct standby *standby = pool->standbys; standby < pool->standbys + MAX_STANDBYS;
+         standby++)
+        count += standby->state >= first && standby->state <= last && standby->series == series;
+    return count;
+}
+
+int count_launches(const struct pool *pool, int series)
+{
+    int count = 0;
+    for (int launch = 0; launch < MAX_CALLERS; launch++)
+        count += pool->launches[launch].exists && pool->launches[launch].series == series;
+    return count;
+}
+
+int budget_of(const struct pool *pool, card_set cards)
+{
+    int budget = pool->limits.standbys;
+    for (; cards; cards &= cards - 1) {
+        int own = pool->cards[__builtin_ctzll(cards)].budget;
+        budget = own < budget ? own : budget;
+    }
+    return budget;
+}
+
+void end_standby(struct pool *pool, int standby)
+{
+    pool->standbys[standby].state = STANDBY_ENDING;
+    act(pool, (struct pool_action){ACTION_END_STANDBY, .standby = standby});
+}
+
+static void end_standbys_of(struct pool *pool, int series)
+{
+    for (int standby = 0; standby < MAX_STANDBYS; standby++)
+        if (is_idle(&pool->standbys[standby]) && pool->standbys[standby].series == series)
+            end_standby(pool, standby);
+}
+
+static bool has_template(const struct series *series)
+{
+    return series->template_state == TEMPLATE_STARTING || series->template_state == TEMPLATE_READY;
+}
+
+void end_template(struct pool *pool, int series, enum cause cause)
+{
+    struct series *which = &pool->series[series];
+    if (!has_template(which))
+        return;
+    end_standbys_of(pool, series);
+    which->template_state = TEMPLATE_ENDING;
+    which->refusals = 0;
+    which->trouble = cause;
+    act(pool, (struct pool_action){ACTION_END_TEMPLATE, .series = series});
+}
+
+static bool is_python(const struct series *series)
+{
+    return series->request.patience == AWAITS_IMPORTS;
+}
+
+static int64_t start_time(const struct series *series)
+{
+    return (is_python(series) ? IMPORTS_MS : START_MS) * MS;
+}
+
+/* A standby that a launch is waiting for does not count: the launch would have taken as much. */
+static int spare_on_card(const struct pool *pool, int series, card_set card)
+{
+    int count = -count_launches(pool, series);
+    for (const struct standby *standby = pool->standbys; standby < pool->standbys + MAX_STANDBYS;
+         standby++)
+        count += is_idle(standby) && standby->series == series && (standby->cards & card);
+    return count;
+}
+
+/* Gives the spare standbys on a card, and the last made of them in the series seen longest ago. */
+static int survey_card(const struct pool *pool, card_set card, int *victim)
+{
+    int count = 0;
+    bool counted[MAX_SERIES] = {0};
+    *victim = -1;
+    for (int index = MAX_STANDBYS; index-- > 0;) {
+        const struct standby *standby = &pool->standbys[index];
+        if (!is_idle(standby) || !(standby->cards & card) || counted[standby->series])
+            continue;
+        counted[standby->series] = true;
+        int spare = spare_on_card(pool, standby->series, card);
+        count += spare > 0 ? spare : 0;
+        if (spare > 0 &&
+            (*victim < 0 || pool->series[standby->series].seen_turn <
+                                pool->series[pool->standbys[*victim].series].seen_turn))
+            *victim = index;
+    }
+    return count;
+}
+
+static void evict(struct pool *pool, int standby)
+{
+    int series = pool->standbys[standby].series;
+    end_standby(pool, standby);
+    pool->series[series].wanted = count_standbys(pool, series, STANDBY_FORKED, STANDBY_PARKED);
+}
+
+bool make_room_on_cards(struct pool *pool, int series)
+{
+    for (card_set rest = pool->series[series].cards; rest; rest &= rest - 1) {
+        const struct pool_card *card = &pool->cards[__builtin_ctzll(rest)];
+        int has = spare_on_card(pool, series, rest & -rest);
+        int victim = -1;
+        if (card->yielded)
+            return false;
+        if (has < 0 || survey_card(pool, rest & -rest, &victim) < card->budget)
+            continue;
+        /* From a series that was seen earlier, and only if that leaves the shares fair. */
+        int other = victim < 0 ? series : pool->standbys[victim].series;
+        bool is_older = pool->series[other].seen_turn < pool->series[series].seen_turn;
+        bool has_ended = pool->turn - pool->series[other].seen_turn > 2 * (uint64_t)card->budget;
+        if (!is_older || (has && !has_ended && spare_on_card(pool, other, rest & -rest) <= has + 1))
+            return false;
+        evict(pool, victim);
+    }
+    return true;
+}
+
+int64_t pool_host_bytes(const struct pool *pool)
+{
+    int64_t bytes = 0;
+    for (const struct series *series = pool->series; series < pool->series + MAX_SERIES; series++)
+        bytes += has_template(series) ? series->template_bytes : 0;
+    for (const struct standby *standby = pool->standbys; standby < pool->standbys + MAX_STANDBYS;
+         standby++)
+        bytes += is_idle(standby) ? pool->series[standby->series].standby_bytes : 0;
+    return bytes;
+}
+
+/* Of those that were seen before this turn, or -1. */
+static int oldest_template(const struct pool *pool, uint64_t before)
+{
+    int oldest = -1;
+    for (int index = 0; index < MAX_SERIES; index++)
+        if (has_template(&pool->series[index]) && pool->series[index].seen_turn < before) {
+            oldest = index;
+            before = pool->series[index].seen_turn;
+        }
+    return oldest;
+}
+
+static bool make_room_on_host(struct pool *pool, int series, int64_t bytes)
+{
+    for (int oldest = 0; pool_host_bytes(pool) + bytes > pool->limits.host_bytes;) {
+        if ((oldest = oldest_template(pool, pool->series[series].seen_turn)) < 0)
+            return false;
+        end_template(pool, oldest, CAUSE_HOST_FULL);
+    }
+    return true;
+}
+
+/* A standby's or a template's true size may be known only once it exists. */
+static void keep_budgets(struct pool *pool)
+{
+    for (int card = 0; card < MAX_CARDS && pool->cards[card].id; card++)
+        for (int victim = -1;
+             survey_card(pool, card_bit(card), &victim) > pool->cards[card].budget;)
+            evict(pool, victim);
+    for (int oldest = 0; pool_host_bytes(pool) > pool->limits.host_bytes &&
+                         (oldest = oldest_template(pool, UINT64_MAX)) >= 0;) {
+        int spare = MAX_STANDBYS;
+        while (spare-- > 0 &&
+               !(is_idle(&pool->standbys[spare]) && pool->standbys[spare].series == oldest))
+            continue;
+        if (spare >= 0 && !count_launches(pool, oldest)) {
+            evict(pool, spare);
+        } else {
+            end_template(pool, oldest, CAUSE_HOST_FULL);
+            pool->series[oldest].not_before = pool->now + pool->limits.standby_idle_ns;
+        }
+    }
+}
+
+static bool fork_template(struct pool *pool, int index)
+{
+    struct series *series = &pool->series[index];
+    int templates = 0;
+    for (const struct series *other = pool->series; other < pool->series + MAX_SERIES; other++)
+        templates += other->template_state != NO_TEMPLATE;
+    if (templates >= MAX_TEMPLATES - 8 && oldest_template(pool, series->seen_turn) >= 0)
+        end_template(pool, oldest_template(pool, series->seen_turn), CAUSE_TOO_MANY_PROGRAMS);
+    int64_t bytes = series->template_bytes ? series->template_bytes
+                    : is_python(series)    ? PYTHON_BYTES
+                                           : 0;
+    if (templates >= MAX_TEMPLATES || !make_room_on_host(pool, index, bytes)) {
+        series->trouble = templates >= MAX_TEMPLATES ? CAUSE_TOO_MANY_PROGRAMS : CAUSE_HOST_FULL;
+        return false;
+    }
+    series->template_state = TEMPLATE_STARTING;
+    series->template_since = pool->now;
+    series->template_bytes = bytes;
+    return true;
+}
+
+static bool is_paused(const struct pool *pool, const struct series *series)
+{
+    return series->trouble && pool->now < series->not_before;
+}
+
+/* A Python standby is worth having even without a context. */
+static enum cause why_none_can_start(const struct pool *pool, const struct series *series)
+{
+    if (is_paused(pool, series) && !(is_python(series) && series->trouble == CAUSE_CARD_FULL))
+        return series->trouble;
+    for (card_set rest = series->cards; rest && !is_python(series); rest &= rest - 1)
+        if (pool->cards[__builtin_ctzll(rest)].yielded)
+            return CAUSE_GAVE_WAY;
+    return CAUSE_NONE;
+}
+
+static bool fork_standby(struct pool *pool, int index, bool is_awaited)
+{
+    struct series *series = &pool->series[index];
+    int standby = 0;
+    while (standby < MAX_STANDBYS && pool->standbys[standby].state != STANDBY_FREE)
+        standby++;
+    if (standby == MAX_STANDBYS || !make_room_on_host(pool, index, series->standby_bytes))
+        return false;
+    bool has_room = make_room_on_cards(pool, index);
+    if (!has_room && !is_awaited)
+        return false;
+    pool->standbys[standby] =
+        (struct standby){STANDBY_FORKED, index, pool->now, has_room ? series->cards : 0, false};
+    series->made++;
+    act(pool, (struct pool_action){ACTION_FORK, .series = index, .standby = standby});
+    return true;
+}
+
+static int oldest_parked(const struct pool *pool, int series)
+{
+    int oldest = -1;
+    for (int index = 0; index < MAX_STANDBYS; index++) {
+        const struct standby *standby = &pool->standbys[index];
+        if (standby->state == STANDBY_PARKED && standby->series == series &&
+            (oldest < 0 || standby->since < pool->standbys[oldest].since))
+            oldest = index;
+    }
+    return oldest;
+}
+
+/* Whether a standby is on its way for the launch, which has `ahead` others waiting before it. */
+static bool provide_standby(struct pool *pool, const struct waiting_launch *launch, int ahead)
+{
+    const struct series *series = &pool->series[launch->series];
+    enum patience patience = series->request.patience;
+    if (patience == TAKES_ONLY_PARKED || pool->now - launch->since >= start_time(series))
+        return false;
+    if (series->template_state == TEMPLATE_STARTING)
+        return patience >= AWAITS_FORK;
+    if (count_standbys(pool, launch->series, STANDBY_FORKED, STANDBY_STARTING) > ahead)
+        return true;
+    return series->template_state == TEMPLATE_READY && !why_none_can_start(pool, series) &&
+           (patience == AWAITS_IMPORTS || (patience == AWAITS_FORK && series->wanted)) &&
+           fork_standby(pool, launch->series, true);
+}
+
+static void answer(struct pool *pool, int index, int ahead)
+{
+    struct waiting_launch *launch = &pool->launches[index];
+    struct series *series = &pool->series[launch->series];
+    struct pool_action action = {ACTION_OFFER, index, launch->series,
+                                 oldest_parked(pool, launch->series), .number = launch->attribute};
+    bool may_fork = series->wanted && !is_paused(pool, series);
+    if (action.standby >= 0) {
+        pool->standbys[action.standby].state = STANDBY_OFFERED;
+        pool->standbys[action.standby].since = pool->now;
+        if (!series->trouble && !launch->told_to_wait)
+            series->not_before = pool->now + HEAD_START_MS * MS;
+    } else if (provide_standby(pool, launch, ahead) ||
+               (series->template_state == TEMPLATE_ENDING && may_fork &&
+                pool->now - launch->since < TEND_MS * MS * 10)) {
+        if (!launch->told_to_wait)
+            act(pool,
+                (struct pool_action){ACTION_WAIT, index, .number = (int)(start_time(series) / MS)});
+        launch->told_to_wait = true;
+        return;
+    } else {
+        enum cause trouble =
+            has_template(series) ? why_none_can_start(pool, series) : series->trouble;
+        bool forks = series->template_state == NO_TEMPLATE && may_fork &&
+                     fork_template(pool, launch->series);
+        action.kind = forks ? ACTION_MISS_AND_FORK : ACTION_MISS;
+        action.cause = trouble                ? trouble
+                       : launch->cause        ? launch->cause
+                       : forks                ? CAUSE_NOT_REPEATED
+                       : has_template(series) ? CAUSE_NOT_READY
+                       : series->trouble      ? series->trouble
+                                              : CAUSE_NOT_READY;
+        series->trouble = forks ? CAUSE_NONE : series->trouble;
+    }
+    launch->exists = false;
+    act(pool, action);
+}
+
+/* In the order in which they came. */
+static void answer_launches(struct pool *pool)
+{
+    int order[MAX_CALLERS];
+    int count = 0;
+    for (int launch = 0; launch < MAX_CALLERS; launch++) {
+        if (!pool->launches[launch].exists)
+            continue;
+        int place = count++;
+        for (; place && pool->launches[order[place - 1]].since > pool->launches[launch].since;
+             place--)
+            order[place] = order[place - 1];
+        order[place] = launch;
+    }
+    for (int place = 0; place < count; place++) {
+        int ahead = 0;
+        for (int earlier = 0; earlier < place; earlier++)
+            ahead += pool->launches[order[earlier]].exists &&
+                     pool->launches[order[earlier]].series == pool->launches[order[place]].series;
+        answer(pool, order[place], ahead);
+    }
+}
+
+static void end_what_is_late(struct pool *pool)
+{
+    for (int index = 0; index < MAX_STANDBYS; index++) {
+        const struct standby *standby = &pool->standbys[index];
+        struct series *series = &pool->series[standby->series];
+        bool stuck = (is_idle(standby) || standby->state == STANDBY_OFFERED) &&
+                     standby->state != STANDBY_PARKED &&
+                     pool->now - standby->since > start_time(series);
+        if (stuck && standby->state == STANDBY_FORKED) /* its template may be stopped */
+            end_template(pool, standby->series, CAUSE_STANDBY_DIED);
+        if (standby->state != STANDBY_ENDING &&
+            (stuck || (is_idle(standby) && !has_template(series))))
+            end_standby(pool, index);
+    }
+}
+
+static int64_t tend_series(struct pool *pool, int index, int64_t next)
+{
+    struct series *series = &pool->series[index];
+    int64_t idle =
+        count_launches(pool, index) || count_standbys(pool, index, STANDBY_OFFERED, STANDBY_RUNNING)
+            ? 0
+            : pool->now - series->seen_at;
+    if (series->template_state == TEMPLATE_STARTING &&
+        pool->now - series->template_since > start_time(series)) {
+        end_template(pool, index, CAUSE_STANDBY_DIED);
+        series->not_before = pool->now + start_time(series);
+    }
+    if (idle > pool->limits.template_idle_ns)
+        end_template(pool, index, CAUSE_RELEASED);
+    if (idle > pool->limits.standby_idle_ns) {
+        end_standbys_of(pool, index);
+        series->wanted = 0;
+    }
+    if (series->template_state != TEMPLATE_READY)
+        return next;
+    if (pool->now < series->not_before)
+        return series->not_before < next ? series->not_before : next;
+    series->trouble = CAUSE_NONE;
+    /* The first one finds out which cards they need. */
+    int wanted =
+        count_launches(pool, index) + (series->cards || !series->wanted ? series->wanted : 1);
+    while (series->wanted && count_standbys(pool, index, STANDBY_FORKED, STANDBY_PARKED) < wanted &&
+           fork_standby(pool, index, false))
+        continue;
+    return next;
+}
+
+int64_t pool_tend(struct pool *pool)
+{
+    int64_t next = pool->now + TEND_MS * MS;
+    end_what_is_late(pool);
+    answer_launches(pool);
+    for (int index = 0; index < MAX_SERIES; index++)
+        if (has_template(&pool->series[index]))
+            next = tend_series(pool, index, next);
+    keep_budgets(pool);
+    return next;
+}

@@ -1,0 +1,30 @@
+/* What the two halves of the pool share. */
+#ifndef GPUFAST_COMMON_POLICY_STANDBY_TENDING_H
+#define GPUFAST_COMMON_POLICY_STANDBY_TENDING_H
+
+#include "common/policy/standby/pool.h"
+
+#define MS 1000000LL
+
+void act(struct pool *pool, struct pool_action action);
+
+/* It has no job, and none is being offered to it. */
+bool is_idle(const struct standby *standby);
+
+int count_standbys(const struct pool *pool, int series, enum standby_state first,
+                   enum standby_state last);
+int count_launches(const struct pool *pool, int series);
+
+/* The smallest of these cards' budgets. */
+int budget_of(const struct pool *pool, card_set cards);
+
+void end_standby(struct pool *pool, int standby);
+
+/* With its idle standbys. `cause` is what its next launch is told. */
+void end_template(struct pool *pool, int series, enum cause cause);
+
+/* Whether one more standby of the series fits each of its cards. It may end another series' for it.
+ */
+bool make_room_on_cards(struct pool *pool, int series);
+
+#endif

@@ -1,0 +1,101 @@
+/* What the files of this folder share. common/batch/attributes.h has the table that they follow. */
+#ifndef GPUFAST_SHIM_STANDBY_JOB_H
+#define GPUFAST_SHIM_STANDBY_JOB_H
+
+#include "shim/standby/standby.h"
+
+#include <limits.h>
+
+/* The values of the EQUAL_ATTRIBUTES, one after the other. */
+struct identity {
+    uint32_t ends[EQUAL_COUNT];
+    uint32_t size; /* past the room once something did not fit */
+    char bytes[1 << 16];
+};
+
+/* Only as much of it is sent as its identity takes. The rest is read from /proc. */
+struct job {
+    enum message_kind kind;
+    int pid;
+    int standby;
+    int64_t asked_at;
+    uint64_t plan;    /* a digest of what its profile chooses */
+    uint64_t blocked; /* bit n-1 is signal n */
+    uint64_t ignored;
+    unsigned umask;
+    int parent_death_signal;
+    size_t descriptor_count;
+    int descriptors[MAX_DESCRIPTORS];
+    char random[16];
+    char name[16];
+    char path[PATH_MAX]; /* that the program was executed by */
+    struct identity identity;
+};
+
+/* A launch fills it in, and its template and their standbys inherit it. */
+extern struct launch {
+    const struct standby_calls *calls;
+    bool is_python;
+    bool needs_folder; /* the driver or the loader may use a relative path */
+    int socket;        /* to the server, or -1 */
+    int server;        /* its pid */
+    size_t argc;       /* these three lie on the stack that the kernel made */
+    char **argv;
+    char **envp;
+    char status[1 << 14]; /* /proc/self/status */
+    struct job job;
+} launch;
+
+/* glibc's other name for fork, which the shim does not export. */
+int libc_fork(void) __asm__("__fork");
+
+/* The line of launch.status with this label, from its value on; or "\n". */
+const char *status_value(const char *label);
+
+/* The name of an attribute that rules a standby out, or NULL. Lists the descriptors in the job. */
+const char *unservable_attribute(void);
+
+/* Fills in the job's identity, and the request's digests. */
+void identity_describe(struct request *request);
+
+/* Gives the first attribute that differs, or -1. */
+int identity_difference(const struct identity *one, const struct identity *other);
+
+/* Whether `other` may be traced, which Landlock forbids toward a less confined process. */
+bool may_inspect(int other);
+
+uint64_t plan_digest(void);
+
+/* The rest of the job, in the launch. */
+void takeover_describe(struct job *job);
+
+/* Gives the attribute that could not be taken over, or NULL. The signals stay blocked. */
+const char *takeover(const struct job *job, const int *descriptors, const struct offer *offer);
+void takeover_unblock_signals(const struct job *job);
+
+/* Has /proc/self/cmdline, and unless it is NULL /proc/self/environ, show these strings. */
+bool show_in_proc(const struct strings *arguments, const struct strings *environment);
+
+/* Moves a descriptor of ours above those that a launch may have. Gives -1 on failure. */
+int move_out_of_the_way(int descriptor);
+
+/* The anonymous memory that this process has in use. */
+int64_t own_host_bytes(void);
+
+/* Forks a standby, for which this process stays as the parent. Returns only in the standby. */
+void waiter_start(int server);
+
+/* In the standby, just before MESSAGE_STARTED. Gives the socket for the proxy, or -1 if the waiter
+ * is ending the standby. */
+int waiter_claim(int proxy);
+
+/* In the standby: whether its parent has died, so that nobody could report its status. */
+bool waiter_is_gone(void);
+
+/* Before the launch sends its job: lets served_proxy find it. Gives a descriptor to keep open. */
+int served_announce(int standby);
+void served_note_proxy(int proxy);
+
+_Noreturn void proxy_run(int waiter_socket, int run);
+
+#endif

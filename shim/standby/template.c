@@ -1,0 +1,134 @@
+/* A template is a launch that has forked before any of the program's code has run. It never leaves
+ * this file but as a standby, which never leaves standby.c but with a launch's job. So nothing can
+ * run unasked, and it has the launch's own libraries, namespaces and confinement. */
+#include "shim/standby/job.h"
+
+#include "common/batch/batch.h"
+#include "common/system/records.h"
+#include "shim/core/state/signals.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+void standby_quit(enum cause cause, const char *detail)
+{
+    message_explain(launch.socket, MESSAGE_UNFIT, cause, detail);
+    for (;;)
+        syscall(SYS_exit_group, 1);
+}
+
+void template_decline(enum cause cause, const char *detail)
+{
+    message_explain(launch.socket, MESSAGE_UNFIT, cause, detail);
+    close(launch.socket);
+    launch.socket = -1;
+}
+
+int move_out_of_the_way(int descriptor)
+{
+    int high = fcntl(descriptor, F_DUPFD_CLOEXEC, LOW_DESCRIPTORS);
+    close(descriptor);
+    return high;
+}
+
+int64_t own_host_bytes(void)
+{
+    char pages[128]; /* in all, resident, and of files */
+    char *rest = strchr(file_start("/proc/self/statm", pages, sizeof pages), ' ');
+    int64_t resident = rest ? strtoll(rest, &rest, 10) : 0;
+    return rest ? (resident - strtoll(rest, NULL, 10)) * getpagesize() : 0;
+}
+
+static void close_unless_ours(int folder, const char *name, void *unused)
+{
+    (void)unused;
+    int descriptor = (int)strtol(name, NULL, 10);
+    if (descriptor != folder && descriptor != launch.socket)
+        close(descriptor);
+}
+
+/* The launch waits for this process, so no pipe or lock of its outlives it here. */
+static void drop_launchs_things(void)
+{
+    int high = fcntl(launch.socket, F_DUPFD_CLOEXEC, LOW_DESCRIPTORS);
+    if (high < 0)
+        standby_quit(CAUSE_TAKEOVER_FAILED, "ulimit -n is too low");
+    launch.socket = high;
+    folder_each("/proc/self/fd", close_unless_ours, NULL);
+    for (int standard = 0; standard <= STDERR_FILENO; standard++)
+        open("/dev/null", O_RDWR);
+    setpgid(0, 0);
+}
+
+int template_announce(void)
+{
+    message_say(launch.socket, MESSAGE_TEMPLATE, getpid());
+    return launch.socket;
+}
+
+static void become_template(int first_parent)
+{
+    static char title[] = "gpufast-template";
+    setpgid(0, 0);
+    prctl(PR_SET_NAME, title);
+    while (getppid() == first_parent)
+        usleep(50);
+    /* Any other process that adopts orphans might wait for this one. */
+    if (getppid() != batch_pid())
+        standby_quit(CAUSE_TAKEOVER_FAILED, "a subreaper stands between the launch and the batch");
+    if (!show_in_proc(&(struct strings){.start = title, .size = sizeof title}, NULL))
+        standby_quit(CAUSE_TAKEOVER_FAILED, "the kernel lacks PR_SET_MM_MAP");
+    template_announce();
+}
+
+bool template_fork(void)
+{
+    sigset_t before = signals_block();
+    /* Without an exit signal, so that the launch gets no SIGCHLD. */
+    long between = syscall(SYS_clone, 0L, NULL, NULL, NULL, NULL);
+    if (between == 0) {
+        int own_pid = (int)syscall(SYS_getpid);
+        drop_launchs_things();
+        if (libc_fork() != 0)
+            syscall(SYS_exit_group, 0);
+        become_template(own_pid);
+        return true;
+    }
+    if (between > 0)
+        waitpid((pid_t)between, NULL, __WALL);
+    close(launch.socket);
+    launch.socket = -1;
+    signals_restore(&before);
+    return false;
+}
+
+bool template_serve(bool (*has_news)(void))
+{
+    enum { REAP_MS = 500 };
+    static struct message message;
+    message = (struct message){MESSAGE_READY, .bytes = own_host_bytes()};
+    message_send(launch.socket, &message, -1);
+    if (!launch.is_python && !launch.needs_folder)
+        (void)!chdir("/");
+    for (;;) {
+        bool is_asked = socket_await(launch.socket, REAP_MS);
+        while (waitpid(-1, NULL, WNOHANG) > 0)
+            continue;
+        if (has_news && has_news())
+            return false;
+        int server = -1;
+        if (is_asked && !message_receive(launch.socket, &message, &server))
+            standby_quit(CAUSE_NONE, NULL);
+        if (server >= 0 && libc_fork() == 0) {
+            close(launch.socket);
+            waiter_start(launch.socket = move_out_of_the_way(server));
+            return true;
+        }
+        if (server >= 0)
+            close(server);
+    }
+}
