@@ -1,6 +1,7 @@
 #!/bin/bash
 # Usage: bench.sh BUILD FOLDER [WORKLOAD...]. Leaves the figures in FOLDER, for bench-report.py.
 # Without a GPU it runs the workloads that need none. RUNS sets the rounds of the quickest.
+# BASELINE may name the build folder of another release, and GROMACS_INPUT a .tpr file for gmx.
 # shellcheck disable=SC2317 # workloads are called by name
 set -eu
 here=$(dirname "$(realpath "$0")")
@@ -73,29 +74,95 @@ gpu_streams() {
     timers stream-loop 3 stock= "fast=$alone GPUFAST_LEVEL=fast" -- streams
 }
 
-# Prints the milliseconds a job in each sweep of 20, after one run of the program.
-sweeps() { # ARM
+# Prints a line for bench-report.py: the time of a command in ms, divided by the jobs that it runs.
+timed() { # TIMER JOBS COMMAND...
+    local began=${EPOCHREALTIME/[.,]/}
+    "${@:3}" >/dev/null || return
+    local each=$(((${EPOCHREALTIME/[.,]/} - began) / $2))
+    printf '%s\t%s\t%d.%03d\n' "$ARM" "$1" $((each / 1000)) $((each % 1000))
+}
+
+# Calls a function once in each arm, each with an empty cache of profiles.
+in_arms() { # FUNCTION ARM...
+    local body=$1 arm
+    export -f "${body?}" timed repeat
+    for arm in "${@:2}"; do
+        rm -rf "$GPUFAST_PROFILES"
+        local -x ARM=$arm
+        case $arm in
+        stock) bash -c "$body" ;;
+        default) env "$shim" bash -c "$body" && sleep 0.3 && gpufast keep --stop >&2 ;;
+        fast | max) gpufast batch -q --level "$arm" -- bash -c "$body" ;;
+        baseline*) [ -z "${BASELINE-}" ] || "$BASELINE/gpufast" batch -q --level "${arm#* }" -- bash -c "$body" ;;
+        MPS*) ! has_mps || {
+            env "$mps" "$here/mps.sh" start
+            env "$mps" CUDA_DEVICE_MAX_CONNECTIONS=1 bash -c "minimal >/dev/null; $body" || true
+            env "$mps" "$here/mps.sh" stop
+        } ;;
+        esac
+    done
+}
+all_arms=(stock default fast max "baseline fast" "baseline max" "MPS, one queue")
+
+repeat() { # TIMES PAUSE COMMAND...
+    for ((turn = 0; turn < $1; turn++)); do "${@:3}" && sleep "$2" || return; done
+}
+
+paused() {
+    repeat 3 0.25 minimal >/dev/null
+    repeat "$([ "$ARM" = stock ] && echo 5 || echo 11)" 0.25 timed minimal 1 minimal
+}
+
+gpu_paused() { in_arms paused "${all_arms[@]}" >"$out/paused.tsv"; }
+
+sweeps() {
+    local jobs=$([ "$ARM" = stock ] || [ "$ARM" = default ] && echo 12 || echo 24) sweep
     for sweep in "1 0" "4 0" "1 100" "4 100"; do
-        busy 0 >/dev/null && sleep 0.25
-        began=$(date +%s%N)
-        seq 20 | xargs -P "${sweep% *}" -I{} busy "${sweep#* }" >/dev/null || return
-        printf '%s\t%s\t%s\n' "$1" "$sweep" $((($(date +%s%N) - began) / 20000000))
+        repeat 2 0.1 busy 0 >/dev/null
+        timed "$sweep" "$jobs" xargs -P "${sweep% *}" -I{} busy "${sweep#* }" < <(seq "$jobs") || return
     done
 }
 
-gpu_sweeps() {
-    export -f sweeps
-    {
-        sweeps stock
-        env "$shim" bash -c 'sweeps default'
-        sleep 0.3 && gpufast keep --stop >&2
-        for level in fast max; do gpufast batch -q --level $level -- bash -c "sweeps $level"; done
-        if has_mps; then
-            env "$mps" "$here/mps.sh" start
-            env "$mps" bash -c 'sweeps MPS; CUDA_DEVICE_MAX_CONNECTIONS=1 sweeps "MPS, one queue"' || true
-            env "$mps" "$here/mps.sh" stop
-        fi
-    } >"$out/sweeps.tsv"
+gpu_sweeps() { in_arms sweeps "${all_arms[@]}" >"$out/sweeps.tsv"; }
+
+# Each of 20 programs runs once in each pass. All have a profile by then.
+suite() {
+    local tests=("$SUITE"/*) test
+    [[ $ARM == stock || $ARM == MPS* ]] || printf '%s\n' "${tests[@]}" | xargs -P4 -I{} {} 20 >/dev/null
+    timed "in turn" 20 xargs -I{} {} 20 < <(printf '%s\n' "${tests[@]}")
+    timed "four at a time" 20 xargs -P4 -I{} {} 20 < <(printf '%s\n' "${tests[@]}")
+    [[ $ARM != stock && $ARM != MPS* ]] || return 0
+    for test in "${tests[@]}"; do repeat 3 0 "$test" 0 >/dev/null; done
+    timed "in turn, after repeats" 20 xargs -I{} {} 20 < <(printf '%s\n' "${tests[@]}")
+    for test in "${tests[@]: -8}"; do repeat 3 0 "$test" 0 >/dev/null; done
+    timed "four at a time, after repeats" 20 xargs -P4 -I{} {} 20 < <(printf '%s\n' "${tests[@]}")
+}
+
+gpu_suite() {
+    local -x SUITE=$work/suite
+    mkdir "$SUITE"
+    for test in {10..29}; do cp "$build/examples/busy" "$SUITE/$test"; done
+    in_arms suite stock fast max "baseline max" "MPS, one queue" >"$out/suite.tsv"
+}
+
+gromacs() {
+    local mdrun=(gmx -quiet -nobackup mdrun -s "$GROMACS_INPUT" -ntmpi 1 -ntomp 4 -notunepme -noconfout -deffnm "$OUTPUT")
+    repeat "$([[ $ARM == *fast || $ARM == *max ]] && echo 2 || echo 1)" 0.6 "${mdrun[@]}" 2>/dev/null
+    repeat 3 0.5 timed GROMACS 1 "${mdrun[@]}" 2>/dev/null
+}
+
+gpu_gromacs() {
+    [ -z "${GROMACS_INPUT-}" ] ||
+        OUTPUT=$work/md in_arms gromacs stock default fast max "baseline max" "MPS, one queue" >"$out/gromacs.tsv"
+}
+
+# The price of spare queues: the minimal program beside a keeper, with one copy queue.
+gpu_queues() {
+    local arms=() queues
+    for queues in 1 2 3 4 8; do arms+=("$queues=$shim GPUFAST_LEVEL=fast CUDA_DEVICE_MAX_CONNECTIONS=$queues CUDA_DEVICE_MAX_COPY_CONNECTIONS=1"); done
+    export -f timed
+    gpufast batch -q -- bash -c 'for round in 1 2 3 4 5; do for arm; do
+        sleep 0.15; ARM=${arm%%=*} timed minimal 1 env ${arm#*=} minimal; done; done' - "${arms[@]}" >"$out/queues.tsv"
 }
 
 gpu_cupy() {

@@ -23,7 +23,8 @@ def type_until(keys, expected):
         seen += text
 
 
-type_until("static launch count\n", "count = 1")
+for _ in range(2):
+    type_until("static launch count\n", "count = 1")
 type_until("static launch 'sh:read line; echo got-$line'\n", "launch = 1")
 type_until("typed\n", "got-typed")
 type_until("static launch sleep:50000\n", "launch = 1")

@@ -131,8 +131,12 @@ static void hear_caller(int index)
         note_claims(caller->pid, caller->cards);
     else if (message.kind == MESSAGE_RELEASE)
         pool_release(&server.pool, CAUSE_RELEASED);
+    if (message.kind == MESSAGE_USAGE) {
+        struct message usage = pool_usage(&server.pool, message.request.program);
+        message_send(caller->socket, &usage, -1);
+    }
     caller->awaited = message.kind;
-    if (message.kind < MESSAGE_HELD || message.kind > MESSAGE_USAGE) {
+    if (message.kind < MESSAGE_HELD || message.kind > MESSAGE_RELEASE) {
         pool_launch_gone(&server.pool, index);
         hang_up(caller);
     }
@@ -182,6 +186,8 @@ static void hear_standby(int index)
         standby->pid = message.number;
         pool_standby_parked(&server.pool, index, &message);
     }
+    if (message.kind == MESSAGE_MEASURED)
+        pool_standby_measured(&server.pool, index, message.context_bytes);
     if (message.kind == MESSAGE_STARTED)
         pool_standby_started(&server.pool, index);
 }
@@ -271,16 +277,11 @@ static bool is_releasing_templates(void)
 static void answer_caller(struct peer *caller)
 {
     struct pool *pool = &server.pool;
-    struct message answer = {.kind = caller->awaited};
-    if (caller->awaited != MESSAGE_USAGE &&
-        (pool_is_releasing(pool, caller->cards) ||
-         (caller->awaited == MESSAGE_RELEASE && is_releasing_templates())))
+    if (pool_is_releasing(pool, caller->cards) ||
+        (caller->awaited == MESSAGE_RELEASE && is_releasing_templates()))
         return;
-    answer.context_bytes = pool_card_bytes(pool, caller->cards);
-    answer.bytes = pool_host_bytes(pool);
-    for (const struct standby *standby = pool->standbys; standby < pool->standbys + MAX_STANDBYS;
-         standby++)
-        answer.number += standby->state == STANDBY_PARKED;
+    struct message answer = {caller->awaited,
+                             .context_bytes = pool_card_bytes(pool, caller->cards)};
     message_send(caller->socket, &answer, -1);
     hang_up(caller);
 }

@@ -114,7 +114,7 @@ struct service service_start(const struct settings *settings, struct pool_limits
     return service;
 }
 
-struct service_totals service_end(const struct service *service)
+struct program_tally service_end(const struct service *service)
 {
     /* The caller may have reaped it, and its pid then be another's. */
     if (waitpid(service->pid, NULL, WNOHANG) == 0) {
@@ -128,12 +128,7 @@ struct service_totals service_end(const struct service *service)
     while (waitpid(-1, NULL, WNOHANG) > 0)
         continue;
 
-    struct service_totals totals = {0};
-    for (struct tally tally; read(service->tally, &tally, sizeof tally) == sizeof tally;
-         totals.processes++) {
-        totals.standbys += tally.standby;
-        totals.seconds_saved += to_ms(tally.saved_ns) / 1000;
-    }
+    struct program_tally totals = tallies_read(service->tally).total;
     close(service->tally);
     return totals;
 }

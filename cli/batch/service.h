@@ -3,13 +3,15 @@
 #ifndef GPUFAST_CLI_BATCH_SERVICE_H
 #define GPUFAST_CLI_BATCH_SERVICE_H
 
+#include "cli/batch/tally.h"
 #include "cli/util/cli.h"
 #include "common/policy/standby/pool.h"
 #include "common/settings/settings.h"
 
+#define SECONDS 1000000000LL
 #define DEFAULT_LIMITS     \
     ((struct pool_limits){ \
-        .standbys = 6, .standby_idle_ns = 30000000000, .template_idle_ns = 30000000000})
+        .standbys = 6, .standby_idle_ns = 30 * SECONDS, .template_idle_ns = 300 * SECONDS})
 
 struct service {
     struct list assignments; /* for the programs' environment */
@@ -18,16 +20,10 @@ struct service {
     int tally;
 };
 
-struct service_totals {
-    long processes;
-    long standbys;
-    double seconds_saved;
-};
-
 /* The caller must be a subreaper. The limit on host memory is set here. */
 struct service service_start(const struct settings *settings, struct pool_limits limits);
 
 /* Returns once the keeper, the standbys and the helpers are gone. */
-struct service_totals service_end(const struct service *service);
+struct program_tally service_end(const struct service *service);
 
 #endif

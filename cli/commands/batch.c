@@ -1,4 +1,4 @@
-/* gpufast batch */
+/* gpufast batch and gpufast shell */
 #include "cli/batch/service.h"
 #include "cli/commands/commands.h"
 #include "cli/probe/preload.h"
@@ -8,6 +8,7 @@
 
 #include <errno.h>
 #include <getopt.h>
+#include <pwd.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
@@ -17,7 +18,17 @@
 static const struct choice CHOICES[] = {
     {'q', "quiet", NULL, "leave out the last line, of processes served and time saved"},
     {'S', "standby", "N", "at --level max, the most standbys on each card (default 6)"},
+    {'I', "idle", "TIME", "at --level max, how long standbys wait (default 30s; in a shell 2m)"},
     {0},
+};
+
+const struct usage SHELL_USAGE = {
+    .synopsis = "shell [options] [-- ARGUMENTS...]",
+    .description =
+        "Starts your own shell, with these arguments, in a batch at --level max. A program\n"
+        "that you run again and again there gets standbys; see gpufast status.",
+    .choices = {CHOICES},
+    .takes_settings = true,
 };
 
 const struct usage BATCH_USAGE = {
@@ -72,33 +83,51 @@ static int await(pid_t child, const sigset_t *signals)
     }
 }
 
-static void print_totals(struct service_totals totals)
+static void print_totals(const struct program_tally *totals)
 {
-    fprintf(stderr, "gpufast: %ld GPU process%s served%s", totals.processes,
-            totals.processes == 1 ? "" : "es",
-            totals.standbys ? text_of(", %ld of them in standbys", totals.standbys) : "");
-    fputs(totals.processes ? text_of("; an estimated %s of their time saved\n",
-                                     duration_text(totals.seconds_saved))
-                           : "\n",
-          stderr);
+    fprintf(stderr, "gpufast: %ld GPU process%s served%s", totals->runs,
+            totals->runs == 1 ? "" : "es",
+            totals->served ? text_of(", %ld of them in standbys", totals->served) : "");
+    if (totals->runs)
+        fprintf(stderr, "; an estimated %s of their time saved",
+                duration_text(totals->seconds_saved));
+    enum cause cause = commonest_miss(totals);
+    if (cause && 2 * totals->served < totals->runs)
+        fprintf(stderr, "; most got no standby, %ld because %s", totals->misses[cause].count,
+                terminal_text(miss_text(totals, cause)));
+    fputc('\n', stderr);
 }
 
-int command_batch(int argc, char **argv)
+/* Gives whether the last line is to be left out. */
+static bool read_options(const struct usage *usage, int argc, char **argv,
+                         struct pool_limits *limits)
 {
     bool quiet = false;
-    struct pool_limits limits = DEFAULT_LIMITS;
-    for (int key = 0; (key = options_next(&BATCH_USAGE, argc, argv)) != -1;) {
-        if (key == 'q')
+    for (int key = 0; (key = options_next(usage, argc, argv)) != -1;) {
+        int64_t idle_ms = 0;
+        if (key == 'q') {
             quiet = true;
-        else
-            limits.standbys = option_count("standby", optarg, 0, 64);
+        } else if (key == 'S') {
+            limits->standbys = option_count("standby", optarg, 0, 64);
+        } else if (duration_parse(optarg, &idle_ms) && idle_ms) {
+            /* The card's memory goes back first, since others may need that. */
+            limits->standby_idle_ns = idle_ms * 1000000;
+            limits->template_idle_ns = limits->standby_idle_ns / 2 * 3;
+        } else {
+            quit(STATUS_USAGE, "--idle takes " DURATION_FORMS ", above 0, not '%s'", optarg);
+        }
     }
-    char **command = options_command(argc, argv);
+    return quiet;
+}
+
+static _Noreturn void run_batch(char **command, const char *level, struct pool_limits limits,
+                                bool quiet)
+{
     options_apply_files();
     static struct settings settings;
     settings_read(&settings, environ);
     if (!setting_is_given(&settings, "GPUFAST_LEVEL"))
-        setenv("GPUFAST_LEVEL", "fast", 1);
+        setenv("GPUFAST_LEVEL", level, 1);
     settings_read(&settings, environ);
     putenv(launcher_mark(getpid()));
     environment_for(false,
@@ -117,10 +146,35 @@ int command_batch(int argc, char **argv)
         start(command, environment_for(false, service.assignments.items), &before, on_child);
     int error = errno;
     int status = child > 0 ? await(child, &signals) : 0;
-    struct service_totals totals = service_end(&service);
+    struct program_tally totals = service_end(&service);
     if (child < 0)
         quit(STATUS_CANNOT_RUN, "%s: %s", command[0], strerror(error));
     if (!quiet)
-        print_totals(totals);
+        print_totals(&totals);
     end_like(status);
+}
+
+int command_batch(int argc, char **argv)
+{
+    struct pool_limits limits = DEFAULT_LIMITS;
+    bool quiet = read_options(&BATCH_USAGE, argc, argv, &limits);
+    run_batch(options_command(argc, argv), "fast", limits, quiet);
+}
+
+int command_shell(int argc, char **argv)
+{
+    struct pool_limits limits = DEFAULT_LIMITS;
+    limits.standby_idle_ns = 120 * SECONDS;
+    limits.template_idle_ns = 2 * 3600 * SECONDS;
+    /* A module may have set the level for single programs, and only an option is meant for this. */
+    unsetenv("GPUFAST_LEVEL");
+    bool quiet = read_options(&SHELL_USAGE, argc, argv, &limits);
+    const char *shell = getenv("SHELL");
+    const struct passwd *user = shell && *shell ? NULL : getpwuid(getuid());
+    struct list command = {0};
+    list_add(&command, shell && *shell           ? shell
+                       : user && *user->pw_shell ? user->pw_shell
+                                                 : "/bin/sh");
+    list_extend(&command, argv + optind);
+    run_batch(command.items, "max", limits, quiet);
 }

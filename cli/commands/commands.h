@@ -6,6 +6,8 @@
 
 int command_run(int argc, char **argv);
 int command_batch(int argc, char **argv);
+int command_shell(int argc, char **argv);
+int command_status(int argc, char **argv);
 int command_ab(int argc, char **argv);
 int command_keep(int argc, char **argv);
 int command_tune(int argc, char **argv);
@@ -13,8 +15,8 @@ int command_doctor(int argc, char **argv);
 int command_report(int argc, char **argv);
 int command_completions(int argc, char **argv);
 
-extern const struct usage RUN_USAGE, BATCH_USAGE, AB_USAGE, KEEP_USAGE, TUNE_USAGE, DOCTOR_USAGE,
-    REPORT_USAGE, COMPLETIONS_USAGE;
+extern const struct usage RUN_USAGE, BATCH_USAGE, SHELL_USAGE, USAGE_OF_STATUS, AB_USAGE,
+    KEEP_USAGE, TUNE_USAGE, DOCTOR_USAGE, REPORT_USAGE, COMPLETIONS_USAGE;
 
 struct command {
     const char *name;

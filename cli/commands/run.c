@@ -3,6 +3,8 @@
 #include "cli/probe/inspect.h"
 #include "cli/probe/preload.h"
 #include "cli/util/options.h"
+#include "common/batch/batch.h"
+#include "common/settings/settings.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -19,6 +21,10 @@ int command_run(int argc, char **argv)
     char **command = options_command(argc, argv);
     options_apply_files();
     warn_if_unreachable(command[0]);
+    static struct settings settings;
+    settings_read(&settings, environ);
+    if (settings.enabled && settings.level == LEVEL_MAX && !batch_is_above())
+        warning("standbys need gpufast batch --level max or gpufast shell, so this run gets none");
     execvpe(command[0], command,
             environment_for(false, (char *[]){launcher_mark(getppid()), NULL}));
     quit(errno == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN, "%s: %s", command[0],

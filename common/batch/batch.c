@@ -31,7 +31,7 @@ bool batch_is_above(void)
            process_descends_from(getpid(), batch_pid());
 }
 
-void batch_count(struct tally tally)
+void batch_count(const struct tally *tally)
 {
     char path[BATCH_PATH_SIZE];
     struct rlimit limit; /* under one, the write could raise SIGXFSZ */
@@ -39,6 +39,6 @@ void batch_count(struct tally tally)
         limit.rlim_cur < INT32_MAX)
         return;
     int file = open(path, O_WRONLY | O_APPEND | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
-    (void)!write(file, &tally, sizeof tally);
+    (void)!write(file, tally, sizeof *tally);
     close(file);
 }

@@ -2,7 +2,7 @@
 #ifndef GPUFAST_COMMON_BATCH_BATCH_H
 #define GPUFAST_COMMON_BATCH_BATCH_H
 
-#include "common/base.h"
+#include "common/causes.h"
 
 /* Not a setting: "PID:FOLDER" of the batch. */
 #define BATCH_VARIABLE "GPUFAST_BATCH"
@@ -16,7 +16,10 @@ enum { BATCH_PATH_SIZE = 108 }; /* what a socket's address can hold */
 
 struct tally {
     int64_t saved_ns;
-    int64_t standby; /* 1 if it ran in one */
+    uint64_t program; /* its profile's hash */
+    enum cause cause; /* CAUSE_SERVED, or why no standby served it; CAUSE_NONE below `max` */
+    char detail[256]; /* of that cause */
+    char name[96];    /* the script's, where it has one */
 };
 
 /* Gives NULL if the variable is not set. */
@@ -29,6 +32,6 @@ int batch_pid(void);
  * what srun or ssh starts. */
 bool batch_is_above(void);
 
-void batch_count(struct tally tally);
+void batch_count(const struct tally *tally);
 
 #endif

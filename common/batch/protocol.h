@@ -25,15 +25,17 @@ enum message_kind {
     MESSAGE_WAITER,   /* waiter to server: `number` is its pid; to standby: it may go on */
     MESSAGE_CARDS,    /* standby to server: `cards`, and `bytes` of the smallest */
     MESSAGE_PROCEED,  /* server to standby: `number` has proceed_flags */
-    MESSAGE_PARKED, /* standby to server: its pid, `bytes`, `context_bytes`; `cause` of a refusal */
-    MESSAGE_UNFIT,  /* template or standby to server: `cause`, `text`; it ends */
+    MESSAGE_PARKED,   /* standby to server: its pid, `bytes`, and the `cause` of a refusal */
+    MESSAGE_MEASURED, /* the same: `context_bytes` */
+    MESSAGE_UNFIT,    /* template or standby to server: `cause`, `text`; it ends */
 
     MESSAGE_PROXY,       /* proxy to waiter: it has heard of the start, or of the last stop */
     MESSAGE_STATUS,      /* waiter to proxy: `number`, as from waitpid */
     MESSAGE_PARENT_DIED, /* proxy to waiter */
 
-    MESSAGE_RAN,     /* program to server: a first run of `request.program` has ended */
-    MESSAGE_HELD,    /* program to server, and back: the `bytes` that standbys hold of cards[0] */
+    MESSAGE_RAN,  /* program to server: a first run of `request.program` has ended */
+    MESSAGE_HELD, /* program to server, and back: the `context_bytes` that standbys hold of cards[0]
+                   */
     MESSAGE_YIELD,   /* the same: answered once they have let go of it */
     MESSAGE_RELEASE, /* command to server: all of the memory is to go back */
     MESSAGE_USAGE /* command to server, and back: `bytes`, `context_bytes`, `number` of standbys */

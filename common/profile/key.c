@@ -148,6 +148,14 @@ bool profile_key_of_self(struct profile_key *key)
     return true;
 }
 
+const char *profile_script_name(const struct profile_key *key)
+{
+    const char *script = key->script;
+    return starts_with(script, "-m ")  ? script + strlen("-m ")
+           : *script && *script != '-' ? file_name(script)
+                                       : NULL;
+}
+
 uint64_t profile_shared_hash(const struct profile_key *key)
 {
     if (key->generated)

@@ -132,8 +132,7 @@ static void account_for_run(int64_t exit_began, enum exit_action action)
     summary_print(&timing, saved);
     launch_report_run();
     if (timing.driver_start_ns)
-        batch_count((struct tally){saved.measured_ns + saved.estimated_ns,
-                                   outcome_of(MECHANISM_STANDBY).applied});
+        summary_tell_batch(saved);
     report_write(&timing, exit_began, saved);
 }
 

@@ -1,5 +1,6 @@
 #include "shim/lifecycle/report.h"
 
+#include "common/profile/key.h"
 #include "common/report_format.h"
 #include "common/system/records.h"
 #include "common/system/scheduler.h"
@@ -29,12 +30,7 @@ void report_ask_driver(void)
 {
     if (!*settings()->report)
         return;
-    /* A script's name or a module's, but no code: the report holds no arguments. */
-    const char *script = learning_key() ? learning_key()->script : "";
-    asked.script = starts_with(script, "-m ")  ? script + strlen("-m ")
-                   : starts_with(script, "-m") ? script + strlen("-m")
-                   : *script && *script != '-' ? file_name(script)
-                                               : NULL;
+    asked.script = learning_key() ? profile_script_name(learning_key()) : NULL;
     driver.cuDriverGetVersion(&asked.version);
     asked.loading = CU_MODULE_EAGER_LOADING; /* all that drivers before 11.7 know */
     CUresult (*get_loading)(CUmoduleLoadingMode *) =

@@ -1,7 +1,10 @@
 #include "shim/lifecycle/summary.h"
 
+#include "common/batch/batch.h"
+#include "common/profile/key.h"
 #include "shim/core/cards.h"
 #include "shim/core/state/log.h"
+#include "shim/learn/learning.h"
 #include "shim/learn/queues.h"
 #include "shim/memory/pinned.h"
 #include "shim/start/keeper_client.h"
@@ -9,6 +12,7 @@
 #include "shim/track/record.h"
 
 #include <errno.h>
+#include <stdio.h>
 
 struct savings summary_savings(const struct timing *timing, enum exit_action exit)
 {
@@ -70,4 +74,19 @@ void summary_print(const struct timing *timing, struct savings saved)
                     waited_ms);
     else
         log_summary("start: nothing saved; the program waited %.1f ms for contexts", waited_ms);
+}
+
+void summary_tell_batch(struct savings saved)
+{
+    static struct tally tally;
+    if (!batch_pid())
+        return;
+    const char *detail = NULL;
+    const struct profile_key *key = learning_key();
+    const char *script = key ? profile_script_name(key) : NULL;
+    tally = (struct tally){saved.measured_ns + saved.estimated_ns, key ? key->hash : 0,
+                           .cause = standby_cause(&detail)};
+    snprintf(tally.detail, sizeof tally.detail, "%s", detail);
+    snprintf(tally.name, sizeof tally.name, "%s", script ? script : program_invocation_short_name);
+    batch_count(&tally);
 }

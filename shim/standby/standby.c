@@ -16,13 +16,13 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-enum { JOB_MS = 2000, LOOK_AGAIN_MS = 500 };
+enum { JOB_MS = 2000, LOOK_AGAIN_MS = 500, QUIET_MS = 100, MEASUREMENTS = 3 };
 
 static struct {
     enum handover_state state;
     card_set cards;
-    bool in_a_hurry;
-    int launch; /* its socket, or -1 */
+    int measurements; /* still to try */
+    int launch;       /* its socket, or -1 */
     size_t descriptor_count;
     int descriptors[MAX_DESCRIPTORS];
     struct offer offer;
@@ -104,8 +104,6 @@ static int64_t measure_context(int card)
     size_t free_bytes[3] = {0};
     size_t total_bytes = 0;
     CUcontext second = NULL;
-    for (int64_t began = now_ns(); teardown_is_under_way(began) && now_ns() < began + 200000000;)
-        usleep(1000);
     if (create && destroy && enter_card(card, &free_bytes[0], &total_bytes)) {
         if (create(&second, 0, card) == CUDA_SUCCESS) {
             driver.cuMemGetInfo(&free_bytes[1], &total_bytes);
@@ -176,15 +174,13 @@ void standby_start(void)
         standby_quit(CAUSE_NONE, NULL);
     int flags = standby.heard.number;
     standby.cards = flags & WITH_CONTEXT ? standby.cards : 0;
-    standby.in_a_hurry = flags & IN_A_HURRY;
+    standby.measurements = standby.cards && (flags & MEASURE_CONTEXT) ? MEASUREMENTS : 0;
     named_cards_start(standby.cards);
     standby.parked = (struct message){MESSAGE_PARKED, .number = getpid()};
-    if (!standby.in_a_hurry) {
+    if (!(flags & IN_A_HURRY)) {
         cards_wait_all("a standby");
         check_cards();
     }
-    if (standby.cards && (flags & MEASURE_CONTEXT))
-        standby.parked.context_bytes = measure_context(__builtin_ctzll(standby.cards));
     standby.parked.bytes = own_host_bytes() - inherited_bytes;
 }
 
@@ -219,13 +215,25 @@ static _Noreturn void give_up(enum cause cause, const char *detail)
     standby_quit(cause, detail);
 }
 
+static void use_idle_time(void)
+{
+    if (waiter_is_gone())
+        standby_quit(CAUSE_NONE, NULL);
+    check_cards();
+    if (!standby.measurements || teardown_is_under_way(now_ns()))
+        return;
+    int64_t bytes = measure_context(__builtin_ctzll(standby.cards));
+    standby.measurements = bytes ? 0 : standby.measurements - 1;
+    if (bytes)
+        message_send(launch.socket, &(struct message){MESSAGE_MEASURED, .context_bytes = bytes},
+                     -1);
+}
+
 static bool receive_job(void)
 {
-    while (!socket_await(launch.socket, LOOK_AGAIN_MS)) {
-        if (waiter_is_gone())
-            standby_quit(CAUSE_NONE, NULL);
-        check_cards();
-    }
+    while (!socket_await(launch.socket,
+                         standby.measurements == MEASUREMENTS ? QUIET_MS : LOOK_AGAIN_MS))
+        use_idle_time();
     if (!message_receive(launch.socket, &standby.heard, &standby.launch) || waiter_is_gone())
         standby_quit(CAUSE_NONE, NULL);
     if (!socket_await(standby.launch, JOB_MS))

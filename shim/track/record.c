@@ -16,6 +16,7 @@ void record_outcome(enum mechanism mechanism, bool applied, const char *reason)
 }
 
 static enum cause cause_of_standby;
+static const char *detail_of_standby = "";
 
 void record_standby(enum cause cause, const char *detail)
 {
@@ -23,12 +24,14 @@ void record_standby(enum cause cause, const char *detail)
     snprintf(text, sizeof text, "%s%s%s", cause_text(cause), detail && *detail ? ": " : "",
              detail ? detail : "");
     cause_of_standby = cause;
+    detail_of_standby = detail && *detail ? text + strlen(cause_text(cause)) + strlen(": ") : "";
     record_forget(MECHANISM_STANDBY);
     record_outcome(MECHANISM_STANDBY, cause == CAUSE_SERVED, text);
 }
 
-enum cause standby_cause(void)
+enum cause standby_cause(const char **detail)
 {
+    *detail = detail_of_standby;
     return cause_of_standby;
 }
 

@@ -30,7 +30,7 @@ extern const char *const MECHANISM_NAMES[MECHANISM_COUNT];
 void record_outcome(enum mechanism mechanism, bool applied, const char *reason);
 /* The same for the standby, with a detail or NULL. The last stands. */
 void record_standby(enum cause cause, const char *detail);
-enum cause standby_cause(void);
+enum cause standby_cause(const char **detail);
 
 void record_forget(enum mechanism mechanism);
 struct outcome outcome_of(enum mechanism mechanism);

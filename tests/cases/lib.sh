@@ -44,3 +44,38 @@ queues() { sed -n 's/^queues \(.*\), copy queues /\1 /p' "$SIM_LOG" | tail -n 1;
 
 # The value of a field in the only profile.
 learned() { sed -n "s/^$1 //p" "$XDG_CACHE_HOME"/gpufast/*.profile; }
+
+# Runs the bash on stdin in a batch at `max`, in a session of its own and with these functions. Its
+# stderr goes to the file `log`.
+in_batch() { # OPTIONS...
+    cat >script.sh
+    timeout -s KILL 200 setsid -w gpufast batch --level max --log summary "$@" -- bash -c '. "$CASES/lib.sh"; . ./script.sh' 2>log ||
+        fail "the batch gave $?:"$'\n'"$(grep -v 'gpufast\[' log | tail -n 20)"
+}
+
+# How many standbys wait for a launch.
+parked() { gpufast status --json | jq .held.standbys; }
+has_parked() { [ "$(parked)" -ge "${1-1}" ]; }
+
+# Repeats a command until its next launch will find a standby.
+warm() {
+    gpufast status --release >/dev/null
+    for _ in 1 2 3; do "$@" >/dev/null 2>&1 </dev/null || true; done
+    until_true has_parked
+}
+
+# Each runs a command, with its stderr in `err`, and checks what became of the launch.
+served() { "$@" 2>err || fail "$* gave $?: $(<err)"; has err "standby: applied"; }
+missed() { "${@:2}" 2>err || fail "${*:2} gave $?: $(<err)"; grep "standby: skipped" err >why || true; has why "$1"; }
+
+# Compiles `job`, which uses a card and then runs the statements, and `with`, which runs the C on stdin
+# and then executes its arguments.
+job_that() { program job <<<"int main(int argc, char **argv) { use_card(0); ${1-}; return 0; }"; }
+launcher_that() { program with <<<"int main(int argc, char **argv) { $(cat); return execvp(argv[1], argv + 1); }"; }
+
+# The commonest test of an attribute: a launch through `with` is not served, because of that attribute.
+with_misses() { # ATTRIBUTE
+    job_that
+    ./with true || skip "this system does not allow it"
+    in_batch <<<"warm ./job; missed ': $1' ./with ./job; served ./job"
+}

@@ -106,7 +106,7 @@ test_levels() {
         rm -rf "$XDG_CACHE_HOME/gpufast"
         read -ra words <<<"$steps"
         diff <(echo "$stock" && echo "$stock") <(GPUFAST_KEEP='' "$build/gpufast" batch -q --level max -- bash -c "
-            $(declare -f outcome); $newest ${words[*]/*/launch} >/dev/null
+            $(declare -f outcome); for _ in 1 2; do $newest ${words[*]/*/launch} >/dev/null; done
             outcome $newest $steps; GPUFAST_LEVEL=fast outcome $newest $steps")
         verdict $? "$steps"
     done < <(grep -hE '^[a-z].*(reset|fork|exit|exec|print|create|open|managed|graph|random)' "$here"/{..,.}/scenarios.txt)
@@ -152,6 +152,14 @@ test_standbys() {
     GPUFAST_KEEP='' "$build/gpufast" batch --level max -- bash -c "for _ in {1..8}; do $newest launch; done; sleep 0.5
         $newest hold:$all launch" | grep -q "^hold.* = 0$"
     verdict $? "standbys step aside for a job that takes all of the card"
+
+    # It is told what stock is told, to within a context's rounding, while its replacement waits.
+    local told
+    told=$(GPUFAST_KEEP='' "$build/gpufast" batch -q --level max --log summary -- bash -c "
+        for _ in {1..4}; do $newest sync sleep:700 free-mib hold:$all; sleep 0.7; done" 2>&1)
+    [ "$(grep -c 'standby: applied' <<<"$told") $(grep -c '^hold.* = 0$' <<<"$told")" = "2 4" ] &&
+        [ "$(sed -n 's/^free-mib = //p' <<<"$told" | tail -n 1)" -gt $((all - 100)) ]
+    verdict $? "a served job can allocate what it is told is free: $(grep -E 'free-mib|standby:|^hold' <<<"$told")"
 }
 
 test_keeper() {

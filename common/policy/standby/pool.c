@@ -3,7 +3,6 @@
 
 enum {
     CONTEXT_MIB = 600, /* the standbys may take a tenth of a card */
-    MEASUREMENTS = 3,
     MOST_FAILURES = 3,
     MOST_REFUSALS = 2,
     SPARE = 2,            /* standbys past the launches that run side by side */
@@ -102,8 +101,6 @@ void pool_launch_asks(struct pool *pool, int launch, const struct request *reque
         pool->series[index] = (struct series){.exists = true};
     }
     struct series *series = &pool->series[index];
-    if (request->asks_free_memory && !series->request.asks_free_memory)
-        series->measurements = MEASUREMENTS;
     bool measures = series->request.asks_free_memory || request->asks_free_memory;
     series->request = *request;
     series->request.asks_free_memory = measures;
@@ -222,8 +219,7 @@ void pool_standby_names_cards(struct pool *pool, int standby, const struct messa
         series->wanted = count_standbys(pool, forked->series, STANDBY_STARTING, STANDBY_PARKED);
         return;
     }
-    bool measures = !is_awaited && !series->context_bytes && series->measurements;
-    series->measurements -= measures;
+    bool measures = series->request.asks_free_memory && !series->context_bytes;
     *forked = (struct standby){STANDBY_STARTING, forked->series, forked->since,
                                has_room ? series->cards : 0, has_room && cards->bytes};
     act(pool, (struct pool_action){ACTION_PROCEED, .standby = standby,
@@ -240,7 +236,6 @@ void pool_standby_parked(struct pool *pool, int standby, const struct message *p
         return;
     which->state = STANDBY_PARKED;
     series->standby_bytes = parked->bytes;
-    series->context_bytes = parked->context_bytes ? parked->context_bytes : series->context_bytes;
     if (parked->cause == CAUSE_STALE || (parked->cause && ++series->refusals >= MOST_REFUSALS))
         replace_template(pool, which->series, parked->cause);
 }
@@ -306,15 +301,25 @@ void pool_want_sizes(struct pool *pool, card_set cards)
     for (struct series *series = pool->series; series < pool->series + MAX_SERIES; series++)
         if ((series->cards & cards) && !series->request.asks_free_memory) {
             series->request.asks_free_memory = true;
-            series->measurements = MEASUREMENTS;
+            if (!series->trouble) /* a context that is half made would count as neither free nor
+                                     ours */
+                series->not_before = pool->now + 200 * MS;
         }
+}
+
+void pool_standby_measured(struct pool *pool, int standby, int64_t context_bytes)
+{
+    pool->series[pool->standbys[standby].series].context_bytes = context_bytes;
 }
 
 void pool_release(struct pool *pool, enum cause cause)
 {
     for (int index = 0; index < MAX_SERIES; index++) {
         end_template(pool, index, cause);
-        pool->series[index].wanted = 0;
+        struct series *series = &pool->series[index];
+        series->wanted = series->made = series->used = 0;
+        if (cause == CAUSE_RELEASED && series->not_before != INT64_MAX)
+            series->not_before = 0;
     }
 }
 
@@ -336,4 +341,27 @@ int64_t pool_card_bytes(const struct pool *pool, card_set cards)
             bytes += pool->series[standby->series].context_bytes *
                      __builtin_popcountll(standby->cards & cards);
     return bytes;
+}
+
+struct message pool_usage(const struct pool *pool, uint64_t program)
+{
+    const int64_t usual_context = (int64_t)500 << 20;
+    struct message usage = {.kind = MESSAGE_USAGE};
+    for (int index = 0; index < MAX_SERIES; index++) {
+        const struct series *series = &pool->series[index];
+        if (!series->exists || (program && series->request.program != program))
+            continue;
+        usage.bytes += series->template_state != NO_TEMPLATE ? series->template_bytes : 0;
+        for (const struct standby *standby = pool->standbys;
+             standby < pool->standbys + MAX_STANDBYS; standby++) {
+            if (standby->series != index || standby->state != STANDBY_PARKED)
+                continue;
+            usage.number++;
+            usage.bytes += series->standby_bytes;
+            usage.context_bytes +=
+                (series->context_bytes ? series->context_bytes : usual_context) *
+                (standby->has_context ? __builtin_popcountll(standby->cards) : 0);
+        }
+    }
+    return usage;
 }

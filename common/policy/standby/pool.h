@@ -29,7 +29,6 @@ struct series {
     int64_t template_bytes;
     int64_t standby_bytes;
     int64_t context_bytes; /* 0: not measured */
-    int measurements;      /* still to try */
     card_set cards;
 
     enum cause trouble; /* why no standby starts before `not_before`, or why none is left */
@@ -122,6 +121,7 @@ void pool_template_gone(struct pool *pool, int series, enum cause cause);
 
 void pool_standby_names_cards(struct pool *pool, int standby, const struct message *cards);
 void pool_standby_parked(struct pool *pool, int standby, const struct message *parked);
+void pool_standby_measured(struct pool *pool, int standby, int64_t context_bytes);
 void pool_standby_started(struct pool *pool, int standby);
 void pool_standby_gone(struct pool *pool, int standby, enum cause cause);
 
@@ -143,5 +143,8 @@ int64_t pool_tend(struct pool *pool);
 bool pool_is_releasing(const struct pool *pool, card_set cards);
 int64_t pool_card_bytes(const struct pool *pool, card_set cards);
 int64_t pool_host_bytes(const struct pool *pool);
+
+/* The answer to MESSAGE_USAGE about a program, or about all for 0. */
+struct message pool_usage(const struct pool *pool, uint64_t program);
 
 #endif
