@@ -21,7 +21,7 @@ ARCH := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
 
 # -isystem would put a system folder such as /usr/include ahead of a sysroot's.
 PROJECT_FLAGS = -std=c11 -D_GNU_SOURCE -Wall -Wextra -Iinclude -iquote . -iquote $(BUILD) \
-    -idirafter $(CUDA_INCLUDE)
+    -idirafter $(CUDA_INCLUDE) -DPYTHON_SOURCES='"$(PYTHON_SOURCES)"'
 COMPILE = $(CC) $(PROJECT_FLAGS) $(CPPFLAGS) $(CFLAGS)
 
 sources_in = $(sort $(shell find $(1) -name '*.c'))
@@ -60,6 +60,13 @@ $(BUILD)/obj/shim/%.c.o $(BUILD)/obj/common/%.c.o: OBJECT_FLAGS = $(if $(SANITIZ
 $(BUILD)/obj/shim/%.c.o $(BUILD)/obj/common/%.c.o: WEAKEN = $(OBJCOPY) -w $(GLIBC_ONLY:%=-W %) $@
 $(BUILD)/obj/cli/%.o: OBJECT_FLAGS = $(JANSSON_CFLAGS)
 $(call objects_of,cli/probe/preload.c): $(BUILD)/bin_to_lib.h
+
+# host.c embeds this.
+PYTHON_SOURCES := $(BUILD)/obj/python-sources
+$(PYTHON_SOURCES): $(sort $(wildcard shim/python/_gpufast/*.py))
+	@mkdir -p $(@D)
+	for file in $^; do printf '%s\0' $$(basename $$file .py); cat $$file; printf '\0'; done >$@
+$(call objects_of,shim/python/host.c): $(PYTHON_SOURCES)
 
 # A sanitizer's runtime calls dlsym before it is ready for instrumented code.
 $(call objects_of,shim/interpose/loader.c shim/interpose/runtime.c $(call sources_in,shim/core/loaded) \

@@ -38,3 +38,11 @@ const char *cause_cure(enum cause cause)
 {
     return after(cause_text(cause));
 }
+
+enum cause cause_named(const char *name)
+{
+    enum cause cause = CAUSE_COUNT - 1;
+    while (cause && strcmp(cause_name(cause), name) != 0)
+        cause--;
+    return cause;
+}

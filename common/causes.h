@@ -17,4 +17,7 @@ const char *cause_name(enum cause cause);
 const char *cause_text(enum cause cause);
 const char *cause_cure(enum cause cause);
 
+/* CAUSE_NONE if there is none. */
+enum cause cause_named(const char *name);
+
 #endif

@@ -35,8 +35,8 @@ lint-layers:
 	scripts/check-layers.py
 
 lint-python:
-	flake8 --max-line-length 115 scripts tests packaging
-	mypy --strict --cache-dir $(BUILD)/mypy scripts packaging
+	flake8 --max-line-length 120 scripts tests packaging shim examples
+	mypy --strict --cache-dir $(BUILD)/mypy scripts packaging shim/python/_gpufast
 
 lint-shell:
 	shellcheck -x .ci/run packaging/*sh scripts/*.sh tests/*.sh tests/*/*.sh examples/*.sbatch

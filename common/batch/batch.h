@@ -11,6 +11,8 @@
 #define BATCH_KEEPER "keeper" /* as in keeper_state.h */
 #define BATCH_TALLY "tally"   /* a struct tally for each GPU process */
 #define BATCH_SOCKET "standbys"
+/* And a pid: temporary files that imports have made for no run yet, with a NUL after each path. */
+#define BATCH_LITTER "litter-"
 
 enum { BATCH_PATH_SIZE = 108 }; /* what a socket's address can hold */
 

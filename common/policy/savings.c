@@ -38,7 +38,8 @@ struct savings savings_of(const struct savings_facts *facts)
     double pinning =
         positive(at_most(8.8 * (double)facts->pinning_ns,
                          0.65 * (double)facts->pinned_bytes - (double)facts->pinning_ns));
-    double estimated = keeper + unregistering + 1.45 * full_context - context - exit_left + pinning;
+    double estimated = keeper + unregistering + 1.45 * full_context - context - exit_left +
+                       pinning + (double)facts->imports_ns;
     double overlap = init + context - (double)facts->waited_ns;
     return (struct savings){(int64_t)positive(overlap),
                             (int64_t)positive(estimated + at_most(overlap, 0))};

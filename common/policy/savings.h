@@ -11,6 +11,7 @@ struct savings_facts {
     int64_t waited_ns;     /* by the program, for the two */
     int64_t pinning_ns;    /* in allocations that the shim served */
     size_t pinned_bytes;   /* their sum */
+    int64_t imports_ns;    /* that a Python template took in its place */
     int queues;            /* 0: not limited */
     int copy_queues;
     enum exit_action exit;

@@ -23,9 +23,10 @@ bool profile_path(const struct settings *settings, uint64_t hash, const char *su
 
 bool profile_is_named(const char *name)
 {
+    static const char *const SUFFIXES[] = {PROFILE_SUFFIX, SHARED_SUFFIX, IMPORTS_SUFFIX,
+                                           CAUSE_SUFFIX, NULL};
     return strspn(name, "0123456789abcdef") == HASH_DIGITS &&
-           (starts_with(name + HASH_DIGITS, PROFILE_SUFFIX) ||
-            starts_with(name + HASH_DIGITS, SHARED_SUFFIX));
+           starts_with_one(name + HASH_DIGITS, SUFFIXES);
 }
 
 struct sweep {

@@ -244,6 +244,21 @@ static bool parse_skip(const char *value, struct settings *out)
     return (size_t)snprintf(out->skip, sizeof out->skip, "%s", value) < sizeof out->skip;
 }
 
+static bool parse_imports(const char *value, struct settings *out)
+{
+    int index = switch_or_word_index(value, "off auto");
+    out->imports_ahead = index != 0;
+    for (const char *at = value; *at; at++) {
+        bool begins = at == value || strchr(", \t.", at[-1]);
+        if (!(isalpha((unsigned char)*at) || strchr("_, \t", *at) || *at & 0x80 ||
+              (!begins && (isdigit((unsigned char)*at) || *at == '.'))) &&
+            index < 0)
+            return false;
+    }
+    return (size_t)snprintf(out->imports, sizeof out->imports, "%s", index < 0 ? value : "") <
+           sizeof out->imports;
+}
+
 static bool parse_log(const char *value, struct settings *out)
 {
     int index = switch_or_word_index(value, "off summary debug");
@@ -293,6 +308,9 @@ const struct setting SETTINGS[] = {
      parse_sync, "app|spin|yield|block|adaptive"},
     {"GPUFAST_OPENCL", "opencl", "nvidia", "nvidia, all or off",
      "the OpenCL platforms that GPUFAST_SYNC covers", parse_opencl, "nvidia|all|off"},
+    {"GPUFAST_IMPORTS", "imports", "auto",
+     "auto, off, or modules such as torch,transformers, up to 1023 bytes",
+     "what a Python standby imports ahead", parse_imports, "auto|off"},
     {"GPUFAST_ONLY", "only", "", GLOB_FORMS, "act in these programs alone", parse_only, NULL},
     {"GPUFAST_SKIP", "skip", "", GLOB_FORMS, "never act in these programs", parse_skip, NULL},
     {"GPUFAST_LOG", "log", "off", "off, summary or debug", "what to tell on stderr", parse_log,

@@ -39,6 +39,8 @@ struct settings {
     enum pinned_mode pinned;
     char only[MAX_GLOBS];
     char skip[MAX_GLOBS];
+    bool imports_ahead;
+    char imports[MAX_GLOBS]; /* the modules that the user has named */
     enum log_level log;
     char report[PATH_MAX];   /* absolute, or "" */
     char profiles[PATH_MAX]; /* likewise */

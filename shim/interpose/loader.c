@@ -8,6 +8,7 @@
 #include "shim/interpose/bindings.h"
 #include "shim/interpose/gate.h"
 #include "shim/memory/pinned.h"
+#include "shim/python/python.h"
 #include "shim/start/early.h"
 
 #include <errno.h>
@@ -77,6 +78,7 @@ static dlsym_function route_search(void *handle, const char *name, const void *c
 
 dlsym_function loader_route_dlsym(void *handle, const char *name, const void *caller)
 {
+    python_see_lookup(name, caller);
     if (driver_is_bound() && !driver_holds(caller))
         bindings_check();
     if (!bindings_concern(name) || !settings()->enabled)

@@ -15,6 +15,7 @@
 #include "shim/learn/queues.h"
 #include "shim/lifecycle/report.h"
 #include "shim/lifecycle/summary.h"
+#include "shim/python/python.h"
 #include "shim/standby/standby.h"
 #include "shim/start/early.h"
 #include "shim/start/exit_order.h"
@@ -240,6 +241,7 @@ CUresult process_init_driver(CUresult (*init)(unsigned), unsigned flags)
 {
     int64_t began = now_ns();
     bool first = !timing_saw_first_call();
+    python_see_driver_start();
     if (first)
         signals_note_usual_mask();
     CUresult result = early_admit_init();
@@ -262,6 +264,8 @@ CUresult process_init_driver(CUresult (*init)(unsigned), unsigned flags)
         watch_exit();
     if (first)
         driver_announce_use();
+    if (first && driver_started_here())
+        python_learn_imports();
     return result;
 }
 
@@ -318,11 +322,17 @@ static void begin_run_in_standby(int64_t launched_at)
 static void try_standby(void)
 {
     static const struct standby_calls CALLS = {start_driver_in_standby, begin_run_in_standby};
-    if (!settings()->enabled || settings()->level < LEVEL_MAX || !launch_ask(&CALLS, false) ||
-        !template_fork())
+    if (!settings()->enabled || settings()->level < LEVEL_MAX)
+        return;
+    bool is_python = python_can_import_ahead();
+    if (!launch_ask(&CALLS, is_python))
+        return;
+    if (is_python)
+        python_fork_template_later();
+    if (is_python || !template_fork())
         return;
     template_serve(NULL);
-    standby_start();
+    standby_start(true);
     standby_await_job();
     standby_accept();
 }
@@ -337,7 +347,9 @@ static void before_main(void)
         !settings()->enabled)
         return;
     note_start();
-    if (!early_was_begun() && early_is_wanted(&program))
+    if (python_is_about_to_fork())
+        record_outcome(MECHANISM_EARLY, false, "this launch forks the template");
+    else if (!early_was_begun() && early_is_wanted(&program))
         begin_early_start();
 }
 
@@ -365,6 +377,7 @@ void process_before_constructors(const void *caller)
         prelude_note_variables();
         had_first = !variable_in(environ, BATCH_VARIABLE);
     }
+    python_see_library(caller);
     if (had_first && !owner && !awaits_main)
         return;
     int saved_errno = errno;

@@ -7,6 +7,7 @@
 #include "shim/learn/learning.h"
 #include "shim/learn/queues.h"
 #include "shim/memory/pinned.h"
+#include "shim/python/python.h"
 #include "shim/start/keeper_client.h"
 #include "shim/track/contexts.h"
 #include "shim/track/record.h"
@@ -22,6 +23,7 @@ struct savings summary_savings(const struct timing *timing, enum exit_action exi
         .waited_ns = timing->waited_first_ns + timing->driver_start_ns + timing->waited_ns,
         .pinning_ns = pinned_time_ns(),
         .pinned_bytes = pinned_total_bytes(),
+        .imports_ns = python_saved_ns(),
         .queues = queues_in_force(),
         .copy_queues = copy_queues_in_force(),
         .exit = exit,

@@ -323,6 +323,7 @@ static void add_python_surroundings(void)
         add_number(status.st_blksize);
         add_number(S_ISCHR(status.st_mode) && ioctl(standard, TIOCGWINSZ, &size) == 0);
         add_number(size.ws_col);
+        add_number(size.ws_row);
     }
 }
 

@@ -46,9 +46,6 @@ extern struct launch {
     struct job job;
 } launch;
 
-/* glibc's other name for fork, which the shim does not export. */
-int libc_fork(void) __asm__("__fork");
-
 /* The line of launch.status with this label, from its value on; or "\n". */
 const char *status_value(const char *label);
 

@@ -147,7 +147,7 @@ static void name_cards(struct message *message)
     }
 }
 
-void standby_start(void)
+void standby_start(bool with_driver)
 {
     static char title[] = "gpufast-standby";
     prctl(PR_SET_NAME, title);
@@ -159,7 +159,7 @@ void standby_start(void)
     standby.offer.own_environment = process_strings(getpid(), "environ");
     int64_t inherited_bytes = own_host_bytes();
     learning_read_again();
-    standby.cards = start_driver() ? named_cards_wanted(true) : 0;
+    standby.cards = with_driver && start_driver() ? named_cards_wanted(true) : 0;
     for (card_set rest = standby.cards; rest; rest &= rest - 1) {
         const char *why_not = cards_why_not(__builtin_ctzll(rest));
         if (why_not && !launch.is_python)

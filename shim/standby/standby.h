@@ -12,6 +12,9 @@ struct standby_calls {
     void (*begin_run)(int64_t launched_at);
 };
 
+/* glibc's other name for fork, which the shim does not export. */
+int libc_fork(void) __asm__("__fork");
+
 /* In a launch, before any constructor. If a standby takes the job, this process stays as its proxy,
  * and the call never returns. Gives true if the server wants a template forked. */
 bool launch_ask(const struct standby_calls *calls, bool is_python);
@@ -33,11 +36,11 @@ bool template_serve(bool (*has_news)(void));
 /* Ends a template or a standby, and tells the server why. */
 _Noreturn void standby_quit(enum cause cause, const char *detail);
 
-/* Tells the server that this process is the template from now on, and which descriptor is its. */
-int template_announce(void);
+/* Tells the server that this process is the template from now on. */
+void template_announce(void);
 
-/* In a new standby: starts the driver and the contexts. */
-void standby_start(void);
+/* In a new standby: starts the driver and the contexts. A Python standby may do without. */
+void standby_start(bool with_driver);
 
 /* What a launch wants to run. */
 struct offer {

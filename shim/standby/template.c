@@ -64,10 +64,9 @@ static void drop_launchs_things(void)
     setpgid(0, 0);
 }
 
-int template_announce(void)
+void template_announce(void)
 {
     message_say(launch.socket, MESSAGE_TEMPLATE, getpid());
-    return launch.socket;
 }
 
 static void become_template(int first_parent)

@@ -3,9 +3,9 @@
 #include <stdatomic.h>
 #include <stdio.h>
 
-const char *const MECHANISM_NAMES[MECHANISM_COUNT] = {"redirect", "defer",   "cards", "exit",
-                                                      "early",    "keep",    "sync",  "profile",
-                                                      "queues",   "standby", "pinned"};
+const char *const MECHANISM_NAMES[MECHANISM_COUNT] = {"redirect", "defer",   "cards",  "exit",
+                                                      "early",    "keep",    "sync",   "profile",
+                                                      "queues",   "standby", "pinned", "imports"};
 
 static const char *_Atomic reasons[MECHANISM_COUNT][2];
 
@@ -27,6 +27,13 @@ void record_standby(enum cause cause, const char *detail)
     detail_of_standby = detail && *detail ? text + strlen(cause_text(cause)) + strlen(": ") : "";
     record_forget(MECHANISM_STANDBY);
     record_outcome(MECHANISM_STANDBY, cause == CAUSE_SERVED, text);
+}
+
+void record_imports(enum cause cause, const char *detail)
+{
+    static char text[400];
+    snprintf(text, sizeof text, "%s: %s", cause_text(cause), detail);
+    record_outcome(MECHANISM_IMPORTS, cause == CAUSE_IMPORTS_AHEAD, text);
 }
 
 enum cause standby_cause(const char **detail)

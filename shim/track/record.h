@@ -16,6 +16,7 @@ enum mechanism {
     MECHANISM_QUEUES,
     MECHANISM_STANDBY,
     MECHANISM_PINNED,
+    MECHANISM_IMPORTS,
     MECHANISM_COUNT
 };
 
@@ -30,6 +31,7 @@ extern const char *const MECHANISM_NAMES[MECHANISM_COUNT];
 void record_outcome(enum mechanism mechanism, bool applied, const char *reason);
 /* The same for the standby, with a detail or NULL. The last stands. */
 void record_standby(enum cause cause, const char *detail);
+void record_imports(enum cause cause, const char *detail);
 enum cause standby_cause(const char **detail);
 
 void record_forget(enum mechanism mechanism);

@@ -1,0 +1,98 @@
+"""Forked runs must not share random numbers: who has taken entropy, and how each gets its own."""
+
+import os
+import sys
+
+from .libraries import RESEEDED, RESEEDED_NATIVE, SHARED, SHARED_NATIVE
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import FrameType
+
+# Through these a library takes entropy for itself.
+GO_BETWEENS = ("random", "secrets", "uuid", "os")
+GENERATORS = {"Random", "RandomState", "Generator", "MT19937", "PCG64"}
+TWISTER_BYTES = 624 * 4
+
+
+def taker(frame: FrameType | None) -> str:
+    """The module that is taking entropy. An extension module has no frame while it is imported."""
+    while frame and frame.f_globals.get("__name__") in GO_BETWEENS and frame.f_code.co_name != "<module>":
+        frame = frame.f_back
+    while frame and frame.f_code.co_filename.startswith("<frozen importlib"):
+        if frame.f_code.co_name == "_load_unlocked":
+            return str(frame.f_locals["spec"].name)
+        frame = frame.f_back
+    return str(frame.f_globals.get("__name__")) if frame else ""
+
+
+class Entropy:
+    def __init__(self) -> None:
+        self.unknown: list[str] = []
+        self.state = self.random_state()
+
+    @staticmethod
+    def random_state() -> object:
+        return sys.modules["random"].getstate() if "random" in sys.modules else None
+
+    def begin_step(self) -> None:
+        self.state = self.random_state()
+
+    def hear(self, frame: FrameType | None, taken: bytes) -> None:
+        name = taker(frame)
+        if name == "random" and len(taken) == TWISTER_BYTES:
+            self.state = sys.modules["random"].Random(int.from_bytes(taken, "little")).getstate()
+        elif name not in RESEEDED and not name.startswith(SHARED):
+            self.unknown.append(name)
+
+    def hear_native(self, library: str) -> None:
+        if not os.path.basename(library).startswith(RESEEDED_NATIVE + SHARED_NATIVE):
+            self.unknown.append(os.path.basename(library) or "the interpreter")
+
+    def trouble(self, new_modules: list[str]) -> str:
+        if self.unknown:
+            return f"takes entropy in {self.unknown[0]}"
+        if self.random_state() != self.state or not numpy_is_untouched() or not torch_is_untouched():
+            return "seeds a shared generator, or draws from it"
+        pid = os.getpid()
+        for name in new_modules:
+            if name in RESEEDED or name.startswith("numpy.random") or type(sys.modules[name]) is not type(sys):
+                continue
+            for key, value in list(vars(sys.modules[name]).items()):
+                if type(value).__name__ in GENERATORS and key != "default_generator":
+                    return f"keeps a generator in {name}.{key}"  # perhaps seeded from the clock
+                if type(value) is int and value == pid and "pid" in key.lower():
+                    return f"keeps its process ID in {name}.{key}"
+        return ""
+
+
+def numpy_is_untouched() -> bool:
+    numpy = sys.modules.get("numpy.random")
+    if not numpy or not hasattr(numpy, "mtrand"):
+        return True
+    bits = numpy.mtrand._rand._bit_generator
+    if bits._seed_seq is None:
+        return False
+    now, fresh = bits.state["state"], type(bits)(bits._seed_seq).state["state"]
+    return bool(now["pos"] == fresh["pos"] and (now["key"] == fresh["key"]).all())
+
+
+def torch_is_untouched() -> bool:
+    """Its own seed has 53 bits, and people's have up to 32."""
+    generator = getattr(sys.modules.get("torch"), "default_generator", None)
+    if not generator:
+        return True
+    fresh = type(generator)().manual_seed(generator.initial_seed())
+    return bool(generator.initial_seed() >> 32 and fresh.get_state().tolist() == generator.get_state().tolist())
+
+
+def reseed() -> None:
+    """`random` and `tempfile` do so by themselves after a fork, and the card's generators are not made yet."""
+    if hasattr(numpy := sys.modules.get("numpy.random"), "mtrand") and numpy:
+        numpy.mtrand._rand.__init__()
+    if generator := getattr(sys.modules.get("torch"), "default_generator", None):
+        generator.seed()
+    if process := sys.modules.get("multiprocessing.process"):
+        process.current_process().authkey = os.urandom(32)
+    if sympy := sys.modules.get("sympy.core.random"):
+        sympy.seed()

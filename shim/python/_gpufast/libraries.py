@@ -1,0 +1,34 @@
+"""What is known of real libraries. Any other gets the slower treatment that is always right."""
+
+# No run is served under these: they must see, or patch, each module as it is imported.
+TOOLS = {"coverage", "pdb", "ipdb", "pudb", "debugpy", "pydevd", "trace", "gevent", "eventlet"}
+
+# It is not even tried: it starts MPI's daemons.
+STARTS_MPI = "mpi4py.MPI"
+
+# The modules that go through the whole environment, and the prefix that each looks for.
+VARIABLE_SCANNERS: dict[str, tuple[str, ...]] = {
+    "tqdm.utils": ("TQDM_",),
+    "fsspec.config": ("FSSPEC_",),
+    "numba.core.config": ("NUMBA_",),
+    "urllib.request": ("HTTP", "ALL_PROXY", "NO_PROXY", "FTP_PROXY"),
+    "subprocess": (),
+}
+
+# Native libraries may read these without getenv, or have before the shim could watch.
+NATIVE_PREFIXES = ("OMP_", "GOMP_", "KMP_", "ACC_", "MKL_", "OPENBLAS_", "GOTO_", "BLIS_", "OPENSSL_", "GLOG_",
+                   "SETUPTOOLS_", "GFORTRAN_", "GLIBCXX_")
+
+# The shell and the runners change these from launch to launch, and they configure nothing.
+COUNTERS = ("_=", "OLDPWD=", "SHLVL=", "PARALLEL_", "SLURM_ARRAY_TASK_ID=", "SLURM_STEP", "GPUFAST_")
+
+# These take entropy for the generators that entropy.py seeds again.
+RESEEDED = ("random", "tempfile", "numpy.random.mtrand", "multiprocessing.process", "sympy.core.random")
+RESEEDED_NATIVE = ("libc10.so",)
+
+# What these take is safe to share: it decides no result, or the library renews it after a fork.
+SHARED = ("huggingface_hub.", "transformers.utils.hub")
+SHARED_NATIVE = ("libcrypto",)
+
+# The objects of these packages free only memory, so exit need not find them.
+NOTHING_TO_FINALISE = ("torch.", "cupy", "jax", "numpy.")
