@@ -183,6 +183,56 @@ torch.cuda.init(); torch.cuda.synchronize(); data = torch.ones(2 << 30, dtype=to
 data.pin_memory(); print(f'pin_memory: {1e3 * (time.perf_counter() - began):.1f} ms', file=sys.stderr)"
 }
 
+# All jobs warm up side by side. Then each runs alone after a pause, and then four at a time.
+python_jobs() {
+    local job jobs=(torch_line mlp resnet gpt cupy_fft jax_grad) many=8
+    if [ "$ARM" = max ]; then
+        many=24
+        for _ in 1 2 3; do printf '%s\n' "${jobs[@]}" | xargs -P6 -I{} python3 {}.py </dev/null >/dev/null; done
+    fi
+    for job in "${jobs[@]}"; do
+        [ "$ARM" != max ] || repeat 3 0.8 python3 "$job.py" </dev/null >/dev/null
+        [[ $ARM == MPS* ]] || repeat "$((many == 8 ? 2 : 3))" 0.8 timed "$job" 1 python3 "$job.py" </dev/null
+        [[ $job == jax_grad || ($ARM == MPS* && $job != mlp) ]] || python_sweep "$job, -P4" "$job" "$many"
+    done
+}
+
+python_sweep() { # TIMER JOB COUNT
+    [ "$ARM" != max ] || [ "$3" = 40 ] || seq 8 | xargs -P4 -n1 python3 "$2.py" --seed >/dev/null
+    timed "$1" "$3" xargs -P4 -n1 python3 "$2.py" --seed < <(seq "$3")
+}
+
+python_whole() { python_sweep "40 mlp, from an empty cache" mlp 40; }
+
+python_on_four_cores() {
+    taskset -pc "$(python3 -c 'import os; print(*sorted(os.sched_getaffinity(0))[:4], sep=",")')" $$ >/dev/null
+    python_sweep "mlp, -P4 on 4 cores" mlp "$([ "$ARM" = max ] && echo 24 || echo 8)"
+}
+
+python_unserved() { # a rank is never served
+    local -x RANK=0 LOCAL_RANK=0 WORLD_SIZE=1
+    python3 cupy_fft.py >/dev/null
+    repeat 7 0.2 timed "cupy_fft, not served" 1 python3 cupy_fft.py
+}
+
+python_jax_cache() {
+    local -x JAX_COMPILATION_CACHE_DIR=$GPUFAST_PROFILES/../jax JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS=0
+    repeat "$([ "$ARM" = max ] && echo 3 || echo 1)" 0.5 python3 jax_grad.py >/dev/null
+    repeat 2 0.8 timed "jax_grad, with its cache" 1 python3 jax_grad.py
+}
+
+gpu_python() (
+    has_module torch || return 0
+    cd "$here/../examples/python"
+    export -f python_sweep
+    printf '%s\n' ./*.py | xargs -P6 -n1 python3 >/dev/null # fills the caches of bytecode and kernels
+    in_arms python_jobs stock max "MPS, one queue"
+    in_arms python_whole stock max
+    in_arms python_on_four_cores stock max
+    in_arms python_unserved fast max
+    in_arms python_jax_cache stock max
+) >"$out/python.tsv"
+
 gpu_pinned() {
     timers pinned-256 5 stock= "gpufast=$alone" -- loader 256 free
     timers pinned-4096 3 stock= "gpufast=$alone" -- loader 4096 free

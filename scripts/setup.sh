@@ -11,7 +11,7 @@ for word; do
 done
 
 packages=(gcc libc6-dev make pkg-config libjansson-dev)
-wants tests && packages+=(check gcovr bear musl-tools g++ gfortran cmake parallel zsh jq git strace procps binutils gdb valgrind python3 man-db tcl
+wants tests && packages+=(check gcovr bear musl-tools g++ gfortran cmake parallel zsh jq git strace procps binutils gdb valgrind python3 python3-numpy python3-venv man-db tcl
     libjemalloc2 libfaketime ocl-icd-opencl-dev pocl-opencl-icd openmpi-bin libopenmpi-dev
     gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user)
 wants tests && [ ! -e /usr/lib/modulecmd.tcl ] && packages+=(lmod) # the two packages conflict
@@ -53,6 +53,10 @@ if wants tests && [ ! -e /usr/lib/modulecmd.tcl ] && [ ! -d "$tools/modules" ]; 
     (cd "$tools" && apt-get -qq download environment-modules 2>/dev/null &&
         dpkg -x environment-modules_*.deb modules)
 fi
+for version in 3.9 3.14; do # the oldest Python that gets standbys, and the newest
+    ! wants tests || [ -d "$tools/python$version" ] || ! command -v micromamba >/dev/null ||
+        micromamba create -q -y -p "$tools/python$version" -c conda-forge python=$version numpy
+done
 if wants release && [ ! -d "$tools/glibc/aarch64-conda-linux-gnu" ]; then
     command -v micromamba >/dev/null || { echo "a release build needs micromamba" >&2 && exit 1; }
     rm -rf "$tools/glibc"

@@ -57,7 +57,7 @@ static void note_entropy(long bytes, long size, long flags, const void *caller)
     if (object_holds(&interpreter, caller))
         watch.interpreter_took((const void *)bytes, (size_t)size);
     else
-        note(ENTROPY, "", caller);
+        note(ENTROPY, "getrandom", caller);
 }
 
 /* Each takes up to six integers, a to f, and gives `result`. */

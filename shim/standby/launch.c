@@ -166,13 +166,15 @@ bool launch_ask(const struct standby_calls *calls, bool is_python)
     }
     takeover_describe(&launch.job);
     bool forks = hand_over(&request);
-    struct message *first = &(struct message){heard.kind, .cause = heard.cause};
-    memcpy(first->text, heard.text, sizeof heard.text);
+    miss(heard.cause, heard.text);
     for (int tries = 0;
          !forks && tries < 3 && is_worth_asking_again() && (launch.socket = batch_connect()) >= 0;
-         tries++)
+         tries++) {
+        bool had_no_reason = heard.cause == CAUSE_STANDBY_DIED; /* the server may have ended it */
         forks = hand_over(&request);
-    miss(first->cause, first->text);
+        if (had_no_reason)
+            miss(heard.cause, heard.text);
+    }
     return forks;
 }
 

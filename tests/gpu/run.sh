@@ -235,6 +235,30 @@ test_frameworks() {
     done
 }
 
+# The fourth run, which a standby serves, prints what stock does, on both streams.
+compare_python() { # SCRIPT ARGUMENTS
+    local reports
+    reports=$(mktemp -d -p "$XDG_CACHE_HOME")
+    diff <(python3 $1 2>&1 | cat) <(GPUFAST_KEEP='' "$shim_folder/gpufast" batch -q --level max --report "$reports" -- \
+        bash -c "for _ in 1 2 3; do python3 $1 2>&1 | cat >/dev/null; done; python3 $1 2>&1 | cat") &&
+        [ "$(cat "$reports"/*.jsonl | grep -c "its imports were done ahead")" -ge 2 ] || echo "FAIL: $1"
+}
+
+test_python() {
+    python3 -c "import importlib.util as u; exit(not all(map(u.find_spec, ['torch', 'cupy'])))" ||
+        { skip "PyTorch or CuPy is not installed" && return; }
+    local -x shim_folder=$build PYTHONDONTWRITEBYTECODE='' PYTHONPYCACHEPREFIX=${PYTHONPYCACHEPREFIX-$XDG_CACHE_HOME/pyc}
+    each_line compare_python < <(printf '%s\n' "$here"/../../examples/python/*.py "$here/draws.py --seed")
+    local draws column
+    draws=$(seq 58 | GPUFAST_KEEP='' "$build/gpufast" batch --level max -- xargs -P4 -n1 python3 "$here/draws.py" 2>log)
+    grep -E "58 GPU processes served, 5. of them in standbys" log
+    verdict $? "fifty unseeded runs are served: $(<log)"
+    for column in {1..7}; do
+        [ "$(cut -d' ' -f"$column" <<<"$draws" | sort -u | wc -l)" = 58 ]
+        verdict $? "each run has its own draw in column $column"
+    done
+}
+
 # What the predecessor holds: nothing, the most that `auto` hands off, and more than that.
 test_successor() {
     local all held=(sync "hold:3300" "hold:3300 pin:256" "pin:256 streams:16") failures=0

@@ -3,6 +3,7 @@
 
 enum {
     CONTEXT_MIB = 600, /* the standbys may take a tenth of a card */
+    PAUSE_MS = 400,    /* long enough to make a standby in */
     MOST_FAILURES = 3,
     MOST_REFUSALS = 2,
     SPARE = 2,            /* standbys past the launches that run side by side */
@@ -80,9 +81,10 @@ static void want_standbys(struct pool *pool, int index)
     struct series *series = &pool->series[index];
     bool is_short = !count_standbys(pool, index, STANDBY_PARKED, STANDBY_PARKED);
     int side_by_side = count_standbys(pool, index, STANDBY_OFFERED, STANDBY_RUNNING);
-    if (!series->wanted || (is_short && series->wanted < budget_of(pool, series->cards) &&
-                            series->wanted <= side_by_side + SPARE &&
-                            series->wanted <= series->used / USES_FOR_ANOTHER))
+    if (!series->wanted ||
+        (is_short && series->wanted < budget_of(pool, series->cards) &&
+         series->wanted <= side_by_side + SPARE &&
+         (series->wanted <= series->used / USES_FOR_ANOTHER || is_python(series))))
         series->wanted++;
 }
 
@@ -106,6 +108,11 @@ void pool_launch_asks(struct pool *pool, int launch, const struct request *reque
     series->request.asks_free_memory = measures;
     series->only_ran = false;
     enum cause cause = count_repeat(pool, series);
+    series->is_repeated = series->seen_turn;
+    series->follows_pause = pool->now - series->seen_at > PAUSE_MS * MS &&
+                            !count_standbys(pool, index, STANDBY_OFFERED, STANDBY_RUNNING);
+    if (!series->trouble && series->not_before > pool->now + PAUSE_MS * MS)
+        series->not_before = pool->now;
     series->seen_at = pool->now;
     series->seen_turn = ++pool->turn;
     if (cause)

@@ -20,7 +20,9 @@ struct series {
     int64_t seen_at;
     uint64_t seen_turn;
     int repeats;
-    int wanted; /* standbys */
+    bool is_repeated;   /* at all, however many other programs came between */
+    bool follows_pause; /* its latest launch does */
+    int wanted;         /* standbys */
     int made;
     int used;
 

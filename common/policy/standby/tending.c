@@ -8,6 +8,7 @@ enum {
     /* A context that is being made holds up other processes' allocations, and a job makes most of
      * its own at once. So its replacement starts so much later, or when it ends. */
     HEAD_START_MS = 20,
+    AFTER_PAUSE_MS = 2000, /* the same where the next launch is likely to leave time for it */
 };
 
 /* Until a template has said how large it is. */
@@ -81,7 +82,7 @@ void end_template(struct pool *pool, int series, enum cause cause)
     act(pool, (struct pool_action){ACTION_END_TEMPLATE, .series = series});
 }
 
-static bool is_python(const struct series *series)
+bool is_python(const struct series *series)
 {
     return series->request.patience == AWAITS_IMPORTS;
 }
@@ -294,12 +295,15 @@ static void answer(struct pool *pool, int index, int ahead)
     struct series *series = &pool->series[launch->series];
     struct pool_action action = {ACTION_OFFER, index, launch->series,
                                  oldest_parked(pool, launch->series), .number = launch->attribute};
-    bool may_fork = series->wanted && !is_paused(pool, series);
+    /* A Python template saves most of its time without any context that might be made in vain. */
+    bool may_fork =
+        (series->wanted || (is_python(series) && series->is_repeated)) && !is_paused(pool, series);
     if (action.standby >= 0) {
         pool->standbys[action.standby].state = STANDBY_OFFERED;
         pool->standbys[action.standby].since = pool->now;
         if (!series->trouble && !launch->told_to_wait)
-            series->not_before = pool->now + HEAD_START_MS * MS;
+            series->not_before =
+                pool->now + (series->follows_pause ? AFTER_PAUSE_MS : HEAD_START_MS) * MS;
     } else if (provide_standby(pool, launch, ahead) ||
                (series->template_state == TEMPLATE_ENDING && may_fork &&
                 pool->now - launch->since < TEND_MS * MS * 10)) {

@@ -11,6 +11,8 @@ void act(struct pool *pool, struct pool_action action);
 /* It has no job, and none is being offered to it. */
 bool is_idle(const struct standby *standby);
 
+bool is_python(const struct series *series);
+
 int count_standbys(const struct pool *pool, int series, enum standby_state first,
                    enum standby_state last);
 int count_launches(const struct pool *pool, int series);

@@ -3,7 +3,8 @@
 import os
 import sys
 
-from .libraries import RESEEDED, RESEEDED_NATIVE, SHARED, SHARED_NATIVE
+from .libraries import (DRAWS_FROM_NUMPY, DRAWS_FROM_RANDOM, RESEEDED, RESEEDED_NATIVE, SEEDS_AN_ALLOCATOR,
+                        SHARED, SHARED_NATIVE)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,30 +30,38 @@ def taker(frame: FrameType | None) -> str:
 class Entropy:
     def __init__(self) -> None:
         self.unknown: list[str] = []
-        self.state = self.random_state()
-
-    @staticmethod
-    def random_state() -> object:
-        return sys.modules["random"].getstate() if "random" in sys.modules else None
+        self.begin_step()
 
     def begin_step(self) -> None:
-        self.state = self.random_state()
+        self.random_state = sys.modules["random"].getstate() if "random" in sys.modules else None
 
     def hear(self, frame: FrameType | None, taken: bytes) -> None:
         name = taker(frame)
         if name == "random" and len(taken) == TWISTER_BYTES:
-            self.state = sys.modules["random"].Random(int.from_bytes(taken, "little")).getstate()
+            self.random_state = sys.modules["random"].Random(int.from_bytes(taken, "little")).getstate()
         elif name not in RESEEDED and not name.startswith(SHARED):
             self.unknown.append(name)
 
-    def hear_native(self, library: str) -> None:
-        if not os.path.basename(library).startswith(RESEEDED_NATIVE + SHARED_NATIVE):
+    def hear_native(self, library: str, source: str) -> None:
+        known = RESEEDED_NATIVE + SHARED_NATIVE + (SEEDS_AN_ALLOCATOR if source == "getrandom" else ())
+        if not os.path.basename(library).startswith(known):
             self.unknown.append(os.path.basename(library) or "the interpreter")
+
+    def random_is_untouched(self, may_draw: bool) -> bool:
+        random = sys.modules.get("random")
+        if not random or random.getstate() == self.random_state:
+            return True
+        if not may_draw or not self.random_state:
+            return False
+        (expected := random.Random(0)).setstate(self.random_state)
+        expected.random()
+        return bool(random.getstate()[1][:-1] == expected.getstate()[1][:-1])  # all but the position
 
     def trouble(self, new_modules: list[str]) -> str:
         if self.unknown:
             return f"takes entropy in {self.unknown[0]}"
-        if self.random_state() != self.state or not numpy_is_untouched() or not torch_is_untouched():
+        if not (self.random_is_untouched(DRAWS_FROM_RANDOM in new_modules) and torch_is_untouched()
+                and numpy_is_untouched(DRAWS_FROM_NUMPY in new_modules)):
             return "seeds a shared generator, or draws from it"
         pid = os.getpid()
         for name in new_modules:
@@ -66,13 +75,16 @@ class Entropy:
         return ""
 
 
-def numpy_is_untouched() -> bool:
+def numpy_is_untouched(may_draw: bool) -> bool:
     numpy = sys.modules.get("numpy.random")
     if not numpy or not hasattr(numpy, "mtrand"):
         return True
     bits = numpy.mtrand._rand._bit_generator
     if bits._seed_seq is None:
         return False
+    if may_draw:
+        numpy.mtrand._rand.__init__()
+        return True
     now, fresh = bits.state["state"], type(bits)(bits._seed_seq).state["state"]
     return bool(now["pos"] == fresh["pos"] and (now["key"] == fresh["key"]).all())
 
@@ -96,3 +108,5 @@ def reseed() -> None:
         process.current_process().authkey = os.urandom(32)
     if sympy := sys.modules.get("sympy.core.random"):
         sympy.seed()
+    if symbol := sys.modules.get("sympy.core.symbol"):
+        symbol.Dummy._base_dummy_index += int.from_bytes(os.urandom(3), "big")

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     Calls = list[tuple[Callable[..., object], tuple[bytes, ...]]]
 
 LARGEST_SEARCHED = 8 << 20
+QUOTED_NAME = re.compile(rb"""[\0'"]([A-Z][A-Z0-9_]{2,})(?=[\0'"=])""")  # in source, or in a binary
 
 
 def table_of(entries: Iterable[bytes]) -> dict[bytes, bytes]:
@@ -55,7 +56,7 @@ class Variables:
 
     def add_mentioned(self, path: str) -> None:
         """For code whose reads cannot be watched."""
-        for word in map(bytes.decode, set(re.findall(rb"[A-Z][A-Z0-9_]{2,}", contents(path)))):
+        for word in map(bytes.decode, set(QUOTED_NAME.findall(contents(path)))):
             (self.prefixes if word.endswith("_") else self.names).add(word)
 
     def has(self, name: str) -> bool:

@@ -23,12 +23,22 @@ NATIVE_PREFIXES = ("OMP_", "GOMP_", "KMP_", "ACC_", "MKL_", "OPENBLAS_", "GOTO_"
 COUNTERS = ("_=", "OLDPWD=", "SHLVL=", "PARALLEL_", "SLURM_ARRAY_TASK_ID=", "SLURM_STEP", "GPUFAST_")
 
 # These take entropy for the generators that entropy.py seeds again.
-RESEEDED = ("random", "tempfile", "numpy.random.mtrand", "multiprocessing.process", "sympy.core.random")
+RESEEDED = ("random", "tempfile", "numpy.random.mtrand", "multiprocessing.process", "sympy.core.random",
+            "sympy.core.symbol")
 RESEEDED_NATIVE = ("libc10.so",)
 
 # What these take is safe to share: it decides no result, or the library renews it after a fork.
-SHARED = ("huggingface_hub.", "transformers.utils.hub")
+SHARED = ("huggingface_hub.", "transformers.utils.hub", "torch.distributed._composable.contract",
+          "scipy.stats._distribution_infrastructure")
 SHARED_NATIVE = ("libcrypto",)
+SEEDS_AN_ALLOCATOR = ("libarrow.so",)  # mimalloc, by getrandom; Arrow's own generators use std::random_device
 
-# The objects of these packages free only memory, so exit need not find them.
-NOTHING_TO_FINALISE = ("torch.", "cupy", "jax", "numpy.")
+# jemalloc does without this thread after a fork.
+FORK_SAFE_THREAD = b"jemalloc_bg_thd\n"
+
+# These draw from the shared generators: the number of a link, and the jitter of a retry.
+DRAWS_FROM_RANDOM, DRAWS_FROM_NUMPY = "rich.style", "jax._src.clusters.k8s_cluster"
+
+# The objects of these packages free only what the process's end frees too, so exit need not find them.
+NOTHING_TO_FINALISE = ("torch.", "cupy", "jax", "numpy.", "multiprocessing.resource_tracker",
+                       "joblib.externals.loky.backend.resource_tracker")

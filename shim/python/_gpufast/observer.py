@@ -10,7 +10,7 @@ from .entropy import Entropy
 from .host import fork, listen, new_file, variables, watch
 from .inputs import (CommandLine, Environment, Files, TracedVariables, Variables, contents, differing, loaded_files,
                      start_up_files, table_of)
-from .libraries import STARTS_MPI
+from .libraries import FORK_SAFE_THREAD, STARTS_MPI
 from .origins import is_own, is_standard
 from .scan import Step
 from .streams import Streams
@@ -23,7 +23,7 @@ GLIBCS_SIGNALS = 3 << 31
 
 
 def count_threads() -> int:
-    return len(os.listdir("/proc/self/task"))
+    return sum(contents(f"/proc/self/task/{task}/comm") != FORK_SAFE_THREAD for task in os.listdir("/proc/self/task"))
 
 
 def has_children() -> bool:
@@ -106,7 +106,7 @@ class Observer:
         elif event.startswith("tempfile."):
             self.litter.append(str(arguments[0]))
         elif event == "exec" and frame and frame.f_code.co_filename.startswith("<frozen importlib"):
-            if is_own(path := getattr(arguments[0], "co_filename")):
+            if is_own(path := getattr(arguments[0], "co_filename")) and not path.startswith("<"):
                 self.stop = f"runs the project's own {path}"
                 raise SystemExit
 
@@ -147,9 +147,9 @@ class Observer:
         for path, library in notes[LOOKED] | notes[WROTE]:
             self.stop = self.stop or DEVICES.get(path, "")
             if path in ("/dev/urandom", "/dev/random"):
-                self.entropy.hear_native(library)
-        for _, library in notes[ENTROPY]:
-            self.entropy.hear_native(library)
+                self.entropy.hear_native(library, path)
+        for source, library in notes[ENTROPY]:
+            self.entropy.hear_native(library, source)
         self.has_exit_functions |= bool(notes[AT_EXIT])
         self.files.written.update(path for path, _ in notes[WROTE])
         self.files.add((path for path, _ in notes[LOOKED]), (path for path, _ in notes[LISTED]), self.began)

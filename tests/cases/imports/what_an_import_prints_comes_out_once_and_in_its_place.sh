@@ -1,0 +1,10 @@
+#!/bin/bash
+. "$(dirname "$0")/../python.sh"
+
+package quiet </dev/null
+for noise in 'print("hello")' 'import warnings; warnings.warn("old", DeprecationWarning, 2)' \
+    'import ctypes; ctypes.CDLL(None).puts(b"from C")'; do
+    package loud <<<"$noise"
+    script <<<$'import quiet\nprint("first")\nimport loud'
+    job_is_served 'job.py, line 3: `import loud` prints'
+done

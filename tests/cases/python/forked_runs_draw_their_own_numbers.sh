@@ -1,0 +1,11 @@
+#!/bin/bash
+. "$(dirname "$0")/../python.sh"
+
+"$PYTHON" -c 'import numpy' || skip "NumPy is not installed"
+script <<'END'
+import multiprocessing, random, tempfile, uuid
+import numpy.random
+print(random.random(), numpy.random.rand(), numpy.random.default_rng().random(), uuid.uuid4(), tempfile.mktemp(),
+      multiprocessing.current_process().authkey.hex())
+END
+draws_differ "modules"
