@@ -70,7 +70,7 @@ $(call objects_of,shim/python/host.c): $(PYTHON_SOURCES)
 
 # A sanitizer's runtime calls dlsym before it is ready for instrumented code.
 $(call objects_of,shim/interpose/loader.c shim/interpose/runtime.c $(call sources_in,shim/core/loaded) \
-    shim/core/driver.c shim/interpose/bindings.c shim/wait/opencl.c): override SANITIZE =
+    shim/core/driver.c shim/interpose/bindings.c shim/wait/opencl.c shim/python/watch.c): override SANITIZE =
 
 $(COMMON): $(call objects_of,$(call sources_in,common))
 	rm -f $@ && $(AR) rcs $@ $^

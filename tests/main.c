@@ -1,9 +1,9 @@
-/* Usage: run-tests BUILD [NAME], from the checkout. NAME is a test's, a file's as test_exit.c,
- * or that of a folder in tests/cases as levels/.
+/* Usage: run-tests BUILD [NAME], from the checkout. NAME is a test's, a file's as test_pool.c,
+ * or that of a folder in tests/cases as exit/.
  */
 #include "support.h"
 
-#include "common/base.h"
+#include "common/system/host.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -26,6 +26,7 @@ static struct {
     _Atomic int next;
     _Atomic int run;
     _Atomic int failed;
+    _Atomic int skipped;
 } * progress;
 
 static char scratch[] = "/tmp/gpufast-tests-XXXXXX";
@@ -46,6 +47,13 @@ void add_test(const char *file, const char *name, const TTest *const *test, int 
             (struct job){*file_name(file) ? file_name(file) : file, name, test, row};
 }
 
+void note_skip(const char *test, const char *why)
+{
+    printf("SKIP: %s: %s\n", test, why);
+    fflush(stdout);
+    progress->skipped++;
+}
+
 static void run_job(const struct job *job)
 {
     Suite *suite = suite_create(job->suite);
@@ -55,7 +63,10 @@ static void run_job(const struct job *job)
     tcase_add_loop_test(tests, *job->test, job->row, job->row + 1);
     suite_add_tcase(suite, tests);
     SRunner *runner = srunner_create(suite);
+    int64_t began = now_ns();
     srunner_run_all(runner, CK_SILENT);
+    if (getenv("SHOW_TIMES"))
+        printf("%7.0f ms %s\n", to_ms(now_ns() - began), job->name), fflush(stdout);
     if (srunner_ntests_failed(runner)) {
         TestResult *failure = *srunner_failures(runner);
         printf("FAIL: %s, at %s:%d: %s\n", job->name, tr_lfile(failure), tr_lno(failure),
@@ -70,8 +81,7 @@ static void run_job(const struct job *job)
 /* These time their runs, or look at all of the node's processes. */
 static bool needs_quiet(const struct job *job)
 {
-    return strcmp(job->suite, "test_ab.c") == 0 || strcmp(job->suite, "test_tune.c") == 0 ||
-           starts_with(job->name, "ab_");
+    return strcmp(job->suite, "alone/") == 0;
 }
 
 /* Most of a test is waiting, so there are more workers than processors. */
@@ -120,6 +130,7 @@ int main(int argc, char **argv)
     clear_variables();
     setenv("SOURCE", get_current_dir_name(), 1);
     setenv("SIM_RETAIN_NEEDS_LOADER", "1", 1); /* harsher than the real driver */
+    setenv("ORPHANS_ARE_REAPED", host_orphans_unsafe(false) ? "no" : "yes", 1);
     setenv("BUILD", build, 1);
     set_variable("SHIM", "%s/libgpufast.so", build, "");
     set_variable("LD_LIBRARY_PATH", "%s/sim", build, "");
@@ -132,7 +143,7 @@ int main(int argc, char **argv)
     run_jobs(argv[2], true);
     run_jobs(argv[2], false);
     int failed = progress->failed;
-    int skipped = chdir(scratch) == 0 ? occurrences(read_file("skips", NULL), "\n") : 0;
+    int skipped = progress->skipped;
     int passed = progress->run - failed - skipped;
     printf("%d passed, %d failed, %d skipped\n", passed, failed, skipped);
     setenv("SCRATCH", scratch, 1);

@@ -1,54 +1,74 @@
 #!/bin/bash
-# Usage: soak-standbys.sh BUILD JOBS [gpu]. Sweeps under gpufast batch --level max, while launchers,
-# runs, standbys, the server and the batch are killed at random. No job may run twice, hang, or be lost
-# without a failing status, and no process may be left.
+# Usage: soak-standbys.sh BUILD JOBS [gpu]. Runs up to 200 programs under xargs -P8 and gpufast batch --level max,
+# while launches, runs, standbys, waiters, templates and the server are killed and stopped at random. Each job
+# says which program it was. The first half of the jobs share one server, whose memory must stay flat.
 # shellcheck disable=SC2016,SC2317 # other shells call the functions, and expand their words
-build=$(realpath "$1") jobs=$2
-if [ "${3-}" = gpu ]; then
-    program=$(find "$build/gpu" -name 'scenario-*-static' | sort -V | tail -n 1) longest_ms=600
-else
-    program=$build/sim/static longest_ms=60
+build=$(realpath "$1") jobs=$2 longest_ms=600
+if [ "${3-}" != gpu ]; then
     export LD_LIBRARY_PATH=$build/sim SIM_INIT_MS=2 SIM_CONTEXT_MS=5
+    longest_ms=60
 fi
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-cd "$work" && cp "$program" soaked || exit
+cd "$work" || exit
+for number in {100..299}; do
+    sed "s/program-###/program-$number/" "$build/sim/soaked" >"program-$number" && chmod +x "program-$number"
+done
+cp program-100 neighbour
 export XDG_CACHE_HOME=$work build longest_ms
 
+# Two programs take turns for 50 jobs, and then the next two.
 job() { # NUMBER
-    local out
-    out=$(GPUFAST_LOG=debug timeout -k 1 60 ./soaked launch "sh:echo $1 >>began" 2>&1)
-    echo "$1 $? $(grep -c '^launch = 1$' <<<"$out") $(grep -c 'runs in a standby' <<<"$out")" >>ended
+    local out program=program-$((100 + ($1 / 50 * 2 + $1 % 2) % 200))
+    out=$(GPUFAST_LOG=debug timeout --foreground -k 1 60 "./$program" "$1" 2>&1)
+    echo "$1 $? $program $([[ $out == *"runs in a standby"* ]] && echo served)" >>ended
 }
 
-# In a session of its own, by which its processes are found.
-sweep() { # FIRST_JOB LAST_JOB
+# In a session of its own, by which its processes are found. A waiter has another, so it is found by its child.
+sweep() { # FIRST_JOB LAST_JOB SERVER_MAY_DIE
     RANDOM=$1
-    seq "$1" "$2" | "$build/gpufast" batch -q --level max -- xargs -P 4 -n 1 bash -c 'job "$0"' &
+    ./neighbour neighbour &
+    local neighbour=$! pids signal pattern victim
+    seq "$1" "$2" | "$build/gpufast" batch -q --level max -- xargs -P 8 -n 1 bash -c 'job "$0"' &
     until [ "$(wc -l <ended)" = "$2" ]; do
         sleep "$((1 + RANDOM % longest_ms))e-3"
+        signal=$([ $((RANDOM % 2)) = 0 ] && echo KILL || echo STOP)
         case $((RANDOM % 60)) in
-        0) name=gpufast ;;
-        1) name=gpufast-batch ;;
-        ? | 1? | 2?) name=gpufast-standby ;;
-        *) name=soaked ;;
+        0) pattern=gpufast signal=$([ "$3" ] && echo KILL || echo CONT) ;;
+        1 | 2) pattern=gpufast-batch signal=$([ "$3" ] && echo "$signal" || echo STOP) ;;
+        ?) pattern=gpufast-templat ;;
+        1? | 2?) pattern=gpufast-standby ;;
+        *) pattern='program-...' ;;
         esac
-        mapfile -t pids < <(pgrep -s 0 -x $name)
-        [ ${#pids[@]} = 0 ] || kill -KILL "${pids[RANDOM % ${#pids[@]}]}"
+        mapfile -t pids < <(pgrep -s 0 -x "$pattern")
+        [ ${#pids[@]} != 0 ] || continue
+        victim=${pids[RANDOM % ${#pids[@]}]}
+        [[ $pattern != gpufast-standby || $((RANDOM % 4)) != 0 ]] || victim=$(ps -o ppid= "$victim")
+        [ "$(ps -o comm= $((victim)))" != gpufast ] || [ "$pattern" = gpufast ] || continue
+        [ $((victim)) -gt 1 ] && kill -"$signal" $((victim)) && [ "$signal" = STOP ] &&
+            sleep "$((RANDOM % longest_ms))e-3" && kill -CONT $((victim))
+        [ "$3" ] || ps -o rss= "$(pgrep -s 0 -x gpufast-batch)" >>memory
     done
-    for _ in {1..100}; do pgrep -s 0 -r D,R,S,T '^gpufast|^soaked' >left && sleep 0.1; done
+    kill -KILL $neighbour
+    for _ in {1..100}; do pgrep -a -s 0 -r D,R,S,T '^gpufast|^program-' >left && sleep 0.1; done
     sed 's/^/FAIL: a process is left: /' left
 }
 
 export -f job sweep
-touch began ended
-for ((first = 1; first <= jobs; first += 100)); do
-    setsid -w bash -c "sweep $first $((first + 99 < jobs ? first + 99 : jobs))" 2>/dev/null
-done >failures
-sort began | uniq -d | sed 's/^/FAIL: this job ran twice: /' >>failures
-awk 'FILENAME == "began" { began[$1]; next }
+touch began ended memory
+{
+    setsid -w bash -c "sweep 1 $((jobs / 2))"
+    for ((first = jobs / 2 + 1; first <= jobs; first += 200)); do
+        setsid -w bash -c "sweep $first $((first + 199 < jobs ? first + 199 : jobs)) yes"
+    done
+} 2>/dev/null >failures
+awk 'FILENAME == "began" { if ($1 in ran) print "FAIL: job " $1 " ran twice"; ran[$1] = $2; next }
     $2 != 0 && $2 != 137 { print "FAIL: job " $1 " hung or failed, with status " $2 }
-    $2 == 0 && !($1 in began && $3 == 1) { print "FAIL: job " $1 " was lost" }' began ended >>failures
+    $2 == 0 && !($1 in ran) { print "FAIL: job " $1 " was lost" }
+    $1 in ran && ran[$1] != $3 { print "FAIL: job " $1 " ran " ran[$1] " in the place of " $3 }' began ended >>failures
+read -r early late < <(awk '$1 { each[++n] = $1 } END { print each[int(n / 2) + 1] + 0, each[n] + 0 }' memory)
+[ "$late" -le $((early + 256)) ] || echo "FAIL: the server has grown" >>failures
 head -n 20 failures
-echo "$jobs jobs in $SECONDS s: $(grep -c ' 1$' ended) in standbys, $(grep -c ' 137 ' ended) killed, $(wc -l <failures) failures"
+echo "$jobs jobs of $(cut -d' ' -f2 began | sort -u | wc -l) programs in $SECONDS s: $(grep -c served ended) in standbys," \
+    "$(grep -c ' 137 ' ended) killed, $(wc -l <failures) failures; the server had $early KiB halfway and $late at its end"
 [ ! -s failures ]

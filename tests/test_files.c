@@ -1,8 +1,11 @@
 /* Runs each tests/cases/GROUP/NAME.sh as the test NAME of the suite GROUP; see cases/lib.sh. */
 #include "support.h"
 
+#include "common/system/records.h"
+
 #include <glob.h>
 #include <stdlib.h>
+#include <sys/wait.h>
 
 enum { SKIPPED = 77 };
 
@@ -10,13 +13,17 @@ static glob_t files;
 
 START_TEST(run_file)
 {
+    static char log[3000]; /* what Check's messages can hold */
     setenv("CASE", files.gl_pathv[_i], 1);
-    struct result result = run("bash \"$SOURCE/$CASE\"");
-    if (result.status == SKIPPED)
-        note_skip(files.gl_pathv[_i], strtok(result.out, "\n"));
+    int status =
+        system("SIM_LOG=$PWD/calls bash \"$SOURCE/$CASE\" </dev/null >\"$PWD.log\" 2>&1; status=$?;"
+               "grep -rs --include=calls VIOLATION >>\"$PWD.log\" && status=1;"
+               "tail -c 2999 \"$PWD.log\" >.log; exit $status");
+    file_start(".log", log, sizeof log);
+    if (WEXITSTATUS(status) == SKIPPED)
+        note_skip(files.gl_pathv[_i], strtok(log, "\n"));
     else
-        ck_assert_msg(result.status == 0, "%s gave %d\n%.2500s%.1200s", files.gl_pathv[_i],
-                      result.status, result.out, result.err);
+        ck_assert_msg(status == 0, "%s gave %d\n%s", files.gl_pathv[_i], WEXITSTATUS(status), log);
 }
 END_TEST
 

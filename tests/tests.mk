@@ -46,10 +46,10 @@ check-packages: packages core-fixtures aarch64
 check-slurm: all core-fixtures
 	tests/slurm/run.sh $(BUILD)
 
-soak: all core-fixtures $(SIM)/interrupted
+soak: all core-fixtures $(SIM)/interrupted $(SIM)/soaked
 	tests/signals.sh $(BUILD) 10000
 	tests/soak.sh $(BUILD) 10000 32
-	tests/soak-standbys.sh $(BUILD) 10000
+	tests/soak-standbys.sh $(BUILD) 20000
 	$(if $(HAS_GPU),$(MAKE) gpu-tests && tests/soak.sh $(BUILD) 300 4 gpu && tests/soak-standbys.sh $(BUILD) 300 gpu)
 
 bench: all core-fixtures

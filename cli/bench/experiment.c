@@ -228,6 +228,9 @@ static void run_arm(struct experiment *experiment, struct arm *arm, arm_body *bo
     bool served = arm->settings->level == LEVEL_MAX && !experiment->plan.first_runs;
     struct service service =
         served ? service_start(arm->settings, DEFAULT_LIMITS) : (struct service){0};
+    /* An observed run has this variable, and a standby needs as many as its template had. */
+    if (served && !*arm->settings->report)
+        list_add(&service.assignments, "GPUFAST_REPORT=");
     if (served)
         set_environment(arm, service.assignments.items);
     if (arm->primes && body != untimed_run)

@@ -65,6 +65,8 @@ struct experiment {
     struct arm arms[MAX_ARMS]; /* the first is the stock program */
     int arm_count;
     struct list inherited;
+    const struct experiment
+        *levels; /* a shorter one, of the levels that this leaves out; or NULL */
     struct results *results;
     const char *failure; /* why it stopped short, unless a signal did that */
 };

@@ -17,7 +17,8 @@ static struct list settings_of(const struct arm *arm)
             own = own || arm->assignments.items[i] == *entry;
         if (own || starts_with(*entry, "CUDA_") ||
             (starts_with(*entry, "GPUFAST") && !starts_with(*entry, LAUNCHER_VARIABLE) &&
-             !starts_with(*entry, BATCH_VARIABLE) && !starts_with(*entry, "GPUFAST_PROFILES=")))
+             !starts_with(*entry, BATCH_VARIABLE) && !starts_with(*entry, "GPUFAST_PROFILES=") &&
+             strcmp(*entry, "GPUFAST_REPORT=") != 0))
             list_add(&settings, *entry);
     }
     return settings;
@@ -82,6 +83,16 @@ static json_t *arm_json(const struct experiment *experiment, int index)
     return result;
 }
 
+static json_t *levels_json(const struct experiment *experiment)
+{
+    const struct experiment *levels = experiment->levels;
+    json_t *all = levels ? json_pack("{so}", "default", arm_json(experiment, 1)) : json_null();
+    for (int i = 1; levels && i < levels->arm_count; i++)
+        json_object_set_new(all, levels->arms[i].name,
+                            levels->arms[i].runs ? arm_json(levels, i) : json_null());
+    return all;
+}
+
 void export_json(FILE *file, const struct experiment *experiment, const struct node *node,
                  const char *caveat)
 {
@@ -89,13 +100,14 @@ void export_json(FILE *file, const struct experiment *experiment, const struct n
     for (int i = 0; i < experiment->arm_count; i++)
         if (experiment->arms[i].runs)
             json_array_append_new(results, arm_json(experiment, i));
-    json_dumpf(
-        json_pack("{si ss sb so so sI so so}", "format", EXPORT_FORMAT, "gpufast", GPUFAST_VERSION,
-                  "complete", !experiment->failure && !children_interrupted(), "warning",
-                  json_text(caveat), "inherited", json_texts(experiment->inherited.items),
-                  "timings_set_aside", (json_int_t)results_timings_set_aside(experiment->results),
-                  "gpu", node_json(node), "results", results),
-        file, JSON_INDENT(1) | JSON_REAL_PRECISION(7));
+    json_dumpf(json_pack("{si ss sb so so sI so so so}", "format", EXPORT_FORMAT, "gpufast",
+                         GPUFAST_VERSION, "complete",
+                         !experiment->failure && !children_interrupted(), "warning",
+                         json_text(caveat), "inherited", json_texts(experiment->inherited.items),
+                         "timings_set_aside",
+                         (json_int_t)results_timings_set_aside(experiment->results), "gpu",
+                         node_json(node), "results", results, "levels", levels_json(experiment)),
+               file, JSON_INDENT(1) | JSON_REAL_PRECISION(7));
     fputc('\n', file);
 }
 

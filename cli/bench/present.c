@@ -2,7 +2,6 @@
 
 #include "cli/util/terminal.h"
 #include "cli/util/text.h"
-#include "common/report_format.h"
 
 #include <math.h>
 
@@ -80,7 +79,7 @@ static bool print_mechanisms(const struct arm *arm)
         const char *reason = json_string_value(json_object_get(outcome, "reason"));
         if (json_is_true(json_object_get(outcome, "applied")))
             moved = moved || strcmp(name, "defer") == 0 || strcmp(name, "cards") == 0;
-        else if (reason && strcmp(reason, REPORT_NOT_CALLED_FOR) != 0)
+        else if (reason && json_is_string(json_object_get(outcome, "cause")))
             printf("    %s skipped: %s\n", name, reason);
     }
     return moved;
@@ -160,6 +159,27 @@ void present_results(const struct experiment *experiment)
     }
 }
 
+static void print_level(const char *name, const struct experiment *experiment, int index)
+{
+    const struct arm *arm = &experiment->arms[index];
+    if (arm->failure || arm_pairs(experiment->arms, arm) < 2) {
+        printf("  %-9s%s\n", name, arm->failure ? arm->failure : "too few runs to tell");
+        return;
+    }
+    printf("  %-9s%s, %s%s\n", name, duration_text(arm_spread(arm, WALL).median),
+           speedup_text(arm_speedup(experiment->arms, arm, WALL)),
+           results_differ(experiment->results, index) ? styled(RED, "; its results differ") : "");
+}
+
+static void print_levels(const struct experiment *experiment)
+{
+    printf("\n%s (gpufast batch runs at fast, and gpufast shell at max; here after a pause)\n",
+           styled(BOLD, "Each level"));
+    print_level("default", experiment, 1);
+    for (int i = 1; i < experiment->levels->arm_count; i++)
+        print_level(experiment->levels->arms[i].name, experiment->levels, i);
+}
+
 void present_experiment(const struct experiment *experiment, const struct node *node)
 {
     const struct arm *stock = experiment->arms;
@@ -180,4 +200,6 @@ void present_experiment(const struct experiment *experiment, const struct node *
             print_comparison(stock, &experiment->arms[i]);
         else
             printf("  %s: too few runs to tell\n", experiment->arms[i].name);
+    if (experiment->levels)
+        print_levels(experiment);
 }

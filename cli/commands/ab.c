@@ -12,6 +12,8 @@
 static const struct choice CHOICES[] = {
     {'B', "back-to-back", "N", "runs in a row, for throughput (default 10; 0: none)"},
     {'O', "breakdown", "N", "extra runs that show where the time went (default 3; 0: none)"},
+    {'A', "levels", "N",
+     "extra rounds at fast and max, unless a level or variant is given (default 3; 0: none)"},
     {'F', "first-run", NULL, "time first runs, with no keeper or profile from an earlier one"},
     {'V', "variant", "'A=B ...'", "one more arm, with these variables; GPUFAST=off makes it stock"},
     {'n', "name", "LABEL", "names the variant before it"},
@@ -89,6 +91,33 @@ static void add_file_variables(struct experiment *experiment)
     }
 }
 
+/* It has stock runs of its own, and no say in the first one's figures or status. */
+static const struct experiment *try_levels(const struct experiment *first, int rounds)
+{
+    static struct experiment levels = {
+        .arms = {{.name = "stock", .stock = true}, {.name = "fast"}, {.name = "max"}},
+        .arm_count = 3};
+    const struct arm *shim = &first->arms[1];
+    if (!rounds || first->arm_count > 2 || first->plan.first_runs || first->failure ||
+        children_interrupted() || !shim->observed ||
+        setting_is_given(shim->settings, "GPUFAST_LEVEL"))
+        return NULL;
+    levels.plan = first->plan;
+    levels.plan.runs = rounds < 2 ? 2 : rounds;
+    levels.plan.warmup = levels.plan.burst = levels.plan.observations = 0;
+    levels.plan.drop_failed_arms = true;
+    for (struct arm *arm = levels.arms; arm < levels.arms + levels.arm_count; arm++) {
+        arm->setup = shim->setup;
+        arm->cleanup = shim->cleanup;
+        if (!arm->stock) {
+            list_extend(&arm->assignments, shim->assignments.items);
+            list_add(&arm->assignments, text_of("GPUFAST_LEVEL=%s", arm->name));
+        }
+    }
+    experiment_run(&levels);
+    return &levels;
+}
+
 static int final_status(const struct experiment *experiment)
 {
     experiment_quit_if_unfinished(experiment);
@@ -109,12 +138,15 @@ int command_ab(int argc, char **argv)
         const char *path;
         __typeof__(export_json) *write;
     } exports[] = {{NULL, export_json}, {NULL, export_markdown}, {NULL, export_csv}};
+    int level_rounds = 3;
     experiment.inherited = inherited_settings();
     for (int key = 0; (key = options_next(&AB_USAGE, argc, argv)) != -1;) {
         if (key == 'B')
             experiment.plan.burst = option_count("back-to-back", optarg, 0, 100000);
         else if (key == 'O')
             experiment.plan.observations = option_count("breakdown", optarg, 0, 1000);
+        else if (key == 'A')
+            level_rounds = option_count("levels", optarg, 0, 1000);
         else if (key == 'F')
             experiment.plan.first_runs = true;
         else if (key == 'V')
@@ -136,6 +168,7 @@ int command_ab(int argc, char **argv)
     const char *caveat = experiment_check_node(node);
 
     experiment_run(&experiment);
+    experiment.levels = try_levels(&experiment, level_rounds);
     bool stdout_taken = false;
     for (size_t i = 0; i < COUNT_OF(exports); i++)
         stdout_taken = stdout_taken || (exports[i].path && strcmp(exports[i].path, "-") == 0);

@@ -78,7 +78,7 @@ static void print_choices(json_t *choices)
     {
         printf("  %-16s%s: %s\n", name,
                true_at(choice, "applies") ? styled(GREEN, "yes") : styled(YELLOW, "no"),
-               text_at(choice, "detail"));
+               terminal_text(text_at(choice, "detail")));
     }
 }
 
@@ -112,12 +112,38 @@ static int forget(const char *program)
         quit(STATUS_FAULT, "%s: no such program", program);
     struct list files = profiles_of(&settings, path, PROFILE_SUFFIX);
     size_t count = files.count;
+    for (size_t i = 0; i < count; i++) {
+        list_add(&files, profile_companion(files.items[i], IMPORTS_SUFFIX));
+        list_add(&files, profile_companion(files.items[i], CAUSE_SUFFIX));
+    }
     list_extend(&files, profiles_of(&settings, path, SHARED_SUFFIX).items);
     for (size_t i = 0; i < files.count; i++)
         if (unlink(files.items[i]) != 0 && errno != ENOENT)
             quit(STATUS_FAULT, "cannot remove %s: %s", files.items[i], strerror(errno));
     printf("forgot %zu profile%s\n", count, count == 1 ? "" : "s");
     return 0;
+}
+
+static void print_levels(json_t *levels)
+{
+    static const char *const WAYS[] = {"LD_PRELOAD, gpufast run", "gpufast batch",
+                                       "gpufast shell, batch --level max"};
+    printf("\n%s\n", styled(BOLD, "What each level would give"));
+    for (enum level level = LEVEL_DEFAULT; level <= LEVEL_MAX; level++) {
+        const char *given = "";
+        const char *name = NULL;
+        json_t *choice = NULL;
+        json_t *choices = json_object_get(levels, LEVEL_NAMES[level]);
+        json_object_foreach(choices, name, choice)
+        {
+            given = true_at(choice, "applies") ? text_of("%s%s%s", given, *given ? ", " : "", name)
+                                               : given;
+        }
+        printf("  %-16s%s (%s)\n", LEVEL_NAMES[level], *given ? given : "nothing", WAYS[level]);
+        if (level == LEVEL_MAX && !true_at(json_object_get(choices, "standby"), "applies"))
+            printf("  %-16sno standby with a context: %s\n", "",
+                   text_at(json_object_get(choices, "standby"), "detail"));
+    }
 }
 
 static void print_program(const json_t *program)
@@ -127,6 +153,7 @@ static void print_program(const json_t *program)
     if (json_is_string(json_object_get(program, "interpreter")))
         printf("  %-16s%s\n", "interpreter", text_at(program, "interpreter"));
     print_choices(json_object_get(program, "mechanisms"));
+    print_levels(json_object_get(program, "levels"));
     const json_t *profiles = json_object_get(program, "profiles");
     for (size_t i = 0; i < json_array_size(profiles); i++)
         print_profile(json_array_get(profiles, i));

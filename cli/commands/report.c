@@ -1,5 +1,6 @@
 /* gpufast report */
 #include "cli/commands/commands.h"
+#include "cli/report/compact.h"
 #include "cli/report/reader.h"
 #include "cli/report/totals.h"
 #include "cli/util/terminal.h"
@@ -13,10 +14,11 @@
 enum { OUTPUT_FORMAT = 1 };
 
 static const struct choice CHOICES[] = {
-    {'B', "by", "program|user|job", "the table's rows (default: program)"},
+    {'B', "by", "program|user|job|host|day", "the table's rows (default: program)"},
     {'S', "since", "WHEN", "a date such as 2026-12-01 or '2026-12-01 08:00', or an age such as 7d"},
     {'J', "json", NULL, "print JSON"},
     {'C', "csv", NULL, "print the table as CSV"},
+    {'K', "compact", NULL, "only merge earlier days' one-line files into a file for each day"},
     {0},
 };
 
@@ -32,15 +34,15 @@ static const char *by = "program";
 static int64_t since;
 static struct group total;
 static struct groups programs;
-static struct groups others; /* by user or by job */
+static struct groups others; /* by another key */
 
 static const char *checked_key(const char *key)
 {
-    static const char *const KEYS[] = {"program", "user", "job"};
+    static const char *const KEYS[] = {"program", "user", "job", "host", "day"};
     for (size_t i = 0; i < COUNT_OF(KEYS); i++)
         if (strcasecmp(key, KEYS[i]) == 0)
             return KEYS[i];
-    quit(STATUS_USAGE, "--by takes program, user or job, not '%s'", key);
+    quit(STATUS_USAGE, "--by takes program, user, job, host or day, not '%s'", key);
 }
 
 /* Dates are in local time, unless they end with Z. */
@@ -72,7 +74,11 @@ static void add_record(const struct record *record)
     group_add(&total, record);
     group_add(group_named(&programs, record->program), record);
     if (*by != 'p')
-        group_add(group_named(&others, *by == 'u' ? record->user : record->job), record);
+        group_add(group_named(&others, *by == 'u'   ? record->user
+                                       : *by == 'j' ? record->job
+                                       : *by == 'h' ? record->host
+                                                    : day_of(record->time)),
+                  record);
 }
 
 static json_t *group_json(const struct group *group)
@@ -93,11 +99,13 @@ static void print_json(const struct groups *rows, struct skipped skipped)
     }
     json_t *advice = json_array();
     for (size_t i = 0; i < programs.count; i++) {
-        struct cause causes[COST_COUNT];
+        struct advice causes[COST_COUNT];
         for (size_t j = 0, count = group_causes(programs.each[i], causes); j < count; j++)
             json_array_append_new(
-                advice, json_pack("{so so ss}", "program", json_text(programs.each[i]->name),
-                                  "cause", json_text(causes[j].what), "try", causes[j].advice));
+                advice,
+                json_pack("{so so ss so}", "program", json_text(programs.each[i]->name), "cause",
+                          json_text(causes[j].what), "try", causes[j].cure, "cause_name",
+                          json_text(causes[j].cause ? cause_name(causes[j].cause) : NULL)));
     }
     json_dumpf(json_pack("{si ss so so so s{sI sI sI}}", "format", OUTPUT_FORMAT, "by", by, "total",
                          group_json(&total), "rows", table, "gained_little", advice, "skipped",
@@ -114,11 +122,11 @@ static void print_csv(const struct groups *rows)
            by);
     for (size_t i = 0; i < rows->count; i++) {
         const struct group *row = rows->each[i];
-        struct cause causes[COST_COUNT] = {{"", ""}};
+        struct advice causes[COST_COUNT] = {{CAUSE_NONE, "", ""}};
         group_causes(row, causes);
         printf("%s,%ld,%ld,%.6f,%.6f,%.6f,%s,%s,%d\n", csv_text(row->name), row->processes,
                row->without_estimate, row->run, row->measured, row->estimated,
-               csv_text(causes[0].what), csv_text(causes[0].advice), OUTPUT_FORMAT);
+               csv_text(causes[0].what), csv_text(causes[0].cure), OUTPUT_FORMAT);
     }
 }
 
@@ -149,7 +157,7 @@ static void print_text(const struct groups *rows)
     }
     bool first = true;
     for (size_t i = 0; i < programs.count; i++) {
-        struct cause causes[COST_COUNT];
+        struct advice causes[COST_COUNT];
         size_t count = group_causes(programs.each[i], causes);
         if (count)
             printf("%s  %s\n", first ? text_of("\n%s\n", styled(BOLD, "Gained little")) : "",
@@ -157,8 +165,8 @@ static void print_text(const struct groups *rows)
         first = first && !count;
         for (size_t j = 0; j < count; j++)
             printf("    %s\n      %s\n", terminal_text(causes[j].what),
-                   strcmp(causes[j].advice, "none") == 0 ? "no setting changes that"
-                                                         : text_of("try: %s", causes[j].advice));
+                   strcmp(causes[j].cure, "none") == 0 ? "no setting changes that"
+                                                       : text_of("try: %s", causes[j].cure));
     }
 }
 
@@ -173,7 +181,7 @@ int command_report(int argc, char **argv)
         else if (key == 'S')
             since = parse_since(optarg);
         else if (key != -1 && form && form != key)
-            quit(STATUS_USAGE, "--json and --csv exclude each other");
+            quit(STATUS_USAGE, "--json, --csv and --compact exclude each other");
         else if (key != -1)
             form = key;
         else if (optind < argc)
@@ -181,9 +189,11 @@ int command_report(int argc, char **argv)
     }
     if (!folders.count)
         quit(STATUS_USAGE, "no folder given; see gpufast report --help");
+    if (form == 'K')
+        return records_compact(folders.items);
     struct skipped skipped = records_read(folders.items, add_record);
-    groups_sort(&programs);
-    groups_sort(&others);
+    groups_sort(&programs, false);
+    groups_sort(&others, *by == 'd');
     const struct groups *rows = *by == 'p' ? &programs : &others;
     if (form == 'J')
         print_json(rows, skipped);

@@ -115,52 +115,92 @@ static struct program_names names_of(const struct inspection *program)
                                   program->interpreter ? file_name(program->interpreter) : NULL};
 }
 
-static const char *why_nothing_applies(const struct exam *exam, const struct inspection *program)
+static enum cause why_nothing_applies(const struct exam *exam, const struct inspection *program)
 {
     if (program->no_preload)
-        return text_of("the shim cannot act in it: %s", program->no_preload);
+        return CAUSE_NOT_PRELOADABLE;
     if (exam->site_off)
-        return "the site has switched the shim off";
-    const char *why_not = why_shim_is_off(&exam->settings, names_of(program));
+        return CAUSE_SITE_OFF;
+    enum cause why_not = why_shim_is_off(&exam->settings, names_of(program));
     if (why_not)
         return why_not;
     for (int i = 0; i < exam->node->card_count && (why_not || i == 0); i++)
-        why_not = why_no_background_context(exam->node->cards[i].compute_mode, NULL, false);
+        why_not = why_no_background_context(exam->node->cards[i].compute_mode, CAUSE_NONE, false);
     return why_not;
 }
 
-static const char *why_no_deferral(const struct exam *exam, const struct inspection *program)
+static json_t *deferral_json(const struct exam *exam, const struct inspection *program)
 {
-    if (exam->settings.defer == DEFER_OFF)
-        return "GPUFAST_DEFER=off";
-    const char *why_not = NULL;
-    if (program->static_runtime.present)
-        why_not = why_no_redirect(&exam->settings, &program->static_runtime, false);
-    else if (program->runtime == RUNTIME_NONE && program->links_driver)
-        why_not = "it calls the driver directly";
-    return why_not && !strstr(why_not, "GPUFAST_")
-               ? text_of("%s; GPUFAST_CARDS starts its contexts early", why_not)
-               : why_not;
+    enum cause why_not = exam->settings.defer == DEFER_OFF ? CAUSE_DEFER_OFF
+                         : program->static_runtime.present
+                             ? why_no_redirect(&exam->settings, &program->static_runtime, false)
+                         : program->runtime == RUNTIME_NONE && program->links_driver
+                             ? CAUSE_CALLS_DRIVER
+                             : CAUSE_NONE;
+    if (why_not && why_not != CAUSE_STRIPPED && !*cause_cure(why_not))
+        return refusal_json(
+            why_not, text_of("%s; GPUFAST_CARDS starts its contexts early", cause_text(why_not)));
+    return mechanism_json(why_not,
+                          program->runtime == RUNTIME_NONE
+                              ? "if it loads a shared runtime of CUDA 12 or later, as Python does"
+                              : "cudaSetDevice returns at once (CUDA 12 and later)");
 }
 
 /* For a run on one card that holds little. */
-static const char *why_no_handoff(const struct exam *exam)
+static json_t *exit_json(const struct exam *exam, bool in_batch)
 {
     struct exit_choice choice = exit_choose(&(struct exit_facts){
         .mode = exam->settings.exit,
         .mps = host_has_mps_daemon(),
-        .orphans_unsafe = host_orphans_unsafe(batch_is_above()),
-        .slurm_step = !batch_is_above() && slurm_would_wait(false),
+        .orphans_unsafe = host_orphans_unsafe(in_batch),
+        .slurm_step = !in_batch && slurm_would_wait(false),
         .no_descriptors = access("/dev/dxg", F_OK) == 0,
         .no_helper = !exam->has_helper,
         .active_cards = 1,
     });
-    return choice.action == HAND_OFF_CARDS || choice.action == HAND_OFF_ALL ? NULL : choice.reason;
+    bool hands_off = choice.action == HAND_OFF_CARDS || choice.action == HAND_OFF_ALL;
+    return mechanism_json(
+        hands_off ? CAUSE_NONE : choice.reason,
+        "gpufast-helper frees the context, unless the program's memory forbids it");
 }
 
-static json_t *mechanism(const char *general, const char *why_not, const char *otherwise)
+/* With `of_level`, also those that only a level gives; `fast` and `max` as under gpufast batch. */
+static json_t *mechanisms_json(const struct exam *exam, const struct inspection *program,
+                               struct list files, bool of_level)
 {
-    return mechanism_json(general ? general : why_not, otherwise);
+    const struct settings *settings = &exam->settings;
+    struct start_plan plan = profile_plan(files.count ? files.items[0] : NULL, settings->level);
+    if (files.count > 1 && settings->level > LEVEL_DEFAULT)
+        plan.why_no_early = plan.why_no_cards = plan.why_no_queues = plan.why_no_standby =
+            CAUSE_SEVERAL_SCRIPTS;
+    struct early_facts early = {names_of(program), .shows_cuda = inspection_shows_cuda(program),
+                                .why_not_by_profile = plan.why_no_early};
+    json_t *all = json_pack(
+        "{so so so so}", "early",
+        mechanism_json(why_no_early_start(settings, &early),
+                       "the driver and contexts start before main"),
+        "defer", deferral_json(exam, program), "cards",
+        mechanism_json(setting_follows_level(settings, "GPUFAST_CARDS") ? plan.why_no_cards
+                       : settings->cards == CARDS_USED                  ? CAUSE_CARDS_NOT_ASKED
+                                                                        : CAUSE_NONE,
+                       "the named cards' contexts start with the driver"),
+        "exit", exit_json(exam, batch_is_above() || (of_level && settings->level > LEVEL_DEFAULT)));
+    if (of_level)
+        json_object_update_new(
+            all,
+            json_pack(
+                "{so so}", "queues",
+                mechanism_json(plan.why_no_queues, text_of("%d of 8", plan.queues)), "standby",
+                mechanism_json(settings->level < LEVEL_MAX ? CAUSE_NEEDS_MAX : plan.why_no_standby,
+                               "gpufast batch and gpufast shell keep standbys for it")));
+    enum cause general = why_nothing_applies(exam, program);
+    for (void *at = json_object_iter(all); general && at; at = json_object_iter_next(all, at))
+        json_object_iter_set_new(
+            all, at,
+            program->no_preload
+                ? refusal_json(general, text_of("%s: %s", cause_text(general), program->no_preload))
+                : mechanism_json(general, NULL));
+    return all;
 }
 
 static json_t *check_program(const struct exam *exam, const char *name)
@@ -171,41 +211,21 @@ static json_t *check_program(const struct exam *exam, const char *name)
         find(exam, "fault", text_of("%s: no such program", name));
         return json_null();
     }
-    const char *general = why_nothing_applies(exam, &program);
     struct list files = profiles_of(&exam->settings, program.path, PROFILE_SUFFIX);
     json_t *profiles = json_array();
     for (size_t i = 0; i < files.count; i++)
         json_array_append_new(profiles, profile_json(files.items[i], exam->settings.level));
-    struct start_plan plan =
-        profile_plan(files.count ? files.items[0] : NULL, exam->settings.level);
-    if (files.count > 1 && exam->settings.level > LEVEL_DEFAULT)
-        plan.why_no_early = plan.why_no_cards = "each script's profile decides";
-    bool cards_by_profile = setting_follows_level(&exam->settings, "GPUFAST_CARDS");
-    struct early_facts early = {names_of(&program), .shows_cuda = inspection_shows_cuda(&program),
-                                .why_not_by_profile = plan.why_no_early};
-    json_t *mechanisms = json_pack(
-        "{so so so so}", "early",
-        mechanism(general, why_no_early_start(&exam->settings, &early),
-                  "the driver and contexts start before main"),
-        "defer",
-        mechanism(general, why_no_deferral(exam, &program),
-                  program.runtime == RUNTIME_NONE
-                      ? "if it loads a shared runtime of CUDA 12 or later, as Python does"
-                      : "cudaSetDevice returns at once (CUDA 12 and later)"),
-        "cards",
-        mechanism(general,
-                  cards_by_profile ? plan.why_no_cards
-                  : exam->settings.cards == CARDS_USED
-                      ? "not asked for; GPUFAST_CARDS starts contexts with the driver"
-                      : NULL,
-                  "the named cards' contexts start with the driver"),
-        "exit",
-        mechanism(general, why_no_handoff(exam),
-                  "gpufast-helper frees the context, unless the program's memory forbids it"));
-    return json_pack("{so so ss sb sb so so}", "path", json_text(program.path), "interpreter",
+    json_t *levels = json_object();
+    struct exam other = *exam;
+    for (other.settings.level = LEVEL_DEFAULT; other.settings.level <= LEVEL_MAX;
+         other.settings.level++)
+        json_object_set_new(levels, LEVEL_NAMES[other.settings.level],
+                            mechanisms_json(&other, &program, files, true));
+    return json_pack("{so so ss sb sb so so so}", "path", json_text(program.path), "interpreter",
                      json_text(program.interpreter), "runtime", RUNTIMES[program.runtime],
                      "links_driver", program.links_driver, "preloadable", !program.no_preload,
-                     "mechanisms", mechanisms, "profiles", profiles);
+                     "mechanisms", mechanisms_json(exam, &program, files, false), "profiles",
+                     profiles, "levels", levels);
 }
 
 json_t *diagnose(const struct node *node, const char *program, struct list inherited)

@@ -3,6 +3,7 @@
 #include "cli/util/text.h"
 #include "common/profile/folder.h"
 #include "common/system/host.h"
+#include "common/system/records.h"
 
 #include <dirent.h>
 #include <stdlib.h>
@@ -36,9 +37,40 @@ struct start_plan profile_plan(const char *file, enum level level)
                                                 host_cards(), host_has_mps_daemon(), false});
 }
 
-json_t *mechanism_json(const char *why_not, const char *otherwise)
+json_t *refusal_json(enum cause cause, const char *detail)
 {
-    return json_pack("{sb ss}", "applies", !why_not, "detail", why_not ? why_not : otherwise);
+    return json_pack("{sb so ss}", "applies", false, "detail", json_text(detail), "cause",
+                     cause_name(cause));
+}
+
+json_t *mechanism_json(enum cause why_not, const char *otherwise)
+{
+    return why_not
+               ? refusal_json(why_not, cause_text(why_not))
+               : json_pack("{sb so sn}", "applies", true, "detail", json_text(otherwise), "cause");
+}
+
+const char *profile_companion(const char *file, const char *suffix)
+{
+    return text_of("%.*s%s", (int)(strrchr(file, '.') - file), file, suffix);
+}
+
+/* What the script's last template has left, or NULL. */
+static json_t *imports_json(const char *file)
+{
+    static const char FORMAT[] = "gpufast-cause 1\n";
+    char text[1024];
+    if (!starts_with(file_start(profile_companion(file, CAUSE_SUFFIX), text, sizeof text), FORMAT))
+        return NULL;
+    char *name = text + strlen(FORMAT);
+    char *detail = name;
+    strsep(&detail, " ");
+    detail = strsep(&detail, "\n");
+    enum cause cause = cause_named(name);
+    const char *sentence =
+        detail && *detail ? text_of("%s: %s", cause_text(cause), detail) : cause_text(cause);
+    return cause == CAUSE_IMPORTS_AHEAD ? mechanism_json(CAUSE_NONE, sentence)
+                                        : refusal_json(cause, sentence);
 }
 
 json_t *profile_json(const char *file, enum level level)
@@ -54,12 +86,13 @@ json_t *profile_json(const char *file, enum level level)
     level = level == LEVEL_DEFAULT ? LEVEL_FAST : level;
     struct start_plan plan = profile_plan(file, level);
     return json_pack(
-        "{so so so ss s{so so so so so}}", "file", json_text(file), "script",
+        "{so so so ss s{so so so so so so*}}", "file", json_text(file), "script",
         json_text(*key.script ? key.script : NULL), "learned", learned, "level", LEVEL_NAMES[level],
         "follows", "queues", mechanism_json(plan.why_no_queues, text_of("%d of 8", plan.queues)),
         "copy_queues", mechanism_json(plan.why_no_copy_queues, "1"), "cards",
         mechanism_json(plan.why_no_cards, text_of("the contexts of card %s start with the driver",
                                                   cards_text(plan.cards))),
         "early", mechanism_json(plan.why_no_early, "the driver starts before main"), "standby",
-        mechanism_json(plan.why_no_standby, "gpufast batch keeps standbys for it"));
+        mechanism_json(plan.why_no_standby, "gpufast batch keeps standbys for it"), "imports",
+        imports_json(file));
 }

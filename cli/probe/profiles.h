@@ -15,7 +15,11 @@ struct list profiles_of(const struct settings *settings, const char *path, const
 struct start_plan profile_plan(const char *file, enum level level);
 
 /* Whether a mechanism applies, with the reason why not or else with what it does. */
-json_t *mechanism_json(const char *why_not, const char *otherwise);
+json_t *mechanism_json(enum cause why_not, const char *otherwise);
+json_t *refusal_json(enum cause cause, const char *detail);
+
+/* The file beside a profile that has this suffix instead. */
+const char *profile_companion(const char *file, const char *suffix);
 
 /* What was learned, and what follows at this level, or at `fast` if that is `default`. */
 json_t *profile_json(const char *file, enum level level);

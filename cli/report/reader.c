@@ -1,6 +1,8 @@
 #include "cli/report/reader.h"
 
+#include "cli/report/compact.h"
 #include "cli/util/terminal.h"
+#include "cli/util/text.h"
 #include "common/report_format.h"
 
 #include <dirent.h>
@@ -10,6 +12,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 /* The shim writes at most 32 KiB. The progress bar counts thousandths of the bytes. */
 enum { LONGEST_LINE = 1 << 16, STEPS = 1000 };
@@ -63,6 +66,13 @@ static void read_lines(FILE *file)
 /* A folder comes here only if it cannot be opened. */
 static void read_file(const char *path, const struct stat *status)
 {
+    if (S_ISDIR(status->st_mode) && access(path, W_OK | X_OK) == 0) {
+        skipped.unreadable++;
+        warning("cannot read %s: its mode lets you leave records there, and not list them. Set "
+                "GPUFAST_REPORT=%s/$USER for your runs, and sum up that folder.",
+                path, shell_line((char *[]){(char *)path, NULL}));
+        return;
+    }
     FILE *file = S_ISDIR(status->st_mode) ? NULL : fopen(path, "re");
     if (file)
         read_lines(file);
@@ -100,7 +110,8 @@ static void walk_folder(const char *path, DIR *listing, struct list *waiting, fi
     for (const struct dirent *entry = NULL; (entry = readdir(listing));) {
         struct stat status;
         if (strcmp(entry->d_name, "..") == 0 || strcmp(entry->d_name, ".") == 0 ||
-            fstatat(dirfd(listing), entry->d_name, &status, 0) != 0)
+            fstatat(dirfd(listing), entry->d_name, &status, 0) != 0 ||
+            is_merged_already(dirfd(listing), entry->d_name))
             continue;
         char *inner = text_of("%s/%s", path, entry->d_name);
         if (S_ISDIR(status.st_mode))
@@ -140,6 +151,8 @@ static void walk(char *const *paths, file_action *action)
 struct skipped records_read(char *const *paths, void (*visit)(const struct record *record))
 {
     visit_record = visit;
+    for (char *const *path = paths; *path; path++)
+        hold_off_merges(*path);
     walk(paths, add_size);
     progress_start(STEPS);
     walk(paths, read_file);

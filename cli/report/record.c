@@ -25,11 +25,12 @@ static bool applied(const json_t *json, const char *name)
     return json_is_true(json_object_get(mechanism(json, name), "applied"));
 }
 
-/* Why a mechanism that had an occasion was skipped, or NULL. */
-static const char *why_skipped(const json_t *json, const char *name)
+static bool outcome_had_occasion(const json_t *outcome)
 {
-    const char *reason = text_or(mechanism(json, name), "reason", REPORT_NOT_CALLED_FOR);
-    return applied(json, name) || strcmp(reason, REPORT_NOT_CALLED_FOR) == 0 ? NULL : reason;
+    const json_t *code = json_object_get(outcome, "cause");
+    return code ? json_is_string(code)
+                : strcmp(text_or(outcome, "reason", REPORT_NOT_CALLED_FOR),
+                         REPORT_NOT_CALLED_FOR) != 0;
 }
 
 static double slowest_context(const json_t *json, bool in_background)
@@ -51,6 +52,7 @@ bool record_read(const json_t *json, struct record *record)
         .program = text_or(json, "script", text_or(json, "program", NULL)),
         .user = text_or(json, "user", "(not recorded)"),
         .job = text_or(json, "job", "(none)"),
+        .host = text_or(json, "host", "(not recorded)"),
         .measured = saved
                         ? seconds_at(saved, "measured")
                         : fmax(0, slowest_context(json, true) - seconds_at(phases, "context_wait")),
@@ -69,60 +71,80 @@ bool record_read(const json_t *json, struct record *record)
            record->measured + record->estimated < 1e9;
 }
 
-#define USE_BATCH "run the sweep or the job script under gpufast batch"
-#define USE_FAST "set GPUFAST_LEVEL=fast"
-#define USE_MAX "use gpufast batch --level max"
-
-/* By a part of the shim's reason, which older releases word in the same way. */
-static const char *advice_for(const char *reason, const char *otherwise)
+struct advice advice_for(enum cause cause, const char *otherwise)
 {
-    static const char *const ADVICE[][2] = {
-        {"Slurm", USE_BATCH},
-        {"would reap", USE_BATCH},
-        {"GPUFAST_EXIT=", "unset GPUFAST_EXIT"},
-        {"GPUFAST_DEFER=", "unset GPUFAST_DEFER"},
-        {"4 GiB", USE_FAST},
-        {"256 MiB", USE_FAST},
-        {"so full", USE_FAST},
-        {"not beside the library", "install gpufast-helper beside libgpufast.so"},
-        {"can be written", "set GPUFAST_PROFILES to a folder that can be written"},
-        {"work is outstanding", "have the program call cudaDeviceSynchronize before it ends"},
-        {"ulimit -v", "lift ulimit -v"},
-    };
-    for (size_t i = 0; i < COUNT_OF(ADVICE); i++)
-        if (strstr(reason, ADVICE[i][0]))
-            return ADVICE[i][1];
-    return otherwise;
+    return (struct advice){cause, cause_text(cause),
+                           *cause_cure(cause) ? cause_cure(cause) : otherwise};
 }
 
-static struct cause context_cause(const json_t *json)
+/* Up to release 0.2.0 a record had only a sentence. These parts of one decide its cure. */
+static enum cause cause_of_old(const char *sentence)
+{
+    static const struct {
+        const char *part;
+        enum cause cause;
+    } OLD[] = {
+        {"Slurm", CAUSE_SLURM_WAITS},
+        {"would reap", CAUSE_HELPER_NOT_REAPED},
+        {"GPUFAST_EXIT=", CAUSE_EXIT_DRIVER},
+        {"GPUFAST_DEFER=shared", CAUSE_DEFER_SHARED},
+        {"GPUFAST_DEFER=", CAUSE_DEFER_OFF},
+        {"4 GiB", CAUSE_MUCH_CARD_MEMORY},
+        {"256 MiB", CAUSE_MUCH_PINNED_MEMORY},
+        {"so full", CAUSE_CARD_CROWDED},
+        {"not beside the library", CAUSE_NO_HELPER},
+        {"can be written", CAUSE_PROFILE_UNWRITABLE},
+        {"work is outstanding", CAUSE_WORK_OUTSTANDING},
+        {"ulimit -v", CAUSE_ADDRESS_SPACE_LIMIT},
+    };
+    for (size_t i = 0; i < COUNT_OF(OLD); i++)
+        if (strstr(sentence, OLD[i].part))
+            return OLD[i].cause;
+    return CAUSE_NONE;
+}
+
+/* Gives false unless the mechanism had an occasion, and was skipped. */
+static bool was_skipped(const json_t *json, const char *name, const char *otherwise,
+                        struct advice *advice)
+{
+    const json_t *code = json_object_get(mechanism(json, name), "cause");
+    const char *reason = text_or(mechanism(json, name), "reason", REPORT_NOT_CALLED_FOR);
+    if (applied(json, name) || !outcome_had_occasion(mechanism(json, name)))
+        return false;
+    *advice = advice_for(json_is_string(code) ? cause_named(json_string_value(code))
+                                              : cause_of_old(reason),
+                         otherwise);
+    advice->what = reason;
+    return true;
+}
+
+static struct advice context_cause(const json_t *json)
 {
     const char *level = text_or(json, "level", "default");
-    const char *next_level = strcmp(level, "default") == 0 ? USE_FAST
-                             : strcmp(level, "fast") == 0  ? USE_MAX
+    const char *next_level = strcmp(level, "default") == 0 ? cause_cure(CAUSE_LEVEL_DEFAULT)
+                             : strcmp(level, "fast") == 0  ? cause_cure(CAUSE_NEEDS_MAX)
                                                            : "none";
+    struct advice advice;
     /* Release 0.1.0 blamed the program for a cudaSetDevice that it could not redirect. */
-    const char *const reasons[] = {why_skipped(json, "profile"), why_skipped(json, "standby"),
-                                   why_skipped(json, "redirect"),
-                                   applied(json, "cards") ? NULL : why_skipped(json, "defer")};
-    for (size_t i = 0; i < COUNT_OF(reasons); i++)
-        if (reasons[i])
-            return (struct cause){reasons[i],
-                                  advice_for(reasons[i], i ? next_level : "run it again")};
-    return (struct cause){"it uses its context at once, with no host work to overlap", next_level};
+    if (was_skipped(json, "profile", cause_cure(CAUSE_FIRST_RUN), &advice) ||
+        was_skipped(json, "standby", next_level, &advice) ||
+        was_skipped(json, "redirect", next_level, &advice) ||
+        (!applied(json, "cards") && was_skipped(json, "defer", next_level, &advice)))
+        return advice;
+    return advice_for(CAUSE_NO_HOST_WORK, next_level);
 }
 
-struct cause record_cause(const struct record *record, enum cost cost)
+struct advice record_cause(const struct record *record, enum cost cost)
 {
+    struct advice advice;
     if (cost == COST_CONTEXT)
         return context_cause(record->json);
     if (cost == COST_DRIVER)
-        return applied(record->json, "keep") && record->left[COST_DRIVER] < 0.05
-                   ? (struct cause){"cuInit takes this long even beside a keeper", USE_MAX}
-                   : (struct cause){
-                         "no keeper was running as it started, so cuInit registered the card anew",
-                         USE_BATCH};
-    const char *reason = why_skipped(record->json, "exit");
-    return (struct cause){reason ? reason : "the teardown was left to the driver",
-                          advice_for(reason ? reason : "", "none")};
+        return advice_for(applied(record->json, "keep") && record->left[COST_DRIVER] < 0.05
+                              ? CAUSE_SLOW_INIT
+                              : CAUSE_NO_KEEPER,
+                          "none");
+    return was_skipped(record->json, "exit", "none", &advice)
+               ? advice
+               : advice_for(CAUSE_LEFT_TO_DRIVER, "none");
 }

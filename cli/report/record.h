@@ -3,6 +3,7 @@
 #define GPUFAST_CLI_REPORT_RECORD_H
 
 #include "cli/util/cli.h"
+#include "common/causes.h"
 
 #include <jansson.h>
 
@@ -14,6 +15,7 @@ struct record {
     const char *program; /* the script's name, where it has one */
     const char *user;
     const char *job;
+    const char *host;
     double run;
     double measured;
     double estimated;
@@ -25,12 +27,16 @@ struct record {
 /* Gives false for anything but a whole record of a known format. */
 bool record_read(const json_t *json, struct record *record);
 
-struct cause {
-    const char *what;   /* it may lie in the JSON */
-    const char *advice; /* a literal */
+struct advice {
+    enum cause cause; /* CAUSE_NONE for one that this release does not know */
+    const char *what; /* it may lie in the JSON */
+    const char *cure; /* a literal */
 };
 
+/* With the cause's own cure, if it has one. */
+struct advice advice_for(enum cause cause, const char *otherwise);
+
 /* Why the record still has that cost, and what to try. */
-struct cause record_cause(const struct record *record, enum cost cost);
+struct advice record_cause(const struct record *record, enum cost cost);
 
 #endif

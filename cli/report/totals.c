@@ -5,15 +5,16 @@
 
 static void vote(struct group *group, const struct record *record, enum cost cost)
 {
-    struct cause cause = record_cause(record, cost);
+    struct advice cause = record_cause(record, cost);
     __typeof__(*group->causes) *leader = &group->causes[cost];
-    bool agrees =
-        leader->what && strcmp(leader->what, cause.what) == 0 && leader->advice == cause.advice;
+    bool agrees = leader->advice.what && leader->advice.cause == cause.cause &&
+                  strcmp(leader->advice.cure, cause.cure) == 0 &&
+                  (cause.cause || strcmp(leader->advice.what, cause.what) == 0);
     leader->lead += agrees ? record->left[cost] : -record->left[cost];
     if (leader->lead < 0) {
-        free(leader->what);
-        leader->what = text_of("%.300s", cause.what);
-        leader->advice = cause.advice;
+        free((char *)leader->advice.what);
+        leader->advice = cause;
+        leader->advice.what = text_of("%.300s", cause.what);
         leader->lead = -leader->lead;
     }
 }
@@ -62,19 +63,24 @@ static int by_saving(const void *one, const void *other)
     return more > 0 ? 1 : more < 0 ? -1 : by_name(a, b);
 }
 
-void groups_sort(struct groups *groups)
+static int by_own_name(const void *one, const void *other)
 {
-    if (groups->count)
-        qsort(groups->each, groups->count, sizeof(struct group *), by_saving);
+    return by_name(*(struct group *const *)one, *(struct group *const *)other);
 }
 
-size_t group_causes(const struct group *group, struct cause causes[COST_COUNT])
+void groups_sort(struct groups *groups, bool by_name_alone)
+{
+    if (groups->count)
+        qsort(groups->each, groups->count, sizeof(struct group *),
+              by_name_alone ? by_own_name : by_saving);
+}
+
+size_t group_causes(const struct group *group, struct advice causes[COST_COUNT])
 {
     double saved = group->measured + group->estimated;
     double left = group->left[COST_DRIVER] + group->left[COST_CONTEXT] + group->left[COST_EXIT];
     if (saved + left < 0.05 * (group->run + saved)) {
-        causes[0] =
-            (struct cause){"its runs are long: CUDA's start and exit are under 5% of them", "none"};
+        causes[0] = advice_for(CAUSE_RUNS_ARE_LONG, "none");
         return 1;
     }
     size_t count = 0;
@@ -87,8 +93,7 @@ size_t group_causes(const struct group *group, struct cause causes[COST_COUNT])
         if (largest < 0)
             break;
         done |= 1U << largest;
-        causes[count++] =
-            (struct cause){group->causes[largest].what, group->causes[largest].advice};
+        causes[count++] = group->causes[largest].advice;
     }
     return count;
 }

@@ -17,8 +17,7 @@ struct group {
     double estimated;
     double left[COST_COUNT];
     struct {
-        char *what; /* the cause that most of the cost has, by a weighted majority vote */
-        const char *advice;
+        struct advice advice; /* what most of the cost has, by a weighted majority vote */
         double lead;
     } causes[COST_COUNT];
 };
@@ -33,11 +32,11 @@ struct groups {
 void group_add(struct group *group, const struct record *record);
 struct group *group_named(struct groups *groups, const char *name);
 
-/* The most saved first. */
-void groups_sort(struct groups *groups);
+/* The most saved first, or else in the order of their names. */
+void groups_sort(struct groups *groups, bool by_name_alone);
 
 /* Why the group gained little, the largest cost first. Gives their number, which is 0 if it gained.
  */
-size_t group_causes(const struct group *group, struct cause causes[COST_COUNT]);
+size_t group_causes(const struct group *group, struct advice causes[COST_COUNT]);
 
 #endif

@@ -56,7 +56,7 @@ static struct candidate early(const struct situation *situation)
 {
     const struct observation *seen = &situation->seen;
     if (why_start_must_wait(&seen->needs))
-        return ruled_out(why_start_must_wait(&seen->needs));
+        return ruled_out(cause_text(why_start_must_wait(&seen->needs)));
     if (seen->seconds_first * 1000 < WORK_FIRST_MS)
         return ruled_out("it does no work before its first CUDA call");
     if (why_cards_are_unknown(seen))
@@ -119,7 +119,7 @@ static struct candidate queues(const struct situation *situation)
 {
     int needed = queues_to_give(&situation->seen.needs);
     if (why_no_fewer_queues(&situation->seen.needs))
-        return ruled_out(why_no_fewer_queues(&situation->seen.needs));
+        return ruled_out(cause_text(why_no_fewer_queues(&situation->seen.needs)));
     return offer(situation, "CUDA_DEVICE_MAX_CONNECTIONS", text_of("%d", needed),
                  text_of("with an input that makes over %d streams they share a queue, and work "
                          "that waits for another stream may hang",
@@ -129,7 +129,7 @@ static struct candidate queues(const struct situation *situation)
 static struct candidate copy_queues(const struct situation *situation)
 {
     if (why_no_fewer_copy_queues(&situation->seen.needs))
-        return ruled_out(why_no_fewer_copy_queues(&situation->seen.needs));
+        return ruled_out(cause_text(why_no_fewer_copy_queues(&situation->seen.needs)));
     return offer(situation, "CUDA_DEVICE_MAX_COPY_CONNECTIONS", "1",
                  "with an input that copies on several streams at once, they share a queue");
 }

@@ -31,23 +31,23 @@ size_t prologue_length(const unsigned char *code)
     return length;
 }
 
-static const char *read_entries(const struct elf_file *file, const Elf64_Sym symbols[],
-                                struct static_runtime *runtime)
+static enum cause read_entries(const struct elf_file *file, const Elf64_Sym symbols[],
+                               struct static_runtime *runtime)
 {
     if (file->header.e_machine != EM_X86_64)
-        return "a static runtime is redirected on x86-64 only";
+        return CAUSE_NOT_X86_64;
     for (int i = 0; i < RUNTIME_FUNCTIONS; i++) {
         const unsigned char *code = elf_code(file, symbols[i].st_value, MAX_PROLOGUE);
         if (!symbols[i].st_value || !code)
-            return "the program's symbol table lacks a runtime function";
+            return CAUSE_SYMBOL_MISSING;
         runtime->addresses[i] = symbols[i].st_value;
         if (i >= RUNTIME_HOOKED)
             continue;
         runtime->prologues[i] = prologue_length(code);
         if (!runtime->prologues[i] || runtime->prologues[i] > symbols[i].st_size)
-            return "the runtime's functions begin with unknown instructions";
+            return CAUSE_UNKNOWN_INSTRUCTIONS;
     }
-    return NULL;
+    return CAUSE_NONE;
 }
 
 struct static_runtime static_runtime_find(const struct elf_file *file)
@@ -61,7 +61,7 @@ struct static_runtime static_runtime_find(const struct elf_file *file)
         runtime.why_not = read_entries(file, symbols, &runtime);
     } else if (!elf_has_section(file, ".symtab") && elf_has_section(file, ".nv_fatbin")) {
         runtime.present = true;
-        runtime.why_not = "the program is stripped; GPUFAST_CARDS starts its contexts early";
+        runtime.why_not = CAUSE_STRIPPED;
     }
     return runtime;
 }

@@ -2,6 +2,7 @@
 #ifndef GPUFAST_STATIC_RUNTIME_H
 #define GPUFAST_STATIC_RUNTIME_H
 
+#include "common/causes.h"
 #include "common/elf/elf_file.h"
 
 /* The runtime functions that deferral needs. It hooks the first two. */
@@ -13,7 +14,7 @@ enum { JUMP_SIZE = 14, MAX_PROLOGUE = 24 };
 
 struct static_runtime {
     bool present;
-    const char *why_not; /* why its entries cannot be redirected, or NULL */
+    enum cause why_not; /* why its entries cannot be redirected, or CAUSE_NONE */
     uint64_t addresses[RUNTIME_FUNCTIONS];
     size_t prologues[RUNTIME_HOOKED];
 };

@@ -2,61 +2,61 @@
 
 #include "common/system/host.h"
 
-static const char *why_neither(const struct exit_facts *facts)
+static enum cause why_neither(const struct exit_facts *facts)
 {
     if (facts->mode == EXIT_DRIVER)
-        return "GPUFAST_EXIT=driver";
+        return CAUSE_EXIT_DRIVER;
     if (facts->debugger)
-        return DEBUGGER_ATTACHED;
+        return CAUSE_DEBUGGER;
     if (facts->mps)
-        return "the program runs under MPS";
+        return CAUSE_UNDER_MPS;
     if (facts->unseen_calls)
         return facts->unseen_calls;
     if (facts->shared)
-        return "memory or events are shared with another process or API";
+        return CAUSE_MEMORY_SHARED;
     if (facts->busy)
-        return "GPU work is outstanding, or has failed";
-    return NULL;
+        return CAUSE_WORK_OUTSTANDING;
+    return CAUSE_NONE;
 }
 
-static const char *why_no_reset(const struct exit_facts *facts)
+static enum cause why_no_reset(const struct exit_facts *facts)
 {
     if (facts->handlers_follow)
-        return "an exit handler or a destructor may still use a card after a reset";
+        return CAUSE_HANDLERS_FOLLOW;
     if (facts->host_visible)
-        return "a reset would free pinned or managed memory that destructors may read";
-    return facts->active_cards ? NULL : "no primary context is active";
+        return CAUSE_HOST_MEMORY_IN_USE;
+    return facts->active_cards ? CAUSE_NONE : CAUSE_NO_ACTIVE_CONTEXT;
 }
 
-static const char *why_no_handoff(const struct exit_facts *facts)
+static enum cause why_no_handoff(const struct exit_facts *facts)
 {
     if (facts->no_descriptors)
-        return "the driver has no /dev/nvidia descriptor to hand off, as on WSL2";
+        return CAUSE_NO_DEVICE_FILE;
     if (facts->exclusive)
-        return "a card is in exclusive mode";
+        return CAUSE_EXCLUSIVE_MODE;
     if (facts->orphans_unsafe)
-        return "no process would reap the helper";
+        return CAUSE_HELPER_NOT_REAPED;
     if (facts->no_helper)
-        return "gpufast-helper is not beside the library";
+        return CAUSE_NO_HELPER;
     /* What follows only costs somebody time or memory for a moment, so a user may overrule it. */
     if (facts->mode == EXIT_HANDOFF)
-        return NULL;
+        return CAUSE_NONE;
     if (facts->slurm_step)
-        return "Slurm would wait for the helper";
+        return CAUSE_SLURM_WAITS;
     if (facts->fast) /* a next program that has the shim waits for the helper if it must */
-        return NULL;
+        return CAUSE_NONE;
     if (facts->card_bytes > HANDOFF_CARD_LIMIT)
-        return "over 4 GiB of a card are this program's, which the next one may need at once";
+        return CAUSE_MUCH_CARD_MEMORY;
     if (facts->card_crowded)
-        return "the card is so full that the next program would need this one's memory at once";
+        return CAUSE_CARD_CROWDED;
     if (facts->pinned_bytes > HANDOFF_PINNED_LIMIT)
-        return "over 256 MiB are pinned, so the card's memory would come back late";
-    return NULL;
+        return CAUSE_MUCH_PINNED_MEMORY;
+    return CAUSE_NONE;
 }
 
 struct exit_choice exit_choose(const struct exit_facts *facts)
 {
-    const char *why_not = why_neither(facts);
+    enum cause why_not = why_neither(facts);
     if (why_not)
         return (struct exit_choice){LEAVE_TO_DRIVER, why_not};
 
@@ -65,12 +65,12 @@ struct exit_choice exit_choose(const struct exit_facts *facts)
     } else {
         why_not = why_no_handoff(facts);
         if (!why_not && (facts->mode == EXIT_HANDOFF || facts->fast))
-            return (struct exit_choice){HAND_OFF_ALL, "a helper took all of the teardown"};
+            return (struct exit_choice){HAND_OFF_ALL, CAUSE_HANDED_OFF_ALL};
         if (!why_not)
-            return (struct exit_choice){HAND_OFF_CARDS, "a helper took the cards' teardown"};
+            return (struct exit_choice){HAND_OFF_CARDS, CAUSE_HANDED_OFF_CARDS};
         if (facts->mode == EXIT_AUTO && facts->active_cards >= 2 && !why_no_reset(facts))
-            why_not = NULL;
+            why_not = CAUSE_NONE;
     }
     return why_not ? (struct exit_choice){LEAVE_TO_DRIVER, why_not}
-                   : (struct exit_choice){RESET_CARDS, "each card was reset on its own thread"};
+                   : (struct exit_choice){RESET_CARDS, CAUSE_CARDS_RESET};
 }

@@ -2,6 +2,7 @@
 #ifndef GPUFAST_EXIT_POLICY_H
 #define GPUFAST_EXIT_POLICY_H
 
+#include "common/causes.h"
 #include "common/settings/settings.h"
 
 /* The most that the level `default` hands off; docs/performance.md has the measurements behind
@@ -11,8 +12,8 @@
 
 struct exit_facts {
     enum exit_mode mode;
-    bool fast;                /* GPUFAST_LEVEL is fast or max, and GPUFAST_EXIT is not set */
-    const char *unseen_calls; /* why some driver calls pass the shim by, or NULL */
+    bool fast;               /* GPUFAST_LEVEL is fast or max, and GPUFAST_EXIT is not set */
+    enum cause unseen_calls; /* why some driver calls pass the shim by, or CAUSE_NONE */
     bool debugger;
     bool mps;
     bool busy;
@@ -39,7 +40,7 @@ enum exit_action {
 
 struct exit_choice {
     enum exit_action action;
-    const char *reason;
+    enum cause reason;
 };
 
 struct exit_choice exit_choose(const struct exit_facts *facts);

@@ -1,8 +1,10 @@
-/* What GPUFAST_LEVEL and a program's profile choose. Each `why_no` is the reason against, or NULL.
+/* What GPUFAST_LEVEL and a program's profile choose. Each `why_no` is the reason against, or
+ * CAUSE_NONE.
  */
 #ifndef GPUFAST_COMMON_POLICY_LEVEL_POLICY_H
 #define GPUFAST_COMMON_POLICY_LEVEL_POLICY_H
 
+#include "common/causes.h"
 #include "common/profile/profile.h"
 #include "common/system/host.h"
 
@@ -30,12 +32,12 @@ struct start_plan {
     card_set cards;
     int works_first;
     bool asks_free_memory;
-    const char *why_no_queues;
-    const char *why_no_copy_queues;
-    const char *why_no_cards;
-    const char *why_no_early;
-    const char *why_no_standby;  /* one with a started driver */
-    const char *why_no_template; /* for Python, whose standbys need no driver */
+    enum cause why_no_queues;
+    enum cause why_no_copy_queues;
+    enum cause why_no_cards;
+    enum cause why_no_early;
+    enum cause why_no_standby;  /* one with a started driver */
+    enum cause why_no_template; /* for Python, whose standbys need no driver */
 };
 
 struct start_plan start_plan_for(const struct start_facts *facts);
@@ -43,9 +45,9 @@ struct start_plan start_plan_for(const struct start_facts *facts);
 /* The parts of it that need only the profile, which tune asks too. */
 int queues_needed(const struct profile *profile); /* one for each stream, with none to spare */
 int queues_to_give(const struct profile *profile);
-const char *why_streams_may_wait(const struct profile *profile);
-const char *why_no_fewer_queues(const struct profile *profile);
-const char *why_no_fewer_copy_queues(const struct profile *profile);
-const char *why_start_must_wait(const struct profile *profile);
+enum cause why_streams_may_wait(const struct profile *profile);
+enum cause why_no_fewer_queues(const struct profile *profile);
+enum cause why_no_fewer_copy_queues(const struct profile *profile);
+enum cause why_start_must_wait(const struct profile *profile);
 
 #endif

@@ -16,44 +16,43 @@ static bool is_named(const char *globs, struct program_names names)
            (names.interpreter && globs_match(globs, names.interpreter));
 }
 
-const char *why_shim_is_off(const struct settings *settings, struct program_names names)
+enum cause why_shim_is_off(const struct settings *settings, struct program_names names)
 {
     if (!settings->enabled)
-        return "the shim is switched off; see the settings";
+        return CAUSE_SHIM_OFF;
     if (is_named(settings->skip, names))
-        return "GPUFAST_SKIP names it";
+        return CAUSE_SKIPPED_BY_NAME;
     if (*settings->only && !is_named(settings->only, names))
-        return "GPUFAST_ONLY does not name it";
-    return NULL;
+        return CAUSE_NOT_NAMED;
+    return CAUSE_NONE;
 }
 
-const char *why_no_early_start(const struct settings *settings, const struct early_facts *facts)
+enum cause why_no_early_start(const struct settings *settings, const struct early_facts *facts)
 {
     if (setting_follows_level(settings, "GPUFAST_EARLY"))
-        return facts->debugger ? DEBUGGER_ATTACHED : facts->why_not_by_profile;
+        return facts->debugger ? CAUSE_DEBUGGER : facts->why_not_by_profile;
     if (!settings->early)
-        return "not asked for; GPUFAST_LEVEL=fast learns whether it is safe and helps";
+        return CAUSE_EARLY_NOT_ASKED;
     /* The shim is on here, so GPUFAST_ONLY names this program if it is set at all. */
     bool named = (*settings->only || facts->given_to_command) && !is_named(LAUNCHERS, facts->names);
     if (!facts->shows_cuda && !named)
-        return "the program shows no CUDA code; name it in GPUFAST_ONLY, or use gpufast run";
-    return facts->debugger ? DEBUGGER_ATTACHED : NULL;
+        return CAUSE_SHOWS_NO_CUDA;
+    return facts->debugger ? CAUSE_DEBUGGER : CAUSE_NONE;
 }
 
-const char *why_no_redirect(const struct settings *settings, const struct static_runtime *runtime,
-                            bool debugger)
+enum cause why_no_redirect(const struct settings *settings, const struct static_runtime *runtime,
+                           bool debugger)
 {
     if (settings->defer == DEFER_SHARED)
-        return "GPUFAST_DEFER=shared";
-    return debugger ? DEBUGGER_ATTACHED : runtime->why_not;
+        return CAUSE_DEFER_SHARED;
+    return debugger ? CAUSE_DEBUGGER : runtime->why_not;
 }
 
-const char *why_no_background_context(int compute_mode, const char *unseen_calls, bool debugger)
+enum cause why_no_background_context(int compute_mode, enum cause unseen_calls, bool debugger)
 {
     if (unseen_calls)
         return unseen_calls;
     if (debugger)
-        return DEBUGGER_ATTACHED;
-    return compute_mode == CU_COMPUTEMODE_DEFAULT ? NULL
-                                                  : "the card is in exclusive or prohibited mode";
+        return CAUSE_DEBUGGER;
+    return compute_mode == CU_COMPUTEMODE_DEFAULT ? CAUSE_NONE : CAUSE_COMPUTE_MODE;
 }

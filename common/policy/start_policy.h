@@ -1,7 +1,9 @@
-/* Whether each way to start sooner applies. Each function gives the reason against, or NULL. */
+/* Whether each way to start sooner applies. Each function gives the reason against, or CAUSE_NONE.
+ */
 #ifndef GPUFAST_START_POLICY_H
 #define GPUFAST_START_POLICY_H
 
+#include "common/causes.h"
 #include "common/elf/static_runtime.h"
 #include "common/settings/settings.h"
 
@@ -11,23 +13,23 @@ struct program_names {
     const char *interpreter; /* or NULL */
 };
 
-const char *why_shim_is_off(const struct settings *settings, struct program_names names);
+enum cause why_shim_is_off(const struct settings *settings, struct program_names names);
 
 struct early_facts {
     struct program_names names;
     bool shows_cuda;       /* in its own file: a launcher may load CUDA through hwloc */
     bool given_to_command; /* to gpufast run, ab or tune */
     bool debugger;
-    const char *why_not_by_profile; /* decides where GPUFAST_EARLY is not set */
+    enum cause why_not_by_profile; /* decides where GPUFAST_EARLY is not set */
 };
 
-const char *why_no_early_start(const struct settings *settings, const struct early_facts *facts);
+enum cause why_no_early_start(const struct settings *settings, const struct early_facts *facts);
 
 /* For patching the cudaSetDevice of a runtime that is linked statically. */
-const char *why_no_redirect(const struct settings *settings, const struct static_runtime *runtime,
-                            bool debugger);
+enum cause why_no_redirect(const struct settings *settings, const struct static_runtime *runtime,
+                           bool debugger);
 
 /* For making a card's context on a thread. `compute_mode` is a CUcomputemode. */
-const char *why_no_background_context(int compute_mode, const char *unseen_calls, bool debugger);
+enum cause why_no_background_context(int compute_mode, enum cause unseen_calls, bool debugger);
 
 #endif

@@ -4,10 +4,6 @@
 
 #include "common/base.h"
 
-#define DEBUGGER_ATTACHED "a debugger, profiler or sanitizer is attached"
-#define ADDRESS_SPACE_LIMITED \
-    "ulimit -v is set, and a thread's malloc arena would take 64 MiB of it for good"
-
 /* Also true for a profiler or a sanitizer: each would show the shim's calls as the program's. */
 bool host_debugger_attached(void);
 

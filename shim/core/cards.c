@@ -27,12 +27,12 @@ static struct card {
 /* The cards whose task nobody has seen end. Each holds the driver calls. */
 static _Atomic card_set started;
 
-const char *cards_why_not(int card)
+enum cause cards_why_not(int card)
 {
     if (!card_bit(card))
-        return "the card's ordinal is past 63";
+        return CAUSE_HIGH_ORDINAL;
     if (host_limits_address_space())
-        return ADDRESS_SPACE_LIMITED;
+        return CAUSE_ADDRESS_SPACE_LIMIT;
     return why_no_background_context(driver_attribute(card, CU_DEVICE_ATTRIBUTE_COMPUTE_MODE, -1),
                                      driver_unseen_calls(), host_debugger_attached());
 }

@@ -4,11 +4,12 @@
 #define GPUFAST_CARDS_H
 
 #include "common/base.h"
+#include "common/causes.h"
 
 #include <cuda.h>
 
-/* Why contexts must not be made in the background on this card, or NULL. */
-const char *cards_why_not(int card);
+/* Why contexts must not be made in the background on this card, or CAUSE_NONE. */
+enum cause cards_why_not(int card);
 
 /* Whether the card's context has been made, by anyone, or never will be by the shim. */
 bool cards_is_done(int card);

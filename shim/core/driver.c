@@ -23,7 +23,7 @@ _Atomic int driver_call_holds;
 THREAD_LOCAL struct hooked_call hooked_call;
 
 static _Atomic bool started_here;
-static const char *_Atomic unseen_calls;
+static _Atomic enum cause unseen_calls;
 static void (*_Atomic use_listener)(void);
 static _Atomic bool bound;
 static struct object object;
@@ -207,7 +207,7 @@ void driver_set_started_here(bool started)
     started_here = started;
 }
 
-void driver_note_unseen_calls(const char *reason)
+void driver_note_unseen_calls(enum cause reason)
 {
     if (!atomic_exchange(&unseen_calls, reason))
         driver_announce_use();
@@ -224,7 +224,7 @@ void driver_announce_use(void)
         use_listener();
 }
 
-const char *driver_unseen_calls(void)
+enum cause driver_unseen_calls(void)
 {
     return unseen_calls;
 }

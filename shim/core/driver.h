@@ -2,6 +2,7 @@
 #ifndef GPUFAST_DRIVER_H
 #define GPUFAST_DRIVER_H
 
+#include "common/causes.h"
 #include "shim/core/loaded/objects.h"
 
 #include <cuda.h>
@@ -72,8 +73,8 @@ bool driver_started_here(void);
 void driver_set_started_here(bool started);
 
 /* Some calls reach the driver unseen. From then on nothing is deferred or handed off. */
-void driver_note_unseen_calls(const char *reason);
-const char *driver_unseen_calls(void);
+void driver_note_unseen_calls(enum cause reason);
+enum cause driver_unseen_calls(void);
 
 /* The run has shown something new about how it uses the driver, which the listener saves. It may
  * be called under the loader's locks. */

@@ -57,10 +57,10 @@ static void inspect_contexts(card_set active, size_t allocated, struct exit_fact
     driver.cuCtxSetCurrent(before);
 }
 
-static const char *unseen_work(void)
+static enum cause unseen_work(void)
 {
     if (object_named("libnvidia-opencl.so").path)
-        return "NVIDIA's OpenCL is loaded, whose work the shim cannot see";
+        return CAUSE_OPENCL_LOADED;
     return driver_unseen_calls();
 }
 
@@ -94,7 +94,7 @@ enum exit_action exit_end_contexts(bool runs_last)
     if (choice.action == RESET_CARDS)
         reset_cards(active);
     else if (choice.action != LEAVE_TO_DRIVER && !handoff(choice.action == HAND_OFF_ALL, keeper))
-        choice = (struct exit_choice){LEAVE_TO_DRIVER, "the helper could not be started"};
+        choice = (struct exit_choice){LEAVE_TO_DRIVER, CAUSE_HELPER_FAILED};
     record_outcome(MECHANISM_EXIT, choice.action != LEAVE_TO_DRIVER, choice.reason);
     keeper_leave(keeper, choice.action == HAND_OFF_CARDS || choice.action == HAND_OFF_ALL);
     return choice.action;

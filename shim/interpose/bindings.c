@@ -72,7 +72,7 @@ static void *lazy_target(const char *name)
         return found.first;
     if (is_driver_name(name) && found.count &&
         driver_bind((void *)object_named("libcuda.so").start) && driver_symbol(name))
-        driver_note_unseen_calls("several libraries define a driver function that is bound lazily");
+        driver_note_unseen_calls(CAUSE_DEFINED_TWICE);
     return NULL;
 }
 
@@ -121,7 +121,7 @@ static void rebind_slot(const struct slot *slot)
     if (stub != real && slot->lazy && !keep_loaded(slot, real))
         return;
     if (stub != real && (!slot_write(slot, stub) || scan.late) && is_driver_name(slot->name))
-        driver_note_unseen_calls("a library could call the driver before the shim had seen it");
+        driver_note_unseen_calls(CAUSE_LIBRARY_SEEN_LATE);
 }
 
 static bool count_object(const struct object *object, void *count)

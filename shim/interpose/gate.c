@@ -32,8 +32,7 @@ void *gate_stub(void *next, const struct hook *hook, enum wait_rule wait)
             return gate_pool[i];
     unsigned index = used < GATE_POOL_SIZE ? pool_used++ : used;
     if (index >= GATE_POOL_SIZE) {
-        driver_note_unseen_calls("the program looked up more driver functions than the shim has "
-                                 "stubs for");
+        driver_note_unseen_calls(CAUSE_OUT_OF_STUBS);
         cards_wait_all("a function without a stub");
         return next;
     }

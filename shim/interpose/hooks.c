@@ -142,7 +142,7 @@ static bool same_function(const char *one, const char *other)
 static void note_unknown_version(const uintptr_t *arguments)
 {
     (void)arguments;
-    driver_note_unseen_calls("the program made a driver call that the shim cannot follow");
+    driver_note_unseen_calls(CAUSE_UNKNOWN_CALL);
 }
 
 static enum wait_rule wait_rule_for(const char *name)

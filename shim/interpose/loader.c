@@ -27,11 +27,11 @@ static dlsym_function next_dlsym(void)
     return (dlsym_function)next_function(&next, "dlsym");
 }
 
-static void let_calls_pass_unseen(const char *reason)
+static void let_calls_pass_unseen(enum cause reason)
 {
     driver_note_unseen_calls(reason);
     early_wait();
-    cards_wait_all(reason);
+    cards_wait_all(cause_text(reason));
 }
 
 static void *look_up_and_wrap(void *handle, const char *name)
@@ -43,7 +43,7 @@ static void *look_up_and_wrap(void *handle, const char *name)
     void *stub = bindings_wrap(name, symbol);
     if (stub == symbol && is_driver_name(name) && !driver_holds(symbol) &&
         driver_bind(symbol_in(handle, name)))
-        let_calls_pass_unseen("another library interposes on the driver");
+        let_calls_pass_unseen(CAUSE_DRIVER_INTERPOSED);
     errno = saved_errno;
     return stub;
 }
@@ -71,8 +71,7 @@ static dlsym_function route_search(void *handle, const char *name, const void *c
     bool finds_nothing = handle == RTLD_DEFAULT && !(path && *path);
     if (!finds_nothing && driver_bind((void *)object_named("libcuda.so").start) &&
         driver_symbol(name))
-        let_calls_pass_unseen(
-            "a library searched for a driver function with RTLD_NEXT or RTLD_DEFAULT");
+        let_calls_pass_unseen(CAUSE_DRIVER_SEARCHED);
     return next_dlsym();
 }
 
@@ -124,7 +123,7 @@ dlopen_function loader_route_dlopen(const char *name, int flags, const void *cal
         return open_renewed_driver;
     if (name && !(flags & RTLD_NOLOAD) && !driver_is_file(name)) {
         if (flags & RTLD_DEEPBIND) {
-            let_calls_pass_unseen("a library was opened with RTLD_DEEPBIND");
+            let_calls_pass_unseen(CAUSE_DEEPBIND);
             bindings_pin();
         }
         before_loader_runs_code(name, caller);

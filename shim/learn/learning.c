@@ -182,11 +182,9 @@ void learning_finish(void)
     if (settings()->level == LEVEL_DEFAULT)
         return;
     save(true);
-    record_outcome(
-        MECHANISM_PROFILE, learning.known_at_start,
-        learning.known_at_start ? "earlier runs chose this one's settings"
-        : learning.key.generated
-            ? "a workflow tool wrote its script, so it shares only its cards with other jobs"
-        : learning.saved ? "this is a first run; the next one uses what it has shown"
-                         : "no profile can be written; see GPUFAST_PROFILES");
+    record_outcome(MECHANISM_PROFILE, learning.known_at_start,
+                   learning.known_at_start  ? CAUSE_PROFILE_USED
+                   : learning.key.generated ? CAUSE_GENERATED_SCRIPT
+                   : learning.saved         ? CAUSE_FIRST_RUN
+                                            : CAUSE_PROFILE_UNWRITABLE);
 }

@@ -34,8 +34,7 @@ static char *getenv_for_driver(const char *name)
     if (!limit)
         return NULL;
     *(compute ? &queues : &copy_queues) = limit;
-    record_outcome(MECHANISM_QUEUES, true,
-                   "the context has only the queues that earlier runs needed");
+    record_outcome(MECHANISM_QUEUES, true, CAUSE_QUEUES_LIMITED);
     return NUMBERS[limit];
 }
 
@@ -60,13 +59,13 @@ void queues_limit(void)
         return;
     const struct start_plan *plan = learning_plan();
     struct profile run = usage_now();
-    const char *why_not = why_streams_may_wait(&run);
+    enum cause why_not = why_streams_may_wait(&run);
     limits = !why_not && (plan->queues || plan->copy_queues);
     if (limits || getenv_watcher)
         object_each_slot(driver_object(), take_getenv);
     record_outcome(MECHANISM_QUEUES, false,
                    why_not        ? why_not
-                   : plan->queues ? "CUDA_DEVICE_MAX_CONNECTIONS is set"
+                   : plan->queues ? CAUSE_QUEUES_GIVEN
                                   : plan->why_no_queues);
 }
 
@@ -81,9 +80,9 @@ void queues_check(void)
     if (!queues && !copy_queues)
         return;
     struct profile run = usage_now();
-    const char *cause = why_streams_may_wait(&run);
+    enum cause cause = why_streams_may_wait(&run);
     if (!cause && queues && queues_needed(&run) > queues)
-        cause = "it has more streams than that";
+        cause = CAUSE_MORE_STREAMS;
     if (!cause && copy_queues)
         cause = why_no_fewer_copy_queues(&run);
     if (cause && !atomic_flag_test_and_set(&told))
@@ -93,7 +92,7 @@ void queues_check(void)
             "or hang. The profile is corrected; CUDA_DEVICE_MAX_CONNECTIONS=8 turns the limit "
             "off.",
             program_invocation_short_name, queues ? queues : DEFAULT_QUEUES,
-            copy_queues ? copy_queues : DEFAULT_QUEUES, cause);
+            copy_queues ? copy_queues : DEFAULT_QUEUES, cause_text(cause));
 }
 
 int queues_in_force(void)

@@ -109,16 +109,14 @@ static bool watch_forks(void)
            register_atfork(before_fork, NULL, in_forked_child, NULL) == 0;
 }
 
-static const char *why_nothing_was_deferred(void)
+static enum cause why_nothing_was_deferred(void)
 {
     struct outcome redirect = outcome_of(MECHANISM_REDIRECT);
     if (settings()->defer == DEFER_OFF)
-        return "GPUFAST_DEFER=off";
-    if (redirect.reason && !redirect.applied)
-        return redirect.reason;
-    return outcome_of(MECHANISM_CARDS).applied
-               ? "the contexts were under way already"
-               : "no cudaSetDevice that would make a context was seen";
+        return CAUSE_DEFER_OFF;
+    if (redirect.cause && !redirect.applied)
+        return redirect.cause;
+    return outcome_of(MECHANISM_CARDS).applied ? CAUSE_CONTEXTS_UNDER_WAY : CAUSE_NO_SET_DEVICE;
 }
 
 /* Leaves the run's profile, summary and record. It calls the driver only after a hand-off. */
@@ -152,7 +150,7 @@ static void at_exit(void)
     learning_finish();
     timing_note_first_call(began, 0); /* after an early start, there may have been none */
     if (deadline) {
-        record_outcome(MECHANISM_EXIT, false, "exit may have been called from a signal handler");
+        record_outcome(MECHANISM_EXIT, false, CAUSE_EXIT_IN_HANDLER);
     } else {
         action = exit_end_contexts(!in_destructors && !early_was_begun());
     }
@@ -174,7 +172,7 @@ void process_end_abruptly(void)
     int64_t began = now_ns();
     learning_finish();
     timing_note_first_call(began, 0);
-    record_outcome(MECHANISM_EXIT, false, "the program ended by _exit, quick_exit or abort");
+    record_outcome(MECHANISM_EXIT, false, CAUSE_ABRUPT_END);
     account_for_run(began, LEAVE_TO_DRIVER);
     signals_restore(&before);
 }
@@ -348,7 +346,7 @@ static void before_main(void)
         return;
     note_start();
     if (python_is_about_to_fork())
-        record_outcome(MECHANISM_EARLY, false, "this launch forks the template");
+        record_outcome(MECHANISM_EARLY, false, CAUSE_FORKS_TEMPLATE);
     else if (!early_was_begun() && early_is_wanted(&program))
         begin_early_start();
 }

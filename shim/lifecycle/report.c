@@ -124,7 +124,8 @@ static void put_mechanisms(struct text *out)
     for (int i = 0; i < MECHANISM_COUNT; i++) {
         struct outcome outcome = outcome_of(i);
         text_add(out, "%s\"%s\":{", i ? "," : "", MECHANISM_NAMES[i]);
-        put_text(out, "reason", outcome.reason ? outcome.reason : REPORT_NOT_CALLED_FOR);
+        put_text(out, "reason", outcome.cause ? outcome_text(outcome) : REPORT_NOT_CALLED_FOR);
+        put_text(out, "cause", outcome.cause ? cause_name(outcome.cause) : NULL);
         text_add(out, "\"applied\":%s}", truth(outcome.applied));
     }
     text_add(out, "}");

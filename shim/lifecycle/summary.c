@@ -57,9 +57,9 @@ void summary_print(const struct timing *timing, struct savings saved)
     }
     for (int i = 0; i < MECHANISM_COUNT; i++) {
         struct outcome outcome = outcome_of(i);
-        if (outcome.reason)
+        if (outcome.cause)
             log_summary("%s: %s: %s", MECHANISM_NAMES[i], outcome.applied ? "applied" : "skipped",
-                        outcome.reason);
+                        outcome_text(outcome));
     }
     if (saved.estimated_ns >= 1000000)
         log_summary("in all: saved about %.0f ms, of which %.0f are an estimate",
@@ -83,12 +83,12 @@ void summary_tell_batch(struct savings saved)
     static struct tally tally;
     if (!batch_pid())
         return;
-    const char *detail = NULL;
+    struct outcome standby = outcome_of(MECHANISM_STANDBY);
     const struct profile_key *key = learning_key();
     const char *script = key ? profile_script_name(key) : NULL;
     tally = (struct tally){saved.measured_ns + saved.estimated_ns, key ? key->hash : 0,
-                           .cause = standby_cause(&detail)};
-    snprintf(tally.detail, sizeof tally.detail, "%s", detail);
+                           .cause = standby.cause};
+    snprintf(tally.detail, sizeof tally.detail, "%s", standby.detail);
     snprintf(tally.name, sizeof tally.name, "%s", script ? script : program_invocation_short_name);
     batch_count(&tally);
 }

@@ -93,7 +93,7 @@ static void *unmap_pieces(void *argument)
     return NULL;
 }
 
-static const char *why_not(size_t size)
+static enum cause why_not(size_t size)
 {
     enum { INTERLEAVE = 3, WEIGHTED_INTERLEAVE = 6, MODE_BITS = 0xff }; /* of get_mempolicy */
     char text[64];
@@ -102,34 +102,33 @@ static const char *why_not(size_t size)
         strstr(text, "[never]") ||
         strtoul(file_start("/sys/kernel/mm/transparent_hugepage/hpage_pmd_size", text, sizeof text),
                 NULL, 10) != HUGE_PAGE)
-        return "the system has no transparent huge pages of 2 MiB";
+        return CAUSE_NO_HUGE_PAGES;
     int policy = 0;
     syscall(SYS_get_mempolicy, &policy, NULL, 0, NULL, 0);
     if ((policy & MODE_BITS) == INTERLEAVE || (policy & MODE_BITS) == WEIGHTED_INTERLEAVE)
-        return "memory is interleaved over NUMA nodes, page by page";
-    return size > limits_memory_left() / 10 * 8 ? "the request is close to the memory that is left"
-                                                : NULL;
+        return CAUSE_INTERLEAVED;
+    return size > limits_memory_left() / 10 * 8 ? CAUSE_MEMORY_SHORT : CAUSE_NONE;
 }
 
-const char *huge_pages_map(size_t size, void **memory)
+enum cause huge_pages_map(size_t size, void **memory)
 {
-    const char *reason = why_not(size);
+    enum cause reason = why_not(size);
     if (reason)
         return reason;
     size = huge_pages_size(size);
     char *room =
         mmap(NULL, size + HUGE_PAGE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (room == MAP_FAILED)
-        return "the address space is full";
+        return CAUSE_ADDRESS_SPACE_FULL;
     char *start = (char *)huge_pages_size((uintptr_t)room);
     munmap(room, (size_t)(start - room));
     munmap(start + size, HUGE_PAGE - (size_t)(start - room));
     if (!map_pieces(start, size))
-        reason = "the memory could not be mapped";
+        reason = CAUSE_MMAP_FAILED;
     else if (madvise(start, 1, POPULATE_WRITE) != 0 || madvise(start, HUGE_PAGE, COLLAPSE) != 0)
-        reason = "the kernel gives no huge page: MADV_COLLAPSE needs Linux 6.1, and free memory";
+        reason = CAUSE_COLLAPSE_FAILED;
     else if (!fill_all(start, size / HUGE_PAGE))
-        reason = "the memory could not be filled";
+        reason = CAUSE_FILL_FAILED;
     if (reason)
         munmap(start, size);
     *memory = start;

@@ -4,6 +4,7 @@
 #define GPUFAST_SHIM_MEMORY_HUGE_PAGES_H
 
 #include "common/base.h"
+#include "common/causes.h"
 
 #define HUGE_PAGE ((size_t)2 << 20)
 
@@ -12,8 +13,8 @@ static inline size_t huge_pages_size(size_t size)
     return (size + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE;
 }
 
-/* Maps and fills so many bytes. Gives why it has not, or NULL. */
-const char *huge_pages_map(size_t size, void **memory);
+/* Maps and fills so many bytes. Gives why it has not, or CAUSE_NONE. */
+enum cause huge_pages_map(size_t size, void **memory);
 void huge_pages_unmap(void *memory, size_t size);
 
 #endif

@@ -40,7 +40,7 @@ static CUresult unregister(void *memory)
 }
 
 /* Every card may use pinned memory, whichever is current. */
-static const char *why_cards_differ(void)
+static enum cause why_cards_differ(void)
 {
     int count = 0;
     driver.cuDeviceGetCount(&count);
@@ -48,13 +48,13 @@ static const char *why_cards_differ(void)
         if (driver_attribute(card, CU_DEVICE_ATTRIBUTE_INTEGRATED, 1) ||
             driver_attribute(card, CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS_USES_HOST_PAGE_TABLES,
                              0))
-            return "a card shares the host's memory, where only the driver's own can be exported";
+            return CAUSE_INTEGRATED_MEMORY;
         if (!driver_attribute(card, CU_DEVICE_ATTRIBUTE_HOST_REGISTER_SUPPORTED, 0))
-            return "a card does not support cuMemHostRegister";
+            return CAUSE_CANNOT_REGISTER;
         if (!driver_attribute(card, CU_DEVICE_ATTRIBUTE_CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM, 0))
-            return "a card would see registered memory at another address";
+            return CAUSE_OTHER_ADDRESS;
     }
-    return NULL;
+    return CAUSE_NONE;
 }
 
 static CUresult register_pages(void *memory, size_t size, unsigned flags)
@@ -79,20 +79,20 @@ static CUresult try_one_page(void)
     return result;
 }
 
-static const char *why_not_served(unsigned flags, CUresult *result)
+static enum cause why_not_served(unsigned flags, CUresult *result)
 {
     if (flags & ~(unsigned)(CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP))
-        return "write-combined memory is left to the driver";
+        return CAUSE_WRITE_COMBINED;
     if (driver_unseen_calls()) /* cuMemFreeHost might be among them */
         return driver_unseen_calls();
     if (symbols_named("cuMemFreeHost").count > 1)
-        return "another library defines cuMemFreeHost, and may call the driver's past the shim";
+        return CAUSE_OTHER_FREE_HOST;
     if (host_debugger_attached())
-        return DEBUGGER_ATTACHED;
+        return CAUSE_DEBUGGER;
     if (!driver_symbol("cuMemHostRegister_v2") || !driver_symbol("cuMemHostUnregister"))
-        return "the driver has no cuMemHostRegister";
-    const char *why_not = why_cards_differ();
-    return why_not ? why_not : (*result = try_one_page()) ? "cuMemHostRegister failed" : NULL;
+        return CAUSE_NO_REGISTER_CALL;
+    enum cause why_not = why_cards_differ();
+    return why_not ? why_not : (*result = try_one_page()) ? CAUSE_REGISTER_FAILED : CAUSE_NONE;
 }
 
 /* Gives false if the driver's own call is to run. The two flags are the same bits in both calls. */
@@ -104,21 +104,19 @@ static bool serve(void **memory, size_t size, unsigned flags, CUresult *result)
     int64_t began = now_ns();
     void *pages = NULL;
     used = true; /* first, for a library that another thread is opening */
-    const char *why_not = why_not_served(flags, result);
+    enum cause why_not = why_not_served(flags, result);
     if (!why_not && !(why_not = huge_pages_map(size, &pages))) {
         *result = register_pages(pages, size, flags);
         bool listed = *result == CUDA_SUCCESS &&
                       blocks_add(&served, (struct block){(uintptr_t)pages, size, 0});
         if (!listed) {
-            why_not = *result ? "cuMemHostRegister failed"
-                              : "there are over 1024 large pinned allocations";
+            why_not = *result ? CAUSE_REGISTER_FAILED : CAUSE_MANY_ALLOCATIONS;
             if (*result == CUDA_SUCCESS)
                 unregister(pages);
             huge_pages_unmap(pages, size);
         }
     }
-    record_outcome(MECHANISM_PINNED, !why_not,
-                   why_not ? why_not : "large pinned memory came from huge pages");
+    record_outcome(MECHANISM_PINNED, !why_not, why_not ? why_not : CAUSE_HUGE_PAGES);
     errno = saved_errno;
     if (why_not) /* in a stream capture the error is the driver's too, and a second call would get
                     another */

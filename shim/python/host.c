@@ -280,10 +280,10 @@ FUNCTION(quit)
 FUNCTION(record)
 {
     const char *detail = NULL;
-    int stopped = 0;
+    const char *cause = NULL;
     double seconds = 0;
-    TAKE("ypd", &detail, &stopped, &seconds);
-    record_imports(stopped ? CAUSE_IMPORTS_STOPPED : CAUSE_IMPORTS_AHEAD, detail);
+    TAKE("syd", &cause, &detail, &seconds);
+    record_imports(cause_named(cause), detail);
     host.saved_ns = (int64_t)(seconds * 1e9);
     return NONE;
 }

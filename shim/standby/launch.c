@@ -116,7 +116,7 @@ static void find_stack(void)
     launch.argv = launch.envp - 1 - launch.argc;
 }
 
-static const char *why_not_by_profile(const struct start_plan *plan)
+static enum cause why_not_by_profile(const struct start_plan *plan)
 {
     return launch.is_python ? plan->why_no_template : plan->why_no_standby;
 }
@@ -141,7 +141,7 @@ bool launch_ask(const struct standby_calls *calls, bool is_python)
     const struct start_plan *plan = learning_plan();
     has_no_profile = why_not_by_profile(plan);
     if (has_no_profile)
-        return miss(CAUSE_NO_PROFILE_YET, why_not_by_profile(plan));
+        return miss(why_not_by_profile(plan), NULL);
 
     launch.job.asked_at = now_ns();
     file_start("/proc/self/status", launch.status, sizeof launch.status);

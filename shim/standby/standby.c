@@ -123,7 +123,7 @@ static bool start_driver(void)
 {
     if (learning_plan()->why_no_standby) {
         if (!launch.is_python)
-            standby_quit(CAUSE_NO_CONTEXT, learning_plan()->why_no_standby);
+            standby_quit(CAUSE_NO_CONTEXT, cause_text(learning_plan()->why_no_standby));
         return false;
     }
     if (driver_is_bound()) /* the program is linked with it, and its constructors have yet to run */
@@ -161,9 +161,9 @@ void standby_start(bool with_driver)
     learning_read_again();
     standby.cards = with_driver && start_driver() ? named_cards_wanted(true) : 0;
     for (card_set rest = standby.cards; rest; rest &= rest - 1) {
-        const char *why_not = cards_why_not(__builtin_ctzll(rest));
+        enum cause why_not = cards_why_not(__builtin_ctzll(rest));
         if (why_not && !launch.is_python)
-            standby_quit(CAUSE_NO_CONTEXT, why_not);
+            standby_quit(CAUSE_NO_CONTEXT, cause_text(why_not));
         standby.cards = why_not ? 0 : standby.cards;
     }
 

@@ -23,7 +23,7 @@ bool deferral_under_way(void)
     return attempt != NULL;
 }
 
-static bool skip(const char *reason)
+static bool skip(enum cause reason)
 {
     record_outcome(MECHANISM_DEFER, false, reason);
     return false;
@@ -33,15 +33,15 @@ static bool refuses(int card, const void *caller)
 {
     if (!attempt || card != attempt->card || !driver_started_here() || cards_is_done(card))
         return false;
-    const char *why_not = cards_why_not(card);
+    enum cause why_not = cards_why_not(card);
     if (why_not)
         return skip(why_not);
     if (object_named("libcupti").path)
-        return skip("CUPTI is loaded, whose subscriber would see cudaSetDevice fail");
+        return skip(CAUSE_CUPTI);
     CUdevice current = -1;
     if (driver.cuCtxGetDevice(&current) != CUDA_SUCCESS || current != card ||
         driver.cuCtxGetCurrent(&attempt->context) != CUDA_SUCCESS)
-        return skip("the runtime selects cards in a way that the shim does not know");
+        return skip(CAUSE_UNKNOWN_RUNTIME);
     attempt->refused = caller;
     return true;
 }
@@ -64,14 +64,14 @@ static bool may_defer(const union runtime *runtime)
         return false;
     for (int i = 0; i < RUNTIME_FUNCTIONS; i++)
         if (!runtime->functions[i])
-            return skip("the runtime lacks a function that deferral needs");
+            return skip(CAUSE_RUNTIME_LACKS_FUNCTION);
     /* Clearing the refusal's error would clear this one too. */
     if (runtime->peek_at_last_error() != 0)
-        return skip("an error was pending at cudaSetDevice");
+        return skip(CAUSE_ERROR_PENDING);
     CUcontext current = NULL;
     if (driver_started_here() && driver.cuCtxGetCurrent(&current) == CUDA_SUCCESS && current &&
         !cards_is_primary(current))
-        return skip("cudaSetDevice met a context that is not a known primary one");
+        return skip(CAUSE_UNKNOWN_CONTEXT);
     return true;
 }
 
@@ -89,7 +89,7 @@ static int select_card(const union runtime *runtime, int card)
     if (!cards_start(card, this.refused))
         return runtime->set_device(card);
     driver.cuCtxSetCurrent(this.context);
-    record_outcome(MECHANISM_DEFER, true, "cudaSetDevice returned before the context was made");
+    record_outcome(MECHANISM_DEFER, true, CAUSE_DEFERRED);
     log_debug("cudaSetDevice(%d) deferred", card);
     return 0;
 }

@@ -38,17 +38,17 @@ static struct card_choice choice_now(void)
     return (struct card_choice){getenv("CUDA_VISIBLE_DEVICES"), getenv("CUDA_DEVICE_ORDER")};
 }
 
-static const char *why_process_is_unfit(void)
+static enum cause why_process_is_unfit(void)
 {
     if (host_limits_address_space())
-        return ADDRESS_SPACE_LIMITED;
+        return CAUSE_ADDRESS_SPACE_LIMIT;
     if (hides_every_card(choice_now().visible))
-        return "CUDA_VISIBLE_DEVICES hides every card";
+        return CAUSE_CARDS_HIDDEN;
     if (driver_started_here())
-        return "a library's constructor has started the driver already";
+        return CAUSE_DRIVER_STARTED_ALREADY;
     for (int standard = 0; standard <= STDERR_FILENO; standard++)
         if (fcntl(standard, F_GETFD) < 0)
-            return "a standard descriptor is closed, and the driver would take its number";
+            return CAUSE_DESCRIPTOR_CLOSED;
     return symbols_why_dlsym_is_unseen();
 }
 
@@ -68,7 +68,7 @@ static bool shows_cuda(const struct object *program)
 bool early_is_wanted(const struct object *program)
 {
     bool by_profile = setting_follows_level(settings(), "GPUFAST_EARLY");
-    const char *why_not = by_profile ? learning_plan()->why_no_early : NULL;
+    enum cause why_not = by_profile ? learning_plan()->why_no_early : CAUSE_NONE;
     if (!by_profile && !settings()->early)
         return false;
     const char *parent = getenv(LAUNCHER_VARIABLE);
@@ -76,7 +76,7 @@ bool early_is_wanted(const struct object *program)
         why_not = why_no_early_start(
             settings(), &(struct early_facts){own_names(), !by_profile && shows_cuda(program),
                                               parent && strtol(parent, NULL, 10) == getppid(),
-                                              host_debugger_attached(), NULL});
+                                              host_debugger_attached(), CAUSE_NONE});
     if (!why_not)
         why_not = why_process_is_unfit();
     record_outcome(MECHANISM_EARLY, false, why_not);
@@ -104,7 +104,7 @@ bool early_start_driver(void)
         timing_note_init(now_ns() - began);
     }
     record_outcome(MECHANISM_EARLY, driver_started,
-                   driver_started ? "the driver started before main" : "the driver did not start");
+                   driver_started ? CAUSE_STARTED_EARLY : CAUSE_START_FAILED);
     return driver_started;
 }
 
@@ -160,7 +160,7 @@ static void renew_driver(void)
 {
     renewed = driver_replace() || renewed;
     record_forget(MECHANISM_EARLY);
-    record_outcome(MECHANISM_EARLY, false, "this forked child needed its own copy of the driver");
+    record_outcome(MECHANISM_EARLY, false, CAUSE_FORKED_CHILD);
     if (!renewed)
         log_warning("CUDA cannot work in this forked child: an early start started the driver in "
                     "its parent, and "

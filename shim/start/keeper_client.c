@@ -46,17 +46,17 @@ char *helper_path(void)
     return found ? path : NULL;
 }
 
-static const char *why_no_keeper(int leader)
+static enum cause why_no_keeper(int leader)
 {
     if (leader == getpid())
-        return "the job or its step ends with this program";
+        return CAUSE_JOB_ENDS;
     if (host_debugger_attached())
-        return DEBUGGER_ATTACHED;
+        return CAUSE_DEBUGGER;
     if (driver_under_mps())
-        return "the MPS server keeps the driver up already";
+        return CAUSE_MPS_KEEPS_DRIVER;
     if (host_orphans_unsafe(false))
-        return "no process would reap the keeper";
-    return helper_path() ? NULL : "gpufast-helper is not beside the library";
+        return CAUSE_KEEPER_NOT_REAPED;
+    return helper_path() ? CAUSE_NONE : CAUSE_NO_HELPER;
 }
 
 struct keeper_plan keeper_renew(bool in_batch)
@@ -71,15 +71,14 @@ struct keeper_plan keeper_renew(bool in_batch)
         !in_batch && (!getenv(BATCH_VARIABLE) || setting_is_given(settings(), "GPUFAST_KEEP"));
     int64_t idle_ms = own ? keeper_time_ms(settings(), job_id()) : 0;
     if (plan.running) {
-        record_outcome(MECHANISM_KEEP, true, "a keeper was running");
+        record_outcome(MECHANISM_KEEP, true, CAUSE_KEEPER_RAN);
     } else if (idle_ms) {
         plan.leader = job_leader();
-        const char *why_not = why_no_keeper(plan.leader);
+        enum cause why_not = why_no_keeper(plan.leader);
         plan.idle_ms = why_not ? 0 : idle_ms;
         record_outcome(MECHANISM_KEEP, false, why_not);
     } else if (own && keeper_time_ms(settings(), false)) {
-        record_outcome(MECHANISM_KEEP, false,
-                       "a scheduler would wait for a keeper; gpufast batch holds one in a job");
+        record_outcome(MECHANISM_KEEP, false, CAUSE_SCHEDULER_WAITS);
     }
     return plan;
 }
@@ -122,12 +121,9 @@ void keeper_leave(struct keeper_plan plan, bool helper_stays)
         return;
     if (!helper_stays && settings()->level == LEVEL_DEFAULT &&
         !setting_is_given(settings(), "GPUFAST_KEEP")) {
-        record_outcome(MECHANISM_KEEP, false,
-                       "there was no hand-off, whose helper would stay as the keeper");
+        record_outcome(MECHANISM_KEEP, false, CAUSE_NO_HAND_OFF);
         return;
     }
     bool stays = helper_stays || keeper_spawn_helper(plan, "keep", NULL, &(struct orphan){0});
-    record_outcome(MECHANISM_KEEP, stays,
-                   stays ? "a keeper stays for the next program"
-                         : "the keeper could not be started");
+    record_outcome(MECHANISM_KEEP, stays, stays ? CAUSE_KEEPER_STAYS : CAUSE_KEEPER_FAILED);
 }

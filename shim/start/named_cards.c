@@ -41,8 +41,7 @@ static card_set likely_cards(bool early, int card_count)
     if (shared)
         return shared;
     if (early && usage_may_create_contexts())
-        record_outcome(MECHANISM_CARDS, false,
-                       "the program may make its own context with cuCtxCreate");
+        record_outcome(MECHANISM_CARDS, false, CAUSE_MAY_CREATE_CONTEXT);
     /* Without a word from the user, no rank but the first may put a context on the first card. */
     return early && !usage_may_create_contexts() && (job_local_rank() <= 0 || card_count == 1)
                ? card_bit(0)
@@ -53,7 +52,7 @@ static card_set card_of_rank(int card_count)
 {
     if (job_local_rank() >= 0 || card_count == 1)
         return card_bit(card_count == 1 ? 0 : job_local_rank() % card_count);
-    record_outcome(MECHANISM_CARDS, false, "no launcher gave a local rank");
+    record_outcome(MECHANISM_CARDS, false, CAUSE_NO_LOCAL_RANK);
     return 0;
 }
 
@@ -80,9 +79,8 @@ card_set named_cards_wanted(bool early)
 void named_cards_start(card_set cards)
 {
     for (; cards; cards &= cards - 1) {
-        const char *why_not = cards_why_not(__builtin_ctzll(cards));
+        enum cause why_not = cards_why_not(__builtin_ctzll(cards));
         bool started = !why_not && cards_guess(__builtin_ctzll(cards));
-        record_outcome(MECHANISM_CARDS, started,
-                       started ? "contexts were started with the driver" : why_not);
+        record_outcome(MECHANISM_CARDS, started, started ? CAUSE_CONTEXTS_STARTED : why_not);
     }
 }

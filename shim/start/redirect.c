@@ -54,7 +54,7 @@ static unsigned char *make_trampolines(unsigned char *const entries[], const siz
     return NULL;
 }
 
-static const char *patch(const struct object *program, const struct static_runtime *found)
+static enum cause patch(const struct object *program, const struct static_runtime *found)
 {
     unsigned char *entries[RUNTIME_HOOKED];
     for (size_t i = 0; i < RUNTIME_FUNCTIONS; i++)
@@ -62,7 +62,7 @@ static const char *patch(const struct object *program, const struct static_runti
     for (size_t i = 0; i < RUNTIME_HOOKED; i++) {
         entries[i] = runtime.functions[i];
         if (prologue_length(entries[i]) != found->prologues[i])
-            return "something else has changed the runtime's code";
+            return CAUSE_RUNTIME_CHANGED;
     }
     unsigned char *trampolines = make_trampolines(entries, found->prologues);
     bool writable = trampolines != NULL;
@@ -76,7 +76,7 @@ static const char *patch(const struct object *program, const struct static_runti
     }
     for (size_t i = 0; i < RUNTIME_HOOKED; i++)
         protect(entries[i], PROT_READ | PROT_EXEC);
-    return writable ? NULL : "the system refused to make the runtime's code writable (mprotect)";
+    return writable ? CAUSE_NONE : CAUSE_MPROTECT_REFUSED;
 }
 
 /* /proc/self/exe is the loader itself when a program is started as "ld.so program". */
@@ -100,9 +100,8 @@ void redirect_static_runtime(const struct object *program)
     if (!found.present)
         return;
 
-    const char *why_not = why_no_redirect(settings(), &found, host_debugger_attached());
+    enum cause why_not = why_no_redirect(settings(), &found, host_debugger_attached());
     if (!why_not)
         why_not = patch(program, &found);
-    record_outcome(MECHANISM_REDIRECT, !why_not,
-                   why_not ? why_not : "the static runtime's entries lead to the shim");
+    record_outcome(MECHANISM_REDIRECT, !why_not, why_not ? why_not : CAUSE_REDIRECTED);
 }

@@ -64,7 +64,7 @@ static CUresult created(CUresult result, const CUcontext *context, CUdevice card
 {
     creation_ends(card, began, result);
     if (result == CUDA_SUCCESS && !replace_own(NULL, *context))
-        driver_note_unseen_calls("the program made more than 64 contexts");
+        driver_note_unseen_calls(CAUSE_MANY_CONTEXTS);
     return result;
 }
 

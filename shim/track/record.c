@@ -7,48 +7,48 @@ const char *const MECHANISM_NAMES[MECHANISM_COUNT] = {"redirect", "defer",   "ca
                                                       "early",    "keep",    "sync",   "profile",
                                                       "queues",   "standby", "pinned", "imports"};
 
-static const char *_Atomic reasons[MECHANISM_COUNT][2];
+static struct {
+    _Atomic enum cause causes[MECHANISM_COUNT][2];
+    char of_standby[256];
+    char of_imports[256];
+} record;
 
-void record_outcome(enum mechanism mechanism, bool applied, const char *reason)
+void record_outcome(enum mechanism mechanism, bool applied, enum cause cause)
 {
-    const char *none = NULL;
-    atomic_compare_exchange_strong(&reasons[mechanism][applied], &none, reason);
+    atomic_compare_exchange_strong(&record.causes[mechanism][applied], &(enum cause){0}, cause);
 }
-
-static enum cause cause_of_standby;
-static const char *detail_of_standby = "";
 
 void record_standby(enum cause cause, const char *detail)
 {
-    static char text[400];
-    snprintf(text, sizeof text, "%s%s%s", cause_text(cause), detail && *detail ? ": " : "",
-             detail ? detail : "");
-    cause_of_standby = cause;
-    detail_of_standby = detail && *detail ? text + strlen(cause_text(cause)) + strlen(": ") : "";
+    snprintf(record.of_standby, sizeof record.of_standby, "%s", detail ? detail : "");
     record_forget(MECHANISM_STANDBY);
-    record_outcome(MECHANISM_STANDBY, cause == CAUSE_SERVED, text);
+    record_outcome(MECHANISM_STANDBY, cause == CAUSE_SERVED, cause);
 }
 
 void record_imports(enum cause cause, const char *detail)
 {
-    static char text[400];
-    snprintf(text, sizeof text, "%s: %s", cause_text(cause), detail);
-    record_outcome(MECHANISM_IMPORTS, cause == CAUSE_IMPORTS_AHEAD, text);
-}
-
-enum cause standby_cause(const char **detail)
-{
-    *detail = detail_of_standby;
-    return cause_of_standby;
+    snprintf(record.of_imports, sizeof record.of_imports, "%s", detail);
+    record_outcome(MECHANISM_IMPORTS, cause == CAUSE_IMPORTS_AHEAD, cause);
 }
 
 void record_forget(enum mechanism mechanism)
 {
-    reasons[mechanism][false] = reasons[mechanism][true] = NULL;
+    record.causes[mechanism][false] = record.causes[mechanism][true] = CAUSE_NONE;
 }
 
 struct outcome outcome_of(enum mechanism mechanism)
 {
-    bool applied = reasons[mechanism][true] != NULL;
-    return (struct outcome){applied, reasons[mechanism][applied]};
+    bool applied = record.causes[mechanism][true];
+    return (struct outcome){applied, record.causes[mechanism][applied],
+                            mechanism == MECHANISM_STANDBY   ? record.of_standby
+                            : mechanism == MECHANISM_IMPORTS ? record.of_imports
+                                                             : ""};
+}
+
+const char *outcome_text(struct outcome outcome)
+{
+    static char text[400];
+    snprintf(text, sizeof text, "%s%s%s", cause_text(outcome.cause), *outcome.detail ? ": " : "",
+             outcome.detail);
+    return text;
 }

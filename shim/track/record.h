@@ -22,19 +22,23 @@ enum mechanism {
 
 struct outcome {
     bool applied;
-    const char *reason; /* a literal; NULL while the mechanism has had no occasion */
+    enum cause cause;   /* CAUSE_NONE while the mechanism has had no occasion */
+    const char *detail; /* or "" */
 };
 
 extern const char *const MECHANISM_NAMES[MECHANISM_COUNT];
 
-/* The first reason to skip stands, until the mechanism is applied once. */
-void record_outcome(enum mechanism mechanism, bool applied, const char *reason);
-/* The same for the standby, with a detail or NULL. The last stands. */
+/* The first cause to skip stands, until the mechanism is applied once. */
+void record_outcome(enum mechanism mechanism, bool applied, enum cause cause);
+
+/* For these two the last stands. `detail` may be NULL. */
 void record_standby(enum cause cause, const char *detail);
 void record_imports(enum cause cause, const char *detail);
-enum cause standby_cause(const char **detail);
 
 void record_forget(enum mechanism mechanism);
 struct outcome outcome_of(enum mechanism mechanism);
+
+/* The cause's sentence, and the detail after it. The next call overwrites it. */
+const char *outcome_text(struct outcome outcome);
 
 #endif

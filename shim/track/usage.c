@@ -131,7 +131,7 @@ struct profile usage_now(void)
         .own_contexts = usage.own_contexts,
         .asks_free_memory = usage.asks_free_memory,
         .needs_own_process = usage.needs_own_process || has_left_group(),
-        .unseen_calls = driver_unseen_calls() != NULL,
+        .unseen_calls = driver_unseen_calls() != CAUSE_NONE,
     };
     streams_describe(&run);
     prelude_describe(&run, usage.driver_version);

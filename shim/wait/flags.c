@@ -9,7 +9,7 @@
 static unsigned overruled(int card, unsigned flags)
 {
     if (sync_policy_of(settings(), card) != SYNC_APP)
-        record_outcome(MECHANISM_SYNC, true, "GPUFAST_SYNC chose how the host waits");
+        record_outcome(MECHANISM_SYNC, true, CAUSE_SYNC_CHOSEN);
     return sync_context_flags(settings(), card, flags);
 }
 

@@ -16,7 +16,7 @@ stock() { (unset LD_PRELOAD && "$@"); }
 
 # Both of its streams, without the shim's summary, and its status. The summary goes to `err`.
 outcome() {
-    local status=0
+    status=0
     "$@" >out 2>err </dev/null || status=$?
     cat out && { grep -v '^gpufast\[' err || true; } && echo "status $status"
 }

@@ -2,8 +2,10 @@
 
 #include "common/elf/static_runtime.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 static const struct {
     unsigned char code[MAX_PROLOGUE];
@@ -26,8 +28,10 @@ TABLE_TEST(only_movable_instructions_are_a_prologue, ROWS(PROLOGUES))
 TABLE_TEST(damaged_files_are_read_within_their_bounds, 2)
 {
     size_t size = 0;
-    run("cp $BUILD/sim/%s sample", _i ? "stripped" : "static");
-    const char *sound = read_file("sample", &size);
+    static char sound[1 << 21];
+    ck_assert_int_eq(chdir(getenv("BUILD")), 0);
+    size = (size_t)read(open(_i ? "sim/stripped" : "sim/static", O_RDONLY), sound, sizeof sound);
+    ck_assert_uint_lt(size, sizeof sound);
     size_t room = (size + 4095) / 4096 * 4096;
     char *pages = mmap(NULL, room + 4096, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     ck_assert_int_eq(mprotect(pages, room, PROT_READ | PROT_WRITE), 0);

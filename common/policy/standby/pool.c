@@ -243,6 +243,9 @@ void pool_standby_parked(struct pool *pool, int standby, const struct message *p
         return;
     which->state = STANDBY_PARKED;
     series->standby_bytes = parked->bytes;
+    for (card_set rest = which->cards; rest && which->state == STANDBY_PARKED; rest &= rest - 1)
+        if (pool->cards[__builtin_ctzll(rest)].yielded) /* while it was being offered a job */
+            end_standby(pool, standby);
     if (parked->cause == CAUSE_STALE || (parked->cause && ++series->refusals >= MOST_REFUSALS))
         replace_template(pool, which->series, parked->cause);
 }

@@ -174,11 +174,9 @@ void *symbol_after_shim(void *_Atomic *cache, const char *name)
     return *cache;
 }
 
-const char *symbols_why_dlsym_is_unseen(void)
+enum cause symbols_why_dlsym_is_unseen(void)
 {
-    return object_is_shim(symbols_named("dlsym").first)
-               ? NULL
-               : "another library's dlsym comes before the shim's";
+    return object_is_shim(symbols_named("dlsym").first) ? CAUSE_NONE : CAUSE_OTHER_DLSYM;
 }
 
 void object_each_slot(const struct object *object, void (*visit)(const struct slot *slot))

@@ -3,6 +3,7 @@
 #ifndef GPUFAST_SHIM_CORE_LOADED_SYMBOLS_H
 #define GPUFAST_SHIM_CORE_LOADED_SYMBOLS_H
 
+#include "common/causes.h"
 #include "shim/core/loaded/objects.h"
 
 /* A number, or the address of a table, from the dynamic section. 0 or NULL if it has none. */
@@ -38,8 +39,8 @@ struct definitions symbols_named(const char *name);
 /* That function, remembered in `*cache`. */
 void *symbol_after_shim(void *_Atomic *cache, const char *name);
 
-/* Why the program's dlsym calls may not reach the shim, or NULL. */
-const char *symbols_why_dlsym_is_unseen(void);
+/* Why the program's dlsym calls may not reach the shim, or CAUSE_NONE. */
+enum cause symbols_why_dlsym_is_unseen(void);
 
 /* Calls `visit` for each word that the loader fills with another object's symbol. `lazy` says that
  * it has yet to: the slot still leads to the object's own PLT. */

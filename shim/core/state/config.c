@@ -13,7 +13,7 @@
 
 static struct settings current;
 static _Atomic bool was_read;
-static const char *exclusion;
+static enum cause exclusion;
 
 struct program_names own_names(void)
 {
@@ -33,7 +33,7 @@ static void read_current(void)
     /* With the module loaded, the command itself is preloaded too, and must stay a plain client. */
     if (!current.enabled || strcmp(program_invocation_short_name, "gpufast") == 0 ||
         file_beside_library(SITE_OFF_FILE, F_OK, path, sizeof path)) {
-        exclusion = NULL;
+        exclusion = CAUSE_NONE;
         current.enabled = false;
     }
     current.enabled &= !exclusion;
@@ -41,7 +41,7 @@ static void read_current(void)
     errno = saved_errno;
 }
 
-const char *settings_exclusion(void)
+enum cause settings_exclusion(void)
 {
     settings();
     return exclusion;

@@ -37,7 +37,8 @@ void log_exclusion(void)
 {
     static atomic_flag told = ATOMIC_FLAG_INIT;
     if (settings_exclusion() && !atomic_flag_test_and_set(&told))
-        log_summary("%s: the shim is off: %s", program_invocation_short_name, settings_exclusion());
+        log_summary("%s: the shim is off: %s", program_invocation_short_name,
+                    cause_text(settings_exclusion()));
 }
 
 void log_absent_cards(const char *setting, card_set named, int card_count)

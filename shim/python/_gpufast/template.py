@@ -25,12 +25,13 @@ CAUSE_FORMAT = "gpufast-cause 1"
 COLLECTOR_SHARE, EXIT_SHARE = 0.1, 0.15
 
 
-def leave_cause(text: str) -> None:
-    replace_file(host.files()[1], f"{CAUSE_FORMAT}\n{text}\n")
+def leave_cause(name: str, detail: str) -> None:
+    """For gpufast doctor."""
+    replace_file(host.files()[1], f"{CAUSE_FORMAT}\n{name} {detail}\n")
 
 
 def decline(why: str) -> NoReturn:
-    leave_cause(why)
+    leave_cause("python-unfit", why)
     host.quit("python-unfit", os.fsencode(why))
 
 
@@ -156,9 +157,12 @@ class Template:
     def has_news(self) -> bool:
         return signature(os.fsdecode(host.files()[0])) != self.learned_at
 
-    def cause(self, scan: Scan) -> str:
+    def cause(self, scan: Scan) -> tuple[str, str]:
+        """Its name in causes.def, and the detail."""
         left = scan.imports_left(True) if scan.stop else []
-        return self.stop or (f"{scan.stop} comes before the import of {left[0]}" if left else self.why_no_fork)
+        if self.stop or left:
+            return "imports-stopped", self.stop or f"{scan.stop} comes before the import of {left[0]}"
+        return "imports-ahead", self.why_no_fork or f"{len(sys.modules) - len(STARTED_WITH)} modules"
 
     def run(self) -> None:
         """Returns in each new standby."""
@@ -168,7 +172,7 @@ class Template:
             self.advance([Step(f"import {name}", "GPUFAST_IMPORTS", "__main__") for name in named])
         while True:
             self.advance(self.later_steps())
-            leave_cause(self.cause(self.scan))
+            leave_cause(*self.cause(self.scan))
             if host.serve(self.has_news):
                 return
 
@@ -216,9 +220,8 @@ class Template:
         observer = self.observer
         self.freezer.must_thaw |= observer.has_exit_functions
         share = 1 + COLLECTOR_SHARE + (0 if self.freezer.must_thaw else EXIT_SHARE)
-        cause = self.cause(scan)
-        summary = cause or f"{len(sys.modules) - len(STARTED_WITH)} modules"
-        host.record(os.fsencode(summary), bool(cause) and cause != self.why_no_fork, observer.seconds * share)
+        cause, detail = self.cause(scan)
+        host.record(cause, os.fsencode(detail), observer.seconds * share)
         observer.command_line.take(arguments)
         if logging := sys.modules.get("logging"):  # for %(relativeCreated)d
             setattr(logging, "_startTime", time.time_ns() if type(logging._startTime) is int else time.time())

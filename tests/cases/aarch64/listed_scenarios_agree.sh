@@ -1,0 +1,14 @@
+#!/bin/bash
+. "$(dirname "$0")/../lib.sh"
+
+export SIM_CONTEXT_MS=10 SIM_CARDS=2
+agrees() {
+    local stock
+    emulated "" "$program" "$@"
+    stock=$(<out)$status
+    [[ $status != 2 && ($status -lt 124 || $* == *kill:*) ]] || fail "without the shim it gave $status"
+    emulated shim "$program" "$@"
+    equal "$(<out)$status" "$stock"
+}
+program=shared each_scenario agrees
+program=static GPUFAST_EXIT=reset each_scenario agrees

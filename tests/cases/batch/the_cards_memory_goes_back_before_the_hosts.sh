@@ -1,0 +1,14 @@
+#!/bin/bash
+. "$(dirname "$0")/../lib.sh"
+
+job_that
+in_batch --idle 2s <<'END'
+warm ./job
+held() { gpufast status --json | jq -e ".held | $1" >/dev/null; }
+until_true held '.card_bytes == 0'
+held '.host_bytes > 0'
+served ./job
+until_true held '.host_bytes == 0'
+END
+run gpufast batch --idle 0 true
+status_is 2

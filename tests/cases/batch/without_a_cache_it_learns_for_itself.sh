@@ -1,0 +1,5 @@
+#!/bin/bash
+. "$(dirname "$0")/../lib.sh"
+
+run XDG_CACHE_HOME=/dev/null gpufast batch sh -c 'static launch; static launch'
+has calls "queues 3,"

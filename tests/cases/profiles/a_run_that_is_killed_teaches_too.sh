@@ -1,0 +1,7 @@
+#!/bin/bash
+. "$(dirname "$0")/../lib.sh"
+
+fast static launch
+fast static streams:4 kill:9 || true
+fast static launch
+equal "$(queues)" "7 1"
