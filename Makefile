@@ -5,6 +5,7 @@
 # make dist       a source tarball
 # make check      the tests that need no GPU; TEST=name runs one test or one file
 # make coverage   the same, and the share of lines that they run
+# make mutate     plants faults, and lists those that no test catches
 # make check-gpu  the tests on a real card
 # make bench      the benchmark
 # make lint       formatting, static analysis and the direction of includes
@@ -69,7 +70,7 @@ $(PYTHON_SOURCES): $(sort $(wildcard shim/python/_gpufast/*.py))
 $(call objects_of,shim/python/host.c): $(PYTHON_SOURCES)
 
 # A sanitizer's runtime calls dlsym before it is ready for instrumented code.
-$(call objects_of,shim/interpose/loader.c shim/interpose/runtime.c $(call sources_in,shim/core/loaded) \
+$(call objects_of,shim/interpose/loader.c $(call sources_in,shim/core/loaded) \
     shim/core/driver.c shim/interpose/bindings.c shim/wait/opencl.c shim/python/watch.c): override SANITIZE =
 
 $(COMMON): $(call objects_of,$(call sources_in,common))

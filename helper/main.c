@@ -19,7 +19,7 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-enum { PATIENCE_MS = 10000, LINGER_MS = 20 };
+enum { TIMEOUT_MS = 10000, LINGER_MS = 20 };
 
 /* Reaped, or a zombie whose other threads have all ended. */
 static bool is_gone(int status_file)
@@ -61,7 +61,7 @@ int main(int argc, char **argv)
         continue;
     /* The pipe closes early in the program's death. Its mappings of the driver go later, and if
      * this process had left by then, they would be the last close after all. */
-    for (int ms = 0; ms < PATIENCE_MS && !is_gone(status_file); ms++)
+    for (int ms = 0; ms < TIMEOUT_MS && !is_gone(status_file); ms++)
         usleep(1000);
     int status = 0;
     if (argc == 6 && keeping_in(argv + 3, true).idle_ms)

@@ -11,7 +11,7 @@ for word; do
 done
 
 packages=(gcc libc6-dev make pkg-config libjansson-dev)
-wants tests && packages+=(check gcovr bear musl-tools g++ gfortran cmake parallel zsh jq git strace procps binutils gdb valgrind python3 python3-numpy python3-venv man-db tcl
+wants tests && packages+=(check gcovr bear musl-tools g++ gfortran cmake parallel zsh jq git strace procps binutils gdb valgrind python3 python3-numpy bubblewrap python3-venv man-db tcl
     libjemalloc2 libfaketime ocl-icd-opencl-dev pocl-opencl-icd openmpi-bin libopenmpi-dev
     gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user)
 wants tests && [ ! -e /usr/lib/modulecmd.tcl ] && packages+=(lmod) # the two packages conflict

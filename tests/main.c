@@ -63,10 +63,7 @@ static void run_job(const struct job *job)
     tcase_add_loop_test(tests, *job->test, job->row, job->row + 1);
     suite_add_tcase(suite, tests);
     SRunner *runner = srunner_create(suite);
-    int64_t began = now_ns();
     srunner_run_all(runner, CK_SILENT);
-    if (getenv("SHOW_TIMES"))
-        printf("%7.0f ms %s\n", to_ms(now_ns() - began), job->name), fflush(stdout);
     if (srunner_ntests_failed(runner)) {
         TestResult *failure = *srunner_failures(runner);
         printf("FAIL: %s, at %s:%d: %s\n", job->name, tr_lfile(failure), tr_lno(failure),

@@ -4,7 +4,7 @@ include tests/lint.mk
 
 # The parts that the tests call directly.
 TESTED := $(call objects_of,shim/wait/pacer.c cli/util/cli.c cli/bench/measure/stats.c \
-    cli/bench/measure/digest.c cli/bench/measure/timings.c cli/util/text.c) $(COMMON)
+    cli/bench/measure/digest.c cli/util/text.c) $(COMMON)
 TEST_OBJECTS := $(call objects_of,$(wildcard tests/*.c tests/*/test_*.c))
 SANITIZERS := address thread
 comma := ,
@@ -14,7 +14,7 @@ $(BUILD)/obj/tests/%.o: OBJECT_FLAGS = -iquote tests $(JANSSON_CFLAGS) $$(pkg-co
 $(BUILD)/run-tests: $(TEST_OBJECTS) $(TESTED)
 	$(CC) $(COVERAGE) $(LDFLAGS) $^ -o $@ $$(pkg-config --libs check) $(JANSSON_LIBS)
 
-.PHONY: check coverage test-programs $(SANITIZERS) aarch64 check-release check-packages check-slurm soak bench
+.PHONY: check coverage mutate fixtures test-programs $(SANITIZERS) aarch64 check-release check-packages check-slurm soak bench
 $(SANITIZERS):
 	@$(MAKE) --no-print-directory COVERAGE= BUILD=$(BUILD)/$@ SANITIZE=-fsanitize=$@ core-fixtures \
 	    $(if $(filter address,$@),all SANITIZE=-fsanitize=address$(comma)undefined)
@@ -23,7 +23,8 @@ aarch64:
 	@! command -v $@-linux-gnu-gcc >/dev/null || $(MAKE) --no-print-directory COVERAGE= BUILD=$(BUILD)/$@ \
 	    CC=$@-linux-gnu-gcc core-fixtures $(BUILD)/$@/sim/prober
 
-test-programs: all $(FIXTURES) $(SANITIZERS) aarch64 $(BUILD)/run-tests
+fixtures: $(FIXTURES)
+test-programs: all fixtures $(SANITIZERS) aarch64 $(BUILD)/run-tests
 check: test-programs
 	HEADERS=$(abspath $(CUDA_INCLUDE)) $(BUILD)/run-tests $(BUILD) $(TEST)
 
@@ -32,6 +33,9 @@ coverage:
 	find $(BUILD)/coverage -name '*.gcda' -delete 2>/dev/null || true
 	-$(MAKE) BUILD=$(BUILD)/coverage COVERAGE='--coverage -fprofile-update=atomic' check
 	gcovr --gcov-ignore-parse-errors --filter '(shim|common|helper|cli)/' $(BUILD)/coverage/obj
+
+mutate:
+	CUDA_HOME=$(CUDA_HOME) HEADERS=$(abspath $(CUDA_INCLUDE)) scripts/mutate.py $(MUTATE)
 
 compile_commands.json: FORCE
 	bear --output $@ -- $(MAKE) -B all $(BUILD)/run-tests $(FIXTURES)

@@ -2,7 +2,7 @@
 
 #include "cli/batch/server.h"
 #include "cli/probe/preload.h"
-#include "cli/util/output_file.h"
+#include "cli/util/cli.h"
 #include "common/batch/batch.h"
 #include "common/profile/profile.h"
 #include "common/system/host.h"

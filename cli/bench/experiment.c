@@ -3,7 +3,7 @@
 #include "cli/batch/service.h"
 #include "cli/probe/node.h"
 #include "cli/probe/preload.h"
-#include "cli/util/output_file.h"
+#include "cli/util/cli.h"
 #include "cli/util/terminal.h"
 #include "cli/util/text.h"
 #include "common/batch/batch.h"

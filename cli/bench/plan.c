@@ -76,11 +76,11 @@ static void take_unit(const char *unit)
 /* An empty pipe is what many job runners give every command, so only one with data counts. */
 static bool input_is_waiting(void)
 {
-    enum { PATIENCE_MS = 50 };
+    enum { TIMEOUT_MS = 50 };
     struct stat status;
     struct pollfd input = {STDIN_FILENO, POLLIN, 0};
     return fstat(STDIN_FILENO, &status) == 0 &&
-           (S_ISFIFO(status.st_mode) ? poll(&input, 1, PATIENCE_MS) > 0 && (input.revents & POLLIN)
+           (S_ISFIFO(status.st_mode) ? poll(&input, 1, TIMEOUT_MS) > 0 && (input.revents & POLLIN)
                                      : S_ISREG(status.st_mode) && status.st_size > 0);
 }
 

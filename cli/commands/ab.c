@@ -2,7 +2,7 @@
 #include "cli/bench/present.h"
 #include "cli/commands/commands.h"
 #include "cli/probe/preload.h"
-#include "cli/util/output_file.h"
+#include "cli/util/cli.h"
 #include "common/settings/settings.h"
 
 #include <ctype.h>

@@ -18,7 +18,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { PATIENCE_MS = 60000, STATUS_NOT_RUNNING = 3 };
+enum { TIMEOUT_MS = 60000, STATUS_NOT_RUNNING = 3 };
 
 static const struct choice CHOICES[] = {
     {'d', "detach", NULL, "go to the background once the driver is up"},
@@ -106,7 +106,7 @@ static void stop(struct keeper keeper, bool all)
         quit(STATUS_FAULT, "cannot stop the keeper: %s",
              keeper.pid < 0 ? "it runs in another container" : strerror(errno));
     for (int ms = 0; process_is_alive(keeper.pid); ms++)
-        if (usleep(1000) == 0 && ms > PATIENCE_MS)
+        if (usleep(1000) == 0 && ms > TIMEOUT_MS)
             quit(STATUS_FAULT, "the keeper (pid %d) does not end", keeper.pid);
     /* A job script's last program has just left a helper, and Slurm would wait a second for it. */
     for (int64_t began = now_ns();
@@ -126,7 +126,7 @@ static int detach(int64_t idle_ms)
         exit(keeper_run((struct keeping){.idle_ms = idle_ms, .leader = task}));
     }
     bool child_lives = true;
-    for (int ms = 0; ms < PATIENCE_MS; ms++, usleep(1000)) {
+    for (int ms = 0; ms < TIMEOUT_MS; ms++, usleep(1000)) {
         int status = 0;
         child_lives = child_lives && waitpid(child, &status, WNOHANG) == 0;
         int ready = holder(KEEPER_READY);

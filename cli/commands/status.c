@@ -10,7 +10,7 @@
 #include <getopt.h>
 #include <unistd.h>
 
-enum { OUTPUT_FORMAT = 1, STATUS_NO_BATCH = 3, PATIENCE_MS = 30000 };
+enum { OUTPUT_FORMAT = 1, STATUS_NO_BATCH = 3, TIMEOUT_MS = 30000 };
 
 static const struct choice CHOICES[] = {
     {'J', "json", NULL, "print JSON"},
@@ -33,7 +33,7 @@ static struct message ask_server(enum message_kind kind, uint64_t program)
     struct message message = {kind, .request.program = program};
     if (access(batch_path(BATCH_SOCKET, path) ? path : "", F_OK) != 0)
         return (struct message){0};
-    if (!batch_request(&message, PATIENCE_MS))
+    if (!batch_request(&message, TIMEOUT_MS))
         quit(STATUS_FAULT, "%s", cause_text(CAUSE_NO_SERVER));
     return message;
 }

@@ -5,7 +5,7 @@
 #include "cli/probe/preload.h"
 #include "cli/tune/advice.h"
 #include "cli/tune/candidates.h"
-#include "cli/util/output_file.h"
+#include "cli/util/cli.h"
 #include "cli/util/terminal.h"
 #include "cli/util/text.h"
 #include "common/system/scheduler.h"

@@ -3,7 +3,7 @@
 #include "cli/probe/inspect.h"
 #include "cli/probe/preload.h"
 #include "cli/probe/profiles.h"
-#include "cli/util/output_file.h"
+#include "cli/util/cli.h"
 #include "cli/util/text.h"
 #include "common/batch/batch.h"
 #include "common/policy/exit_policy.h"

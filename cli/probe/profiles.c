@@ -1,7 +1,7 @@
 #include "cli/probe/profiles.h"
 
 #include "cli/util/text.h"
-#include "common/profile/folder.h"
+#include "common/profile/profile.h"
 #include "common/system/host.h"
 #include "common/system/records.h"
 

@@ -4,7 +4,7 @@
 
 #include "cli/util/cli.h"
 #include "common/policy/level_policy.h"
-#include "common/profile/folder.h"
+#include "common/profile/profile.h"
 
 #include <jansson.h>
 

@@ -18,15 +18,17 @@
 enum { LONGEST_LINE = 1 << 16, STEPS = 1000 };
 
 static void (*visit_record)(const struct record *record);
-static struct skipped skipped;
-static double total_bytes;
-static double bytes_read;
-static int steps_shown;
+static struct {
+    struct skipped skipped;
+    double bytes_read;
+    double total_bytes;
+    int steps_shown;
+} reader;
 
 static void add_size(const char *path, const struct stat *status)
 {
     (void)path;
-    total_bytes += S_ISREG(status->st_mode) ? (double)status->st_size : 0;
+    reader.total_bytes += S_ISREG(status->st_mode) ? (double)status->st_size : 0;
 }
 
 static void take_line(const char *line, size_t size)
@@ -39,8 +41,9 @@ static void take_line(const char *line, size_t size)
     if (record_read(json, &record))
         visit_record(&record);
     else
-        ++*(json_integer_value(json_object_get(json, "format")) > REPORT_FORMAT ? &skipped.newer
-                                                                                : &skipped.damaged);
+        ++*(json_integer_value(json_object_get(json, "format")) > REPORT_FORMAT
+                ? &reader.skipped.newer
+                : &reader.skipped.damaged);
     json_decref(json);
 }
 
@@ -55,10 +58,10 @@ static void read_lines(FILE *file)
                 line[size++] = (char)byte;
         line[size] = '\0';
         take_line(line, size);
-        bytes_read += (double)size + (byte == '\n');
-        for (; steps_shown < STEPS && total_bytes > 0 &&
-               steps_shown < bytes_read / total_bytes * STEPS;
-             steps_shown++)
+        reader.bytes_read += (double)size + (byte == '\n');
+        for (; reader.steps_shown < STEPS && reader.total_bytes > 0 &&
+               reader.steps_shown < reader.bytes_read / reader.total_bytes * STEPS;
+             reader.steps_shown++)
             progress_step("reading");
     }
 }
@@ -67,7 +70,7 @@ static void read_lines(FILE *file)
 static void read_file(const char *path, const struct stat *status)
 {
     if (S_ISDIR(status->st_mode) && access(path, W_OK | X_OK) == 0) {
-        skipped.unreadable++;
+        reader.skipped.unreadable++;
         warning("cannot read %s: its mode lets you leave records there, and not list them. Set "
                 "GPUFAST_REPORT=%s/$USER for your runs, and sum up that folder.",
                 path, shell_line((char *[]){(char *)path, NULL}));
@@ -76,7 +79,7 @@ static void read_file(const char *path, const struct stat *status)
     FILE *file = S_ISDIR(status->st_mode) ? NULL : fopen(path, "re");
     if (file)
         read_lines(file);
-    if ((!file || ferror(file)) && !skipped.unreadable++)
+    if ((!file || ferror(file)) && !reader.skipped.unreadable++)
         warning("cannot read %s: %s", path, strerror(errno));
     if (file)
         fclose(file);
@@ -157,5 +160,5 @@ struct skipped records_read(char *const *paths, void (*visit)(const struct recor
     progress_start(STEPS);
     walk(paths, read_file);
     progress_end();
-    return skipped;
+    return reader.skipped;
 }

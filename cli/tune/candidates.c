@@ -43,24 +43,19 @@ static const char *globs_for(struct list names)
     return globs;
 }
 
-static const char *why_cards_are_unknown(const struct observation *seen)
+/* What the shim would choose by itself. `max` allows an early start on any number of cards. */
+static struct start_plan plan_of(const struct situation *situation)
 {
-    if (!seen->needs.cards)
-        return "the run made no context";
-    if (seen->needs.own_contexts)
-        return "it makes its own contexts with cuCtxCreate";
-    return seen->needs.cards_vary ? "its processes use different cards" : NULL;
+    return start_plan_for(
+        &(struct start_facts){LEVEL_MAX, &situation->seen.needs, .complete = true});
 }
 
 static struct candidate early(const struct situation *situation)
 {
     const struct observation *seen = &situation->seen;
-    if (why_start_must_wait(&seen->needs))
-        return ruled_out(cause_text(why_start_must_wait(&seen->needs)));
-    if (seen->seconds_first * 1000 < WORK_FIRST_MS)
-        return ruled_out("it does no work before its first CUDA call");
-    if (why_cards_are_unknown(seen))
-        return ruled_out(why_cards_are_unknown(seen));
+    struct start_plan plan = plan_of(situation);
+    if (plan.why_no_early || plan.why_no_cards)
+        return ruled_out(cause_text(plan.why_no_early ? plan.why_no_early : plan.why_no_cards));
     struct candidate candidate =
         offer(situation, "GPUFAST_EARLY", "on",
               "every run takes a context, even with --help; CUDA fails in a run that chooses "
@@ -78,8 +73,8 @@ static struct candidate early(const struct situation *situation)
 static struct candidate cards(const struct situation *situation)
 {
     const struct observation *seen = &situation->seen;
-    if (why_cards_are_unknown(seen))
-        return ruled_out(why_cards_are_unknown(seen));
+    if (plan_of(situation).why_no_cards)
+        return ruled_out(cause_text(plan_of(situation).why_no_cards));
     const char *early_start = value_in(situation->variables, "GPUFAST_EARLY");
     if (__builtin_popcountll(seen->needs.cards) == 1 &&
         (seen->deferred || (early_start && strcmp(early_start, "on") == 0)))
@@ -117,9 +112,9 @@ static struct candidate reset(const struct situation *situation)
 
 static struct candidate queues(const struct situation *situation)
 {
-    int needed = queues_to_give(&situation->seen.needs);
-    if (why_no_fewer_queues(&situation->seen.needs))
-        return ruled_out(cause_text(why_no_fewer_queues(&situation->seen.needs)));
+    int needed = plan_of(situation).queues;
+    if (plan_of(situation).why_no_queues)
+        return ruled_out(cause_text(plan_of(situation).why_no_queues));
     return offer(situation, "CUDA_DEVICE_MAX_CONNECTIONS", text_of("%d", needed),
                  text_of("with an input that makes over %d streams they share a queue, and work "
                          "that waits for another stream may hang",
@@ -128,8 +123,8 @@ static struct candidate queues(const struct situation *situation)
 
 static struct candidate copy_queues(const struct situation *situation)
 {
-    if (why_no_fewer_copy_queues(&situation->seen.needs))
-        return ruled_out(cause_text(why_no_fewer_copy_queues(&situation->seen.needs)));
+    if (plan_of(situation).why_no_copy_queues)
+        return ruled_out(cause_text(plan_of(situation).why_no_copy_queues));
     return offer(situation, "CUDA_DEVICE_MAX_COPY_CONNECTIONS", "1",
                  "with an input that copies on several streams at once, they share a queue");
 }

@@ -2,6 +2,7 @@
 
 #include "cli/bench/reports.h"
 #include "cli/util/text.h"
+#include "common/policy/level_policy.h"
 #include "common/report_format.h"
 
 #include <math.h>
@@ -66,6 +67,8 @@ struct observation observation_of(const json_t *reports)
         seen.eager_loading |= flag(report, "usage", "eager_loading");
         seen.deferred &= flag(json_object_get(report, "mechanisms"), "defer", "applied");
     }
+    seen.needs.works_first = seen.seconds_first * 1000 >= WORK_FIRST_MS;
+    seen.needs.cards = seen.needs.own_contexts ? 0 : seen.needs.cards; /* the primary ones */
     return seen;
 }
 

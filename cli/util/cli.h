@@ -3,6 +3,8 @@
 #define GPUFAST_CLI_H
 
 #include "common/base.h"
+#include <stdbool.h>
+#include <stdio.h>
 
 enum { STATUS_FAULT = 1, STATUS_USAGE = 2, STATUS_CANNOT_RUN = 126, STATUS_NOT_FOUND = 127 };
 
@@ -23,5 +25,20 @@ struct list {
 
 void list_add(struct list *list, const char *item);
 void list_extend(struct list *list, char *const *items);
+
+/* A file that the user asked for. A bad path shows before the work, and old content stays until
+ * there is new. */
+
+/* Ends the command if `path` could not be written. Gives `path`. */
+const char *output_checked(const char *path);
+
+/* "-" is stdout. Both end the command on a failure. */
+FILE *output_open(const char *path);
+void output_close(FILE *file, const char *path);
+
+/* Whether files can be made in the folder, once it has been made itself. */
+bool can_write_in(const char *folder);
+
+void remove_tree(const char *folder);
 
 #endif

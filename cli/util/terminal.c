@@ -8,9 +8,11 @@
 
 enum { BAR_WIDTH = 24 };
 
-static int steps_in_all;
-static int steps_begun;
-static int64_t began;
+static struct {
+    int steps_in_all;
+    int64_t began;
+    int steps_begun;
+} progress;
 
 static bool is_terminal(int descriptor)
 {
@@ -28,22 +30,25 @@ const char *styled(enum style style, const char *text)
 
 void progress_start(int steps)
 {
-    steps_in_all = steps;
-    steps_begun = 0;
-    began = now_ns();
+    progress.steps_in_all = steps;
+    progress.steps_begun = 0;
+    progress.began = now_ns();
 }
 
 void progress_step(const char *label)
 {
-    int done = steps_begun < steps_in_all ? steps_begun++ : steps_in_all;
+    int done = progress.steps_begun < progress.steps_in_all ? progress.steps_begun++
+                                                            : progress.steps_in_all;
     if (!is_terminal(STDERR_FILENO))
         return;
     char bar[BAR_WIDTH + 1] = "";
     for (int i = 0; i < BAR_WIDTH; i++)
-        bar[i] = i < done * BAR_WIDTH / steps_in_all ? '#' : '-';
-    fprintf(stderr, "\r\033[K%-24.24s [%s] %d/%d", label, bar, done, steps_in_all);
+        bar[i] = i < done * BAR_WIDTH / progress.steps_in_all ? '#' : '-';
+    fprintf(stderr, "\r\033[K%-24.24s [%s] %d/%d", label, bar, done, progress.steps_in_all);
     if (done) {
-        int left = (int)(to_ms(now_ns() - began) / 1000 / done * (steps_in_all - done) + 0.5);
+        int left =
+            (int)(to_ms(now_ns() - progress.began) / 1000 / done * (progress.steps_in_all - done) +
+                  0.5);
         fprintf(stderr, ", %d:%02d left", left / 60, left % 60);
     }
 }

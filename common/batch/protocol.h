@@ -48,7 +48,7 @@ enum proceed_flags {
 };
 
 /* How long a launch would rather wait than start by itself. */
-enum patience {
+enum will_wait {
     TAKES_ONLY_PARKED,
     AWAITS_STARTING, /* it has little work that a context could overlap */
     AWAITS_FORK,     /* it has none */
@@ -60,7 +60,7 @@ struct request {
     uint64_t program; /* its profile's hash */
     uint64_t digests[EQUAL_COUNT];
     uint64_t card_choice;
-    enum patience patience;
+    enum will_wait will_wait;
     bool asks_free_memory;
 };
 

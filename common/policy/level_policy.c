@@ -17,7 +17,7 @@ int queues_needed(const struct profile *profile)
     return all < DEFAULT_QUEUES ? (int)all : DEFAULT_QUEUES;
 }
 
-int queues_to_give(const struct profile *profile)
+static int queues_to_give(const struct profile *profile)
 {
     int queues = queues_needed(profile) + SPARE_QUEUES;
     return queues < DEFAULT_QUEUES ? queues : DEFAULT_QUEUES;
@@ -37,7 +37,7 @@ enum cause why_streams_may_wait(const struct profile *profile)
                                     : CAUSE_NONE;
 }
 
-enum cause why_no_fewer_queues(const struct profile *profile)
+static enum cause why_no_fewer_queues(const struct profile *profile)
 {
     return first_of(why_streams_may_wait(profile), queues_to_give(profile) == DEFAULT_QUEUES
                                                        ? CAUSE_ALL_QUEUES_NEEDED
@@ -50,7 +50,7 @@ enum cause why_no_fewer_copy_queues(const struct profile *profile)
                     profile->copy_streams > 1 ? CAUSE_COPY_STREAMS : CAUSE_NONE);
 }
 
-enum cause why_start_must_wait(const struct profile *profile)
+static enum cause why_start_must_wait(const struct profile *profile)
 {
     if (profile->forks_first)
         return CAUSE_FORKS_FIRST;

@@ -42,12 +42,9 @@ struct start_plan {
 
 struct start_plan start_plan_for(const struct start_facts *facts);
 
-/* The parts of it that need only the profile, which tune asks too. */
+/* The parts of it by which a run sees that it has outgrown its queues. */
 int queues_needed(const struct profile *profile); /* one for each stream, with none to spare */
-int queues_to_give(const struct profile *profile);
 enum cause why_streams_may_wait(const struct profile *profile);
-enum cause why_no_fewer_queues(const struct profile *profile);
 enum cause why_no_fewer_copy_queues(const struct profile *profile);
-enum cause why_start_must_wait(const struct profile *profile);
 
 #endif

@@ -3,6 +3,7 @@
 #ifndef GPUFAST_START_POLICY_H
 #define GPUFAST_START_POLICY_H
 
+#include "common/base.h"
 #include "common/causes.h"
 #include "common/elf/static_runtime.h"
 #include "common/settings/settings.h"
@@ -31,5 +32,27 @@ enum cause why_no_redirect(const struct settings *settings, const struct static_
 
 /* For making a card's context on a thread. `compute_mode` is a CUcomputemode. */
 enum cause why_no_background_context(int compute_mode, enum cause unseen_calls, bool debugger);
+
+/* The driver reads CUDA_VISIBLE_DEVICES and CUDA_DEVICE_ORDER in cuInit. What does it mean if a
+ * program changes them after an early start? */
+
+struct card_choice {
+    const char *visible; /* NULL: unset */
+    const char *order;
+};
+
+struct visibility_facts {
+    struct card_choice at_start;
+    struct card_choice now;
+    int visible_cards; /* at the start */
+    int device_files;  /* /dev/nvidiaN that the process may open */
+    const char *uuid;  /* the first card's, as "GPU-..." */
+};
+
+enum visibility { SAME_CARDS, NO_CARD, OTHER_CARDS };
+
+enum visibility visibility_now(const struct visibility_facts *facts);
+
+bool hides_every_card(const char *visible);
 
 #endif

@@ -21,7 +21,7 @@ static struct card {
         flags; /* FLAGS_KEPT and the flags to set, or FLAGS_CLOSED once it is too late */
     _Atomic bool holds_reference;
     _Atomic bool takes_flags;
-    _Atomic bool guess;
+    _Atomic bool is_unclaimed;
 } cards[MAX_CARDS];
 
 /* The cards whose task nobody has seen end. Each holds the driver calls. */
@@ -89,7 +89,7 @@ static bool takes_flags(int index)
                CUDA_SUCCESS;
 }
 
-static bool start(int index, const void *on_behalf_of, bool guess)
+static bool start(int index, const void *on_behalf_of, bool is_unclaimed)
 {
     struct card *card = &cards[index];
     lock_take(LOCK_STATE);
@@ -98,9 +98,9 @@ static bool start(int index, const void *on_behalf_of, bool guess)
         driver_call_holds++;
         started |= card_bit(index);
     }
-    if (first || (card->guess && !guess)) {
+    if (first || (card->is_unclaimed && !is_unclaimed)) {
         card->on_behalf_of = on_behalf_of;
-        card->guess = guess;
+        card->is_unclaimed = is_unclaimed;
     }
     lock_release(LOCK_STATE);
     if (first)
@@ -118,20 +118,20 @@ bool cards_start(int index, const void *on_behalf_of)
     return start(index, on_behalf_of, false);
 }
 
-bool cards_guess(int index)
+bool cards_start_ahead(int index)
 {
     return start(index, NULL, true);
 }
 
-bool cards_is_guess(int index)
+bool cards_started_ahead(int index)
 {
-    return card_bit(index) && cards[index].guess;
+    return card_bit(index) && cards[index].is_unclaimed;
 }
 
-void cards_drop_guesses(void)
+void cards_release_unclaimed(void)
 {
     for (int index = 0; index < MAX_CARDS; index++) {
-        if (!atomic_exchange(&cards[index].guess, false))
+        if (!atomic_exchange(&cards[index].is_unclaimed, false))
             continue;
         task_cancel(&cards[index].task);
         cards_wait(card_bit(index), "a context that is not needed");
@@ -189,7 +189,7 @@ void cards_finish(int64_t deadline)
     cards_wait_until(started, "exit", deadline);
 }
 
-void cards_forget_in_child(bool anew)
+void cards_reset_in_child(bool anew)
 {
     driver_call_holds -= __builtin_popcountll(started);
     started = 0;
@@ -211,7 +211,7 @@ void cards_after_retain(int index, CUcontext context, const void *caller)
         return;
     struct card *card = &cards[index];
     card->context = context;
-    if ((atomic_exchange(&card->guess, false) || card->on_behalf_of == caller) &&
+    if ((atomic_exchange(&card->is_unclaimed, false) || card->on_behalf_of == caller) &&
         atomic_exchange(&card->holds_reference, false))
         driver.cuDevicePrimaryCtxRelease(index);
 }

@@ -22,11 +22,11 @@ bool cards_start(int card, const void *on_behalf_of);
 
 /* The same for a context that the program has not asked for. Until it does, the context reads as
  * inactive, and from then on the program's references alone keep it. */
-bool cards_guess(int card);
-bool cards_is_guess(int card);
+bool cards_start_ahead(int card);
+bool cards_started_ahead(int card);
 
-/* Gives up the contexts that are still guesses. */
-void cards_drop_guesses(void);
+/* Gives up the contexts that were started ahead, and that the program has not retained. */
+void cards_release_unclaimed(void);
 
 /* Keeps flags to set once the context exists, since cuDevicePrimaryCtxSetFlags blocks until then.
  * Gives false if the card is not pending, or the call might fail: the caller then makes it. */
@@ -42,7 +42,7 @@ void cards_wait_until(card_set wanted, const char *who, int64_t deadline);
 /* For exit: drops what has not begun, and waits for the rest. */
 void cards_finish(int64_t deadline);
 /* With `anew`, the child will have a driver of its own, and so may have contexts made. */
-void cards_forget_in_child(bool anew);
+void cards_reset_in_child(bool anew);
 
 /* The program's own cuDevicePrimaryCtxRetain and cuDevicePrimaryCtxReset. */
 void cards_before_retain(int card);

@@ -22,12 +22,14 @@ struct driver driver;
 _Atomic int driver_call_holds;
 THREAD_LOCAL struct hooked_call hooked_call;
 
-static _Atomic bool started_here;
-static _Atomic enum cause unseen_calls;
 static void (*_Atomic use_listener)(void);
-static _Atomic bool bound;
-static struct object object;
-static struct object replaced;
+static struct {
+    _Atomic bool started_here;
+    _Atomic bool bound;
+    struct object replaced;
+    _Atomic enum cause unseen_calls;
+    struct object object;
+} loaded;
 
 bool driver_is_file(const char *path)
 {
@@ -46,18 +48,19 @@ static void bind_object(const struct object *found, bool replaces)
     calls.record_context_event =
         (CUresult(*)(CUcontext, CUevent))object_function(found, "cuCtxRecordEvent");
     lock_take(LOCK_STATE);
-    if (!bound || (replaces && !replaced.path)) { /* of two threads' copies, the first stays */
-        replaced = object;
+    if (!loaded.bound ||
+        (replaces && !loaded.replaced.path)) { /* of two threads' copies, the first stays */
+        loaded.replaced = loaded.object;
         driver = calls;
-        object = *found;
-        bound = true;
+        loaded.object = *found;
+        loaded.bound = true;
     }
     lock_release(LOCK_STATE);
 }
 
 bool driver_bind(const void *address)
 {
-    if (!bound) {
+    if (!loaded.bound) {
         struct object found = object_at(address);
         if (found.path && driver_is_file(found.path))
             bind_object(&found, false);
@@ -67,22 +70,22 @@ bool driver_bind(const void *address)
 
 bool driver_is_bound(void)
 {
-    return bound;
+    return loaded.bound;
 }
 
 void driver_pin(void)
 {
     static _Atomic bool pinned;
-    if (bound && !pinned) {
-        object_pin((const void *)object.start);
+    if (loaded.bound && !pinned) {
+        object_pin((const void *)loaded.object.start);
         pinned = true;
     }
 }
 
 bool driver_open(const char *name, int flags)
 {
-    void *library = bound ? NULL : object_open(name, RTLD_LAZY | flags);
-    return library ? driver_bind(symbol_in(library, "cuInit")) : bound;
+    void *library = loaded.bound ? NULL : object_open(name, RTLD_LAZY | flags);
+    return library ? driver_bind(symbol_in(library, "cuInit")) : loaded.bound;
 }
 
 /* The loader knows a file by its inode, so the copy is a memfd. That stays open: its number is in
@@ -90,7 +93,7 @@ bool driver_open(const char *name, int flags)
 bool driver_replace(void)
 {
     enum { CLOSE_ON_EXEC = 1 };
-    int file = open(object.path, O_RDONLY | O_CLOEXEC);
+    int file = open(loaded.object.path, O_RDONLY | O_CLOEXEC);
     int copy = (int)syscall(SYS_memfd_create, DRIVER_SONAME, CLOSE_ON_EXEC);
     ssize_t sent = 0;
     while ((sent = sendfile(copy, file, NULL, INT32_MAX)) > 0)
@@ -103,8 +106,8 @@ bool driver_replace(void)
     /* An update may have put another driver under the same name. */
     if (!found.path ||
         (uintptr_t)object_function(&found, "cuInit") - found.base !=
-            (uintptr_t)driver.cuInit - object.base ||
-        found.end - found.start != object.end - object.start) {
+            (uintptr_t)driver.cuInit - loaded.object.base ||
+        found.end - found.start != loaded.object.end - loaded.object.start) {
         close(copy);
         return false;
     }
@@ -114,8 +117,9 @@ bool driver_replace(void)
 
 void *driver_translate(void *function)
 {
-    return object_holds(&replaced, function) ? (char *)function - replaced.base + object.base
-                                             : function;
+    return object_holds(&loaded.replaced, function)
+               ? (char *)function - loaded.replaced.base + loaded.object.base
+               : function;
 }
 
 static int marked(int descriptor)
@@ -143,22 +147,22 @@ static void take_open(const struct slot *slot)
 
 void driver_mark_files(void)
 {
-    object_each_slot(&object, take_open);
+    object_each_slot(&loaded.object, take_open);
 }
 
 const struct object *driver_object(void)
 {
-    return &object;
+    return &loaded.object;
 }
 
 bool driver_holds(const void *address)
 {
-    return bound && object_holds(&object, address);
+    return loaded.bound && object_holds(&loaded.object, address);
 }
 
 void *driver_symbol(const char *name)
 {
-    return bound ? object_function(&object, name) : NULL;
+    return loaded.bound ? object_function(&loaded.object, name) : NULL;
 }
 
 int driver_attribute(int card, CUdevice_attribute attribute, int otherwise)
@@ -199,17 +203,17 @@ void driver_apply_sync_policy(int card)
 
 bool driver_started_here(void)
 {
-    return started_here;
+    return loaded.started_here;
 }
 
 void driver_set_started_here(bool started)
 {
-    started_here = started;
+    loaded.started_here = started;
 }
 
 void driver_note_unseen_calls(enum cause reason)
 {
-    if (!atomic_exchange(&unseen_calls, reason))
+    if (!atomic_exchange(&loaded.unseen_calls, reason))
         driver_announce_use();
 }
 
@@ -220,13 +224,13 @@ void driver_listen_to_use(void (*listener)(void))
 
 void driver_announce_use(void)
 {
-    if (use_listener && started_here)
+    if (use_listener && loaded.started_here)
         use_listener();
 }
 
 enum cause driver_unseen_calls(void)
 {
-    return unseen_calls;
+    return loaded.unseen_calls;
 }
 
 bool driver_under_mps(void)

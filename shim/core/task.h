@@ -42,4 +42,15 @@ void task_wait(struct task *task, int64_t deadline);
 /* A task that has not begun never will. Gives false if it has. */
 bool task_cancel(struct task *task);
 
+/* The shim's own threads. They inherit a full signal mask, so they never take a signal that is
+ * meant for the program. */
+
+bool thread_start(pthread_t *thread, void *(*body)(void *), void *argument);
+
+/* Runs `body` on the calling thread and on others, `count` in all as far as the process's share of
+ * the processors allows, and returns when all have ended. A second caller meanwhile works alone.
+ * `body` must call neither the driver nor the loader, whose lock the caller may hold; a task
+ * (task.h) may. */
+void threads_run(size_t count, void *(*body)(void *), void *argument);
+
 #endif

@@ -1,19 +1,75 @@
 #include "shim/exit/exit.h"
 
+#include "common/base.h"
 #include "common/batch/batch.h"
 #include "common/system/host.h"
 #include "common/system/scheduler.h"
 #include "common/system/teardown.h"
+#include "shim/core/cards.h"
 #include "shim/core/driver.h"
 #include "shim/core/loaded/objects.h"
 #include "shim/core/state/config.h"
-#include "shim/exit/handoff.h"
-#include "shim/exit/reset.h"
+#include "shim/core/task.h"
+#include "shim/start/keeper_client.h"
 #include "shim/track/contexts.h"
 #include "shim/track/record.h"
 #include "shim/track/resources.h"
 
+#include <cuda.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
+
+struct plan {
+    int exit_pipe;
+    int announcement;
+    bool everything;
+};
+
+/* nvidia-uvm is opened twice. The descriptor for the cards refuses this mapping as invalid; the
+ * one that holds the address space refuses any. Their numbers need not tell them apart. */
+static bool holds_address_space(int descriptor)
+{
+    long mapping = syscall(SYS_mmap, NULL, 4096, PROT_NONE, MAP_PRIVATE, descriptor, 0);
+    if (mapping != -1)
+        syscall(SYS_munmap, mapping, 4096);
+    return mapping == -1 && errno != EINVAL;
+}
+
+static bool helper_keeps(int descriptor, const char *target, const void *data)
+{
+    const struct plan *plan = data;
+    if (descriptor == plan->exit_pipe || descriptor == plan->announcement)
+        return true;
+    /* The name only picks among the driver's own files. */
+    return teardown_is_marked(descriptor) &&
+           (plan->everything || !strstr(target, "nvidia-uvm") || !holds_address_space(descriptor));
+}
+
+/* With `everything`, the helper also takes the descriptor that keeps the address space alive. */
+static bool handoff(bool everything, struct keeper_plan keeper)
+{
+    /* The write end stays open here. Its closing wakes the helper. */
+    int exit_pipe[2];
+    if (pipe2(exit_pipe, O_CLOEXEC) != 0)
+        return false;
+    char number[16];
+    char pid[16];
+    snprintf(number, sizeof number, "%d", exit_pipe[0]);
+    snprintf(pid, sizeof pid, "%d", (int)getpid());
+    struct plan plan = {exit_pipe[0], teardown_announce(), everything};
+    bool started = keeper_spawn_helper(
+        keeper, number, pid,
+        &(struct orphan){.keeps = helper_keeps, .data = &plan, .outlasts_memory = everything});
+    close(exit_pipe[0]);
+    close(plan.announcement);
+    if (!started)
+        close(exit_pipe[1]);
+    return started;
+}
 
 /* What a context takes by itself, with some loaded kernels. */
 #define CONTEXT_BYTES ((size_t)768 << 20)
@@ -98,4 +154,36 @@ enum exit_action exit_end_contexts(bool runs_last)
     record_outcome(MECHANISM_EXIT, choice.action != LEAVE_TO_DRIVER, choice.reason);
     keeper_leave(keeper, choice.action == HAND_OFF_CARDS || choice.action == HAND_OFF_ALL);
     return choice.action;
+}
+
+static struct {
+    struct task tasks[MAX_CARDS];
+    _Atomic CUresult results[MAX_CARDS];
+} resets;
+
+static void reset_card(int card)
+{
+    resets.results[card] = driver.cuDevicePrimaryCtxReset(card);
+    cards_after_reset(card, false);
+}
+
+CUresult reset_cards(card_set cards)
+{
+    /* A waiter would run a queued task itself, and the cards would go one by one. */
+    int64_t will_wait = now_ns() + 1000000000;
+    card_set threaded = 0;
+    for (int card = 0; card < MAX_CARDS; card++) {
+        task_renew(&resets.tasks[card]);
+        if ((cards & card_bit(card)) && task_start(&resets.tasks[card], reset_card, card))
+            threaded |= card_bit(card);
+    }
+    CUresult result = CUDA_SUCCESS;
+    for (int card = 0; card < MAX_CARDS; card++) {
+        if (threaded & card_bit(card))
+            task_wait(&resets.tasks[card], will_wait);
+        task_wait(&resets.tasks[card], 0);
+        if ((cards & card_bit(card)) && result == CUDA_SUCCESS)
+            result = resets.results[card];
+    }
+    return result;
 }

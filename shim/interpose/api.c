@@ -10,7 +10,7 @@
 #include "shim/core/driver.h"
 #include "shim/core/state/config.h"
 #include "shim/core/state/timing.h"
-#include "shim/exit/reset.h"
+#include "shim/exit/exit.h"
 #include "shim/lifecycle/process.h"
 #include "shim/start/early.h"
 #include "shim/track/contexts.h"

@@ -1,20 +1,62 @@
 #include "shim/interpose/bindings.h"
 
+#include "common/base.h"
+#include "shim/core/cards.h"
 #include "shim/core/driver.h"
 #include "shim/core/loaded/symbols.h"
 #include "shim/core/state/log.h"
 #include "shim/core/state/signals.h"
 #include "shim/interpose/gate.h"
 #include "shim/interpose/hooks.h"
-#include "shim/interpose/runtime.h"
 #include "shim/lifecycle/process.h"
 #include "shim/memory/pinned.h"
+#include "shim/start/deferral.h"
 #include "shim/track/usage.h"
 #include "shim/wait/opencl.h"
 
 #include <errno.h>
 #include <stdatomic.h>
 #include <unistd.h>
+
+/* A process may hold several runtimes. */
+static union runtime runtime_of_call(void)
+{
+    union runtime runtime;
+    struct object owner = object_at((const void *)hooked_call.next);
+    for (int i = 0; i < RUNTIME_FUNCTIONS; i++)
+        runtime.functions[i] = object_function(&owner, RUNTIME_NAMES[i]);
+    return runtime;
+}
+
+static int set_device(int card)
+{
+    if (cards_is_done(card) && !cards_any_pending())
+        return NEXT(set_device)(card);
+    union runtime runtime = runtime_of_call();
+    return deferral_set_device(&runtime, card);
+}
+
+static int set_flags(unsigned flags)
+{
+    union runtime runtime = runtime_of_call();
+    return deferral_set_flags(&runtime, flags);
+}
+
+static const struct hook HOOKS[] = {HOOK("cudaSetDevice", set_device),
+                                    HOOK("cudaSetDeviceFlags", set_flags)};
+
+/* The hooks on a shared CUDA runtime. */
+static bool runtime_is_hooked(const char *name)
+{
+    return name[0] == 'c' &&
+           (strcmp(name, HOOKS[0].symbol) == 0 || strcmp(name, HOOKS[1].symbol) == 0);
+}
+
+/* The stub for such a function. It defers in the very runtime that `real` belongs to. */
+static void *runtime_wrap(const char *name, void *real)
+{
+    return gate_stub(real, &HOOKS[strcmp(name, HOOKS[0].symbol) != 0], WAIT_NEVER);
+}
 
 /* dl_iterate_phdr's lock guards all of this. Objects are counted in the order of loading. */
 static struct {

@@ -20,17 +20,22 @@ _Static_assert(sizeof(struct gate_entry) == 1 << GATE_ENTRY_SHIFT, "the stubs in
 struct gate_entry gate_entries[GATE_POOL_SIZE];
 extern char gate_pool[GATE_POOL_SIZE][GATE_STUB_SIZE];
 
-static _Atomic unsigned pool_used;
+/* A runtime looks up about a thousand functions. A link is an entry's index plus one, or 0. */
+static struct {
+    _Atomic unsigned used;
+    _Atomic uint16_t newest[509];
+    uint16_t older[GATE_POOL_SIZE];
+} pool;
 
 /* Keyed by the real pointer, so each version and per-thread-stream variant has its own entry.
  * Two threads may both add one, which only costs a stub. */
 void *gate_stub(void *next, const struct hook *hook, enum wait_rule wait)
 {
-    unsigned used = pool_used;
-    for (unsigned i = 0; i < used && i < GATE_POOL_SIZE; i++)
-        if (gate_entries[i].next == next && gate_entries[i].hook == hook)
-            return gate_pool[i];
-    unsigned index = used < GATE_POOL_SIZE ? pool_used++ : used;
+    size_t bucket = (uintptr_t)next / 16 % COUNT_OF(pool.newest);
+    for (unsigned link = pool.newest[bucket]; link; link = pool.older[link - 1])
+        if (gate_entries[link - 1].next == next && gate_entries[link - 1].hook == hook)
+            return gate_pool[link - 1];
+    unsigned index = pool.used < GATE_POOL_SIZE ? pool.used++ : GATE_POOL_SIZE;
     if (index >= GATE_POOL_SIZE) {
         driver_note_unseen_calls(CAUSE_OUT_OF_STUBS);
         cards_wait_all("a function without a stub");
@@ -41,6 +46,8 @@ void *gate_stub(void *next, const struct hook *hook, enum wait_rule wait)
     entry->wait = wait;
     entry->direct = hook ? NULL : next;
     entry->next = next;
+    pool.older[index] = pool.newest[bucket];
+    pool.newest[bucket] = (uint16_t)(index + 1);
     return gate_pool[index];
 }
 

@@ -5,8 +5,8 @@
 #include "shim/core/state/config.h"
 #include "shim/interpose/gate.h"
 #include "shim/lifecycle/process.h"
+#include "shim/memory/card_memory.h"
 #include "shim/memory/pinned.h"
-#include "shim/memory/room.h"
 #include "shim/start/deferral.h"
 #include "shim/start/named_cards.h"
 #include "shim/track/contexts.h"
@@ -101,7 +101,7 @@ static bool has_standbys(void)
     return settings()->level == LEVEL_MAX;
 }
 
-static bool guessing(void)
+static bool starting_ahead(void)
 {
     return settings()->level > LEVEL_DEFAULT || settings()->early ||
            settings()->cards != CARDS_USED;
@@ -117,7 +117,7 @@ static const struct {
     {ENTRY_HOOKS, NULL},
     {USAGE_HOOKS, usage_is_observed},
     {STREAM_HOOKS, usage_is_observed},
-    {GUESS_HOOKS, guessing},
+    {NAMED_CARD_HOOKS, starting_ahead},
     {DEFERRAL_HOOKS, NULL},
     {FLAG_HOOKS, overruling_flags},
     {CONTEXT_HOOKS, NULL},
@@ -125,13 +125,17 @@ static const struct {
     {ADAPTIVE_HOOKS, adapting},
     {COPY_HOOKS, adapting},
     {PINNED_HOOKS, pinning},
-    {ROOM_HOOKS, always},
-    {LAUNCH_ROOM_HOOKS, has_standbys},
+    {CARD_MEMORY_HOOKS, always},
+    {LAUNCH_MEMORY_HOOKS, has_standbys},
 };
+
+enum { SHORTEST_NAME = sizeof "cuInit" - 1 };
 
 /* Versions and stream variants follow an underscore, and driver names have no other. */
 static bool same_function(const char *one, const char *other)
 {
+    if (memcmp(one, other, SHORTEST_NAME) != 0)
+        return false;
     while (*one == *other && *one && *one != '_') {
         one++;
         other++;
@@ -159,6 +163,8 @@ void *hooks_wrap(const char *name, void *real)
     /* What it returns is private to NVIDIA, and the runtime checks where it lives. */
     if (strcmp(name, "cuGetExportTable") == 0)
         return real;
+    if (strlen(name) < SHORTEST_NAME)
+        return gate_stub(real, NULL, WAIT_ALL);
     /* From the innermost hook out, each gets a stub that leads to the one before. */
     void *next = real;
     const struct hook *outermost = NULL;

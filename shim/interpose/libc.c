@@ -9,7 +9,7 @@
 #include "shim/standby/standby.h"
 #include "shim/start/early.h"
 #include "shim/start/environment.h"
-#include "shim/track/prelude.h"
+#include "shim/track/before_init.h"
 #include "shim/track/usage.h"
 
 #include <errno.h>
@@ -18,12 +18,15 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#define WRAPPED(X)                                                                             \
-    X(setenv)                                                                                  \
-    X(unsetenv)                                                                                \
-    X(putenv)                                                                                  \
-    X(clearenv) X(fork) X(close) X(fclose) X(unshare) X(setns) X(_exit) X(quick_exit) X(abort) \
-        X(getppid) X(setpgid) X(setsid) X(tcsetpgrp)
+#define WRAPPED(X)                                                                                \
+    X(setenv)                                                                                     \
+    X(unsetenv)                                                                                   \
+    X(putenv)                                                                                     \
+    X(clearenv)                                                                                   \
+    X(fork)                                                                                       \
+    X(close)                                                                                      \
+    X(fclose) X(unshare) X(setns) X(_exit) X(quick_exit) X(abort) X(getppid) X(setpgid) X(setsid) \
+        X(tcsetpgrp)
 
 /* The wrappers have C names of their own: glibc's headers say that arguments are never NULL, and
  * the compiler would drop the checks. */
@@ -51,7 +54,7 @@ static bool is_valid(const char *name)
 int wrap_setenv(const char *name, const char *value, int overwrite)
 {
     if (is_valid(name) && value && (overwrite || !getenv(name))) {
-        prelude_note_variable(name, value);
+        before_init_note_variable(name, value);
         if (environment_change_aside(name, value, NULL))
             return 0;
     }
@@ -61,7 +64,7 @@ int wrap_setenv(const char *name, const char *value, int overwrite)
 int wrap_unsetenv(const char *name)
 {
     if (is_valid(name)) {
-        prelude_note_variable(name, NULL);
+        before_init_note_variable(name, NULL);
         if (environment_change_aside(name, NULL, NULL))
             return 0;
     }
@@ -72,7 +75,7 @@ int wrap_putenv(char *string)
 {
     if (string && *string && *string != '=') {
         const char *equals = strchr(string, '=');
-        prelude_note_variable(string, equals ? equals + 1 : NULL);
+        before_init_note_variable(string, equals ? equals + 1 : NULL);
         if (environment_change_aside(string, NULL, equals ? string : NULL))
             return 0;
     }
@@ -82,7 +85,7 @@ int wrap_putenv(char *string)
 EXPORT int clearenv(void)
 {
     process_await_tasks("clearenv");
-    prelude_note_variable("CUDA_VISIBLE_DEVICES", NULL);
+    before_init_note_variable("CUDA_VISIBLE_DEVICES", NULL);
     return REAL(clearenv)();
 }
 
@@ -99,7 +102,7 @@ EXPORT int close(int descriptor)
         process_await_tasks("closing a standard descriptor");
     int result = REAL(close)(descriptor);
     if (result != 0 && descriptor > STDERR_FILENO && errno == EBADF) {
-        prelude_note_blind_close();
+        before_init_note_blind_close();
         if (!timing_saw_first_call())
             early_warn("it closes descriptors that it has not opened, and may close the driver's");
     }
@@ -116,7 +119,7 @@ int wrap_fclose(FILE *file)
 /* Some namespaces can be entered only by a process that has one thread. */
 static int entered(int result)
 {
-    if (prelude_note_namespace() && result != 0 && errno == EINVAL)
+    if (before_init_note_namespace() && result != 0 && errno == EINVAL)
         early_warn("it calls unshare or setns, which fails beside the driver's threads");
     return result;
 }

@@ -1,12 +1,12 @@
 #include "shim/learn/learning.h"
 
-#include "common/profile/folder.h"
 #include "common/profile/key.h"
+#include "common/profile/profile.h"
 #include "common/system/scheduler.h"
 #include "shim/core/loaded/symbols.h"
 #include "shim/core/state/config.h"
 #include "shim/core/state/lock.h"
-#include "shim/track/prelude.h"
+#include "shim/track/before_init.h"
 #include "shim/track/record.h"
 #include "shim/track/usage.h"
 
@@ -74,7 +74,7 @@ const struct start_plan *learning_plan(void)
     struct object program = object_main();
     if (first && !*learning.key.script &&
         (object_mentions(&program, "closefrom") || object_mentions(&program, "close_range")))
-        prelude_note_blind_close();
+        before_init_note_blind_close();
     return &learning.plan;
 }
 

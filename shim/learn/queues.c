@@ -12,19 +12,22 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-static _Atomic int queues;
-static _Atomic int copy_queues;
-static _Atomic bool limits;
-static void (*_Atomic getenv_watcher)(const char *name);
+static struct {
+    _Atomic int queues;
+    _Atomic bool limits;
+    _Atomic int copy_queues;
+    void (*_Atomic getenv_watcher)(const char *name);
+} in_force;
 
 static char *getenv_for_driver(const char *name)
 {
     static char NUMBERS[DEFAULT_QUEUES][2] = {"", "1", "2", "3", "4", "5", "6", "7"};
     char *value = getenv(name);
-    if (getenv_watcher)
-        getenv_watcher(name);
+    if (in_force.getenv_watcher)
+        in_force.getenv_watcher(name);
     bool compute = strcmp(name, "CUDA_DEVICE_MAX_CONNECTIONS") == 0;
-    if (value || !limits || !(compute || strcmp(name, "CUDA_DEVICE_MAX_COPY_CONNECTIONS") == 0))
+    if (value || !in_force.limits ||
+        !(compute || strcmp(name, "CUDA_DEVICE_MAX_COPY_CONNECTIONS") == 0))
         return value;
     /* The copy queues follow the other variable where only that is set, so the user's value covers
      * both. */
@@ -33,7 +36,7 @@ static char *getenv_for_driver(const char *name)
                                                       : learning_plan()->copy_queues;
     if (!limit)
         return NULL;
-    *(compute ? &queues : &copy_queues) = limit;
+    *(compute ? &in_force.queues : &in_force.copy_queues) = limit;
     record_outcome(MECHANISM_QUEUES, true, CAUSE_QUEUES_LIMITED);
     return NUMBERS[limit];
 }
@@ -60,8 +63,8 @@ void queues_limit(void)
     const struct start_plan *plan = learning_plan();
     struct profile run = usage_now();
     enum cause why_not = why_streams_may_wait(&run);
-    limits = !why_not && (plan->queues || plan->copy_queues);
-    if (limits || getenv_watcher)
+    in_force.limits = !why_not && (plan->queues || plan->copy_queues);
+    if (in_force.limits || in_force.getenv_watcher)
         object_each_slot(driver_object(), take_getenv);
     record_outcome(MECHANISM_QUEUES, false,
                    why_not        ? why_not
@@ -71,19 +74,19 @@ void queues_limit(void)
 
 void queues_watch_getenv(void (*watcher)(const char *name))
 {
-    getenv_watcher = watcher;
+    in_force.getenv_watcher = watcher;
 }
 
 void queues_check(void)
 {
     static atomic_flag told = ATOMIC_FLAG_INIT;
-    if (!queues && !copy_queues)
+    if (!in_force.queues && !in_force.copy_queues)
         return;
     struct profile run = usage_now();
     enum cause cause = why_streams_may_wait(&run);
-    if (!cause && queues && queues_needed(&run) > queues)
+    if (!cause && in_force.queues && queues_needed(&run) > in_force.queues)
         cause = CAUSE_MORE_STREAMS;
-    if (!cause && copy_queues)
+    if (!cause && in_force.copy_queues)
         cause = why_no_fewer_copy_queues(&run);
     if (cause && !atomic_flag_test_and_set(&told))
         log_warning(
@@ -91,16 +94,16 @@ void queues_check(void)
             "more, but %s. Streams that share a queue run in order, so this run may be slow, "
             "or hang. The profile is corrected; CUDA_DEVICE_MAX_CONNECTIONS=8 turns the limit "
             "off.",
-            program_invocation_short_name, queues ? queues : DEFAULT_QUEUES,
-            copy_queues ? copy_queues : DEFAULT_QUEUES, cause_text(cause));
+            program_invocation_short_name, in_force.queues ? in_force.queues : DEFAULT_QUEUES,
+            in_force.copy_queues ? in_force.copy_queues : DEFAULT_QUEUES, cause_text(cause));
 }
 
 int queues_in_force(void)
 {
-    return queues;
+    return in_force.queues;
 }
 
 int copy_queues_in_force(void)
 {
-    return copy_queues;
+    return in_force.copy_queues;
 }

@@ -22,7 +22,7 @@
 #include "shim/start/keeper_client.h"
 #include "shim/start/named_cards.h"
 #include "shim/start/redirect.h"
-#include "shim/track/prelude.h"
+#include "shim/track/before_init.h"
 #include "shim/track/record.h"
 #include "shim/track/streams.h"
 #include "shim/track/usage.h"
@@ -37,26 +37,28 @@
 int register_atfork(any_function before, any_function in_parent, any_function in_child,
                     void *library) __asm__("__register_atfork");
 
-static _Atomic bool driver_is_up;
-static _Atomic pid_t owner; /* also tells a child that was made past the fork handlers */
-static _Atomic bool in_destructors;
-static _Atomic bool watches_exit;
-static _Atomic bool accounted;
-static _Atomic bool awaits_main;
-static _Atomic bool is_parking; /* a standby asks the server before it makes a context */
-static void (*_Atomic before_exit)(void);
+static struct {
+    _Atomic bool driver_is_up;
+    _Atomic bool in_destructors;
+    _Atomic bool accounted;
+    _Atomic bool is_parking; /* a standby asks the server before it makes a context */
+    _Atomic pid_t owner;     /* also tells a child that was made past the fork handlers */
+    _Atomic bool watches_exit;
+    _Atomic bool awaits_main;
+    void (*_Atomic before_exit)(void);
+} process;
 
 /* In a signal handler, a task may be waiting for a lock that the interrupted code holds. */
-static int64_t patience(void)
+static int64_t exit_deadline(void)
 {
     return signals_maybe_in_handler() ? now_ns() + 2000000000 : 0;
 }
 
 void process_await_tasks(const char *who)
 {
-    if (!(early_is_pending() || cards_any_pending()) || owner != getpid())
+    if (!(early_is_pending() || cards_any_pending()) || process.owner != getpid())
         return;
-    int64_t deadline = patience();
+    int64_t deadline = exit_deadline();
     early_wait_until(deadline);
     cards_wait_until(~(card_set)0, who, deadline);
 }
@@ -65,7 +67,7 @@ void process_await_tasks(const char *who)
 static void before_fork(void)
 {
     process_await_tasks("fork");
-    prelude_note_fork();
+    before_init_note_fork();
 }
 
 /* Once a process has had a thread, fork holds a lock that exit needs too, so no signal handler may
@@ -73,7 +75,7 @@ static void before_fork(void)
 int process_fork(int (*real)(void))
 {
     before_fork();
-    if (!owner)
+    if (!process.owner)
         return real();
     sigset_t before = signals_block();
     int child = real();
@@ -83,21 +85,21 @@ int process_fork(int (*real)(void))
 
 static void in_any_forked_child(void)
 {
-    objects_after_fork_in_child();
+    objects_reset_in_child();
     locks_reset_in_child();
 }
 
-static void in_forked_child(void)
+static void reset_in_forked_child(void)
 {
     driver_set_started_here(false);
     /* A child of a process that has not called cuInit may yet be a GPU program itself. */
-    bool anew = early_after_fork_in_child();
-    if (driver_is_up)
-        cards_forget_in_child(anew);
+    bool anew = early_reset_in_child();
+    if (process.driver_is_up)
+        cards_reset_in_child(anew);
     if (anew) {
-        driver_is_up = watches_exit = false;
-        exit_order_forget_in_child();
-        timing_forget();
+        process.driver_is_up = process.watches_exit = false;
+        exit_order_reset_in_child();
+        timing_reset_in_child();
     }
 }
 
@@ -106,7 +108,7 @@ static bool watch_forks(void)
 {
     static _Atomic bool watching;
     return atomic_exchange(&watching, true) ||
-           register_atfork(before_fork, NULL, in_forked_child, NULL) == 0;
+           register_atfork(before_fork, NULL, reset_in_forked_child, NULL) == 0;
 }
 
 static enum cause why_nothing_was_deferred(void)
@@ -123,7 +125,7 @@ static enum cause why_nothing_was_deferred(void)
 static void account_for_run(int64_t exit_began, enum exit_action action)
 {
     static struct timing timing;
-    if (atomic_exchange(&accounted, true))
+    if (atomic_exchange(&process.accounted, true))
         return;
     record_outcome(MECHANISM_DEFER, false, why_nothing_was_deferred());
     timing_copy(&timing);
@@ -137,22 +139,22 @@ static void account_for_run(int64_t exit_began, enum exit_action action)
 
 static void at_exit(void)
 {
-    if (owner != getpid())
+    if (process.owner != getpid())
         return;
     enum exit_action action = LEAVE_TO_DRIVER;
     int saved_errno = errno;
     int64_t began = now_ns();
-    int64_t deadline = patience();
+    int64_t deadline = exit_deadline();
     cards_finish(deadline);
     sigset_t before = signals_block();
-    if (!deadline && before_exit)
-        before_exit();
+    if (!deadline && process.before_exit)
+        process.before_exit();
     learning_finish();
     timing_note_first_call(began, 0); /* after an early start, there may have been none */
     if (deadline) {
         record_outcome(MECHANISM_EXIT, false, CAUSE_EXIT_IN_HANDLER);
     } else {
-        action = exit_end_contexts(!in_destructors && !early_was_begun());
+        action = exit_end_contexts(!process.in_destructors && !early_was_begun());
     }
     account_for_run(began, action);
     if (action != HAND_OFF_ALL) /* whose helper holds the address space anyway */
@@ -166,7 +168,8 @@ static void at_exit(void)
  */
 void process_end_abruptly(void)
 {
-    if (!driver_started_here() || owner != getpid() || accounted || signals_on_alternate_stack())
+    if (!driver_started_here() || process.owner != getpid() || process.accounted ||
+        signals_on_alternate_stack())
         return;
     sigset_t before = signals_block();
     int64_t began = now_ns();
@@ -181,13 +184,13 @@ void process_end_abruptly(void)
  * libraries' destructors. */
 __attribute__((destructor)) static void note_destructors(void)
 {
-    in_destructors = true;
+    process.in_destructors = true;
 }
 
 /* After the driver's own exit handlers, so that the shim's runs just before them. */
 static void watch_exit(void)
 {
-    if (atomic_exchange(&watches_exit, true))
+    if (atomic_exchange(&process.watches_exit, true))
         return;
     sigset_t before = signals_block();
     exit_order_release();
@@ -199,9 +202,9 @@ static void watch_exit(void)
 /* For an early start in a program that ends before its first CUDA call. */
 static void stop_tasks(void)
 {
-    if (owner != getpid() || watches_exit)
+    if (process.owner != getpid() || process.watches_exit)
         return;
-    int64_t deadline = patience();
+    int64_t deadline = exit_deadline();
     early_finish(deadline);
     cards_finish(deadline);
     if (!deadline && early_was_begun())
@@ -216,20 +219,20 @@ static void on_new_use(void)
 
 static void after_driver_start(void)
 {
-    if (!settings()->enabled || atomic_exchange(&driver_is_up, true))
+    if (!settings()->enabled || atomic_exchange(&process.driver_is_up, true))
         return;
     sigset_t before = signals_block();
     log_bad_settings();
     if (symbols_why_dlsym_is_unseen())
         driver_note_unseen_calls(symbols_why_dlsym_is_unseen());
     if (watch_forks()) {
-        owner = getpid();
+        process.owner = getpid();
         driver_set_started_here(true);
         usage_note_driver();
         driver_listen_to_use(on_new_use);
         keeper_note_start();
         report_ask_driver();
-        if (!early_is_cancelled() && !is_parking)
+        if (!early_is_cancelled() && !process.is_parking)
             named_cards_start(named_cards_wanted(early_was_begun()));
     }
     signals_restore(&before);
@@ -243,10 +246,10 @@ CUresult process_init_driver(CUresult (*init)(unsigned), unsigned flags)
     if (first)
         signals_note_usual_mask();
     CUresult result = early_admit_init();
-    if (!driver_is_up && settings()->enabled) {
-        prelude_end();
+    if (!process.driver_is_up && settings()->enabled) {
+        before_init_end();
         if (usage_is_observed() && driver_search_finds_other(driver_object()))
-            prelude_note_own_driver();
+            before_init_note_own_driver();
         driver_mark_files();
         futex_table_prepare(); /* before the driver's first thread */
         queues_limit();
@@ -280,9 +283,9 @@ static void begin_early_start(void)
      */
     int (*at_thread_exit)(any_function, void *, void *) =
         (int (*)(any_function, void *, void *))symbols_named("__cxa_thread_atexit_impl").first;
-    owner = getpid();
+    process.owner = getpid();
     if (at_thread_exit)
-        at_thread_exit(stop_tasks, NULL, &owner);
+        at_thread_exit(stop_tasks, NULL, &process.owner);
     atexit(stop_tasks);
     signals_note_usual_mask();
     watch_forks();
@@ -292,16 +295,16 @@ static void begin_early_start(void)
 /* A standby is an early start that has ended before the launch. */
 static void start_driver_in_standby(void)
 {
-    is_parking = true;
+    process.is_parking = true;
     begin_early_start();
     early_wait();
-    is_parking = false;
+    process.is_parking = false;
     helper_path(); /* now, while nobody waits */
 }
 
 static void note_start(void)
 {
-    prelude_note_namespaces();
+    before_init_note_namespaces();
     driver_search_note_start();
     usage_note_start();
 }
@@ -310,7 +313,7 @@ static void begin_run_in_standby(int64_t launched_at)
 {
     settings_read_again();
     log_debug("%s runs in a standby", program_invocation_short_name);
-    prelude_note_variables();
+    before_init_note_variables();
     timing_note_load();
     timing_restart_in_standby(launched_at);
     if (driver_started_here())
@@ -362,7 +365,7 @@ static void look_at_library(const struct object *library)
     if (usage_is_observed())
         streams_look_at(library);
     if (early_was_begun() && !timing_saw_first_call() && driver_search_finds_other(library)) {
-        prelude_note_own_driver();
+        before_init_note_own_driver();
         early_warn("it loads another libcuda.so.1");
     }
 }
@@ -372,20 +375,20 @@ void process_before_constructors(const void *caller)
     static _Atomic bool had_any;
     static _Atomic bool had_first;
     if (!atomic_exchange(&had_any, true)) {
-        prelude_note_variables();
+        before_init_note_variables();
         had_first = !variable_in(environ, BATCH_VARIABLE);
     }
     python_see_library(caller);
-    if (had_first && !owner && !awaits_main)
+    if (had_first && !process.owner && !process.awaits_main)
         return;
     int saved_errno = errno;
     struct object object = object_at(caller);
-    if (object.path && owner)
+    if (object.path && process.owner)
         look_at_library(&object);
     /* The driver cannot start in its own _init, so a standby waits for the next library's. */
     if (object.path && !driver_is_file(object.path) && !atomic_exchange(&had_first, true))
         try_standby();
-    if (object.path && !*object.path && atomic_exchange(&awaits_main, false))
+    if (object.path && !*object.path && atomic_exchange(&process.awaits_main, false))
         before_main();
     errno = saved_errno;
 }
@@ -393,13 +396,13 @@ void process_before_constructors(const void *caller)
 void process_load(void (*check_bindings)(void))
 {
     int saved_errno = errno;
-    before_exit = check_bindings;
+    process.before_exit = check_bindings;
     register_atfork(objects_before_fork, objects_after_fork, in_any_forked_child, NULL);
     /* The driver calls whatever other preloads wrap, so it must not start before their
      * constructors. The program's _init follows them all. */
     if (object_shim_is_first())
         before_main();
     else
-        awaits_main = true;
+        process.awaits_main = true;
     errno = saved_errno;
 }

@@ -1,5 +1,6 @@
 #include "shim/lifecycle/report.h"
 
+#include "common/base.h"
 #include "common/profile/key.h"
 #include "common/report_format.h"
 #include "common/system/records.h"
@@ -7,7 +8,6 @@
 #include "common/utf8.h"
 #include "shim/core/driver.h"
 #include "shim/core/state/log.h"
-#include "shim/core/state/text.h"
 #include "shim/learn/learning.h"
 #include "shim/track/record.h"
 #include "shim/track/usage.h"
@@ -15,9 +15,28 @@
 #include <errno.h>
 #include <gpufast.h>
 #include <inttypes.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
+
+struct text {
+    char *bytes;
+    size_t room;
+    size_t length; /* past `room` once something did not fit */
+};
+
+/* Text that is put together in a fixed buffer, since a signal handler cannot use stdio or malloc.
+ */
+static void text_add(struct text *text, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    if (text->length < text->room)
+        text->length += (size_t)vsnprintf(text->bytes + text->length, text->room - text->length,
+                                          format, arguments);
+    va_end(arguments);
+}
 
 static struct {
     int version;

@@ -33,7 +33,7 @@ struct savings summary_savings(const struct timing *timing, enum exit_action exi
                               !contexts_own((CUcontext[MAX_OWN_CONTEXTS]){0}),
     };
     for (int card = 0; card < MAX_CARDS; card++)
-        if (!cards_is_guess(card) && timing->cards[card].creation_ns > facts.context_ns)
+        if (!cards_started_ahead(card) && timing->cards[card].creation_ns > facts.context_ns)
             facts.context_ns = timing->cards[card].creation_ns;
     return timing->driver_start_ns ? savings_of(&facts)
                                    : (struct savings){0}; /* it never called CUDA */

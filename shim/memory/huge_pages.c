@@ -2,7 +2,7 @@
 
 #include "common/system/limits.h"
 #include "common/system/records.h"
-#include "shim/core/thread.h"
+#include "shim/core/task.h"
 
 #include <errno.h>
 #include <stdatomic.h>

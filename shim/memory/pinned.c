@@ -14,24 +14,26 @@
 /* Below this the gain is a millisecond or two, and rounding up to huge pages wastes too much. */
 #define SMALLEST ((size_t)8 << 20)
 
-static struct block_table served;
-static _Atomic int64_t time_ns;
-static _Atomic size_t total_bytes;
-static _Atomic bool used;
+static struct {
+    struct block_table served;
+    _Atomic size_t total_bytes;
+    _Atomic int64_t time_ns;
+    _Atomic bool used;
+} pinned;
 
 bool pinned_is_used(void)
 {
-    return used;
+    return pinned.used;
 }
 
 size_t pinned_total_bytes(void)
 {
-    return total_bytes;
+    return pinned.total_bytes;
 }
 
 int64_t pinned_time_ns(void)
 {
-    return time_ns;
+    return pinned.time_ns;
 }
 
 static CUresult unregister(void *memory)
@@ -103,12 +105,12 @@ static bool serve(void **memory, size_t size, unsigned flags, CUresult *result)
     int saved_errno = errno;
     int64_t began = now_ns();
     void *pages = NULL;
-    used = true; /* first, for a library that another thread is opening */
+    pinned.used = true; /* first, for a library that another thread is opening */
     enum cause why_not = why_not_served(flags, result);
     if (!why_not && !(why_not = huge_pages_map(size, &pages))) {
         *result = register_pages(pages, size, flags);
         bool listed = *result == CUDA_SUCCESS &&
-                      blocks_add(&served, (struct block){(uintptr_t)pages, size, 0});
+                      blocks_add(&pinned.served, (struct block){(uintptr_t)pages, size, 0});
         if (!listed) {
             why_not = *result ? CAUSE_REGISTER_FAILED : CAUSE_MANY_ALLOCATIONS;
             if (*result == CUDA_SUCCESS)
@@ -122,8 +124,8 @@ static bool serve(void **memory, size_t size, unsigned flags, CUresult *result)
                     another */
         return *result == CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
     *memory = pages;
-    time_ns += now_ns() - began;
-    total_bytes += size;
+    pinned.time_ns += now_ns() - began;
+    pinned.total_bytes += size;
     return true;
 }
 
@@ -144,20 +146,20 @@ static CUresult alloc_host(void **memory, size_t size)
 /* cuMemHostUnregister waits for work in flight, as cuMemFreeHost does. */
 static CUresult free_host(void *memory)
 {
-    struct block block = blocks_take(&served, (uintptr_t)memory);
+    struct block block = blocks_take(&pinned.served, (uintptr_t)memory);
     if (!block.start)
         return NEXT(free_host)(memory);
     CUresult result = unregister(memory);
     if (result == CUDA_SUCCESS)
         huge_pages_unmap(memory, block.size);
     else
-        blocks_add(&served, block);
+        blocks_add(&pinned.served, block);
     return result;
 }
 
 static bool is_served(uintptr_t address)
 {
-    return blocks_holding(&served, address).start;
+    return blocks_holding(&pinned.served, address).start;
 }
 
 static CUresult host_register(void *memory, size_t size, unsigned flags)
@@ -201,13 +203,13 @@ static CUresult get_attributes(unsigned count, CUpointer_attribute *attributes, 
 static CUresult end_context(uintptr_t which)
 {
     CUresult result = NEXT(end_context)(which);
-    for (size_t i = 0; result == CUDA_SUCCESS && i < served.used; i++) {
+    for (size_t i = 0; result == CUDA_SUCCESS && i < pinned.served.used; i++) {
         unsigned type = 0;
-        struct block block = blocks_row(&served, i);
+        struct block block = blocks_row(&pinned.served, i);
         if (block.start &&
             driver.cuPointerGetAttribute(&type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, block.start) ==
                 CUDA_ERROR_INVALID_VALUE &&
-            blocks_take(&served, block.start).start)
+            blocks_take(&pinned.served, block.start).start)
             huge_pages_unmap((void *)block.start, block.size);
     }
     return result;

@@ -2,7 +2,7 @@
 #include "shim/python/cpython.h"
 
 #include "common/batch/batch.h"
-#include "common/profile/folder.h"
+#include "common/profile/profile.h"
 #include "shim/core/state/config.h"
 #include "shim/core/state/log.h"
 #include "shim/learn/learning.h"

@@ -17,8 +17,10 @@ enum { ANSWER_MS = 2000, HANDOVER_MS = 10000 };
 
 struct launch launch;
 
-static struct message heard;
-static bool has_no_profile;
+static struct {
+    struct message heard;
+    bool has_no_profile;
+} asking;
 
 const char *status_value(const char *label)
 {
@@ -60,7 +62,7 @@ static enum launch_event hear(int *milliseconds, int *descriptor)
     if (!socket_await(launch.socket, *milliseconds) ||
         !message_receive(launch.socket, &message, descriptor))
         return HEARD_NOTHING;
-    heard = message;
+    asking.heard = message;
     *milliseconds = message.kind == MESSAGE_WAIT ? message.number + ANSWER_MS : HANDOVER_MS;
     return message.kind == MESSAGE_WAIT      ? HEARD_WAIT
            : message.kind == MESSAGE_OFFER   ? HEARD_OFFER
@@ -76,17 +78,18 @@ static bool hand_over(const struct request *request)
     int waiter = -1;
     int milliseconds = ANSWER_MS;
     enum launch_state state = LAUNCH_ASKING;
-    heard = (struct message){.kind = MESSAGE_ASK, .request = *request};
-    message_send(launch.socket, &heard, -1);
+    asking.heard = (struct message){.kind = MESSAGE_ASK, .request = *request};
+    message_send(launch.socket, &asking.heard, -1);
     while (state != LAUNCH_RUNS_ITSELF && state != LAUNCH_IS_PROXY) {
         enum launch_event event = hear(&milliseconds, &waiter);
-        if (event == HEARD_MISS && heard.number && state == LAUNCH_ASKING) /* no job was sent */
+        if (event == HEARD_MISS && asking.heard.number &&
+            state == LAUNCH_ASKING) /* no job was sent */
             return true;
         state = launch_step(state, event);
         if (event == HEARD_OFFER && state == LAUNCH_OFFERING) {
-            announcement = served_announce(standby = heard.number);
+            announcement = served_announce(standby = asking.heard.number);
             if (!send_job(standby)) {
-                heard =
+                asking.heard =
                     (struct message){MESSAGE_MISS, .cause = CAUSE_DIFFERS, .text = "confinement"};
                 state = launch_step(state, HEARD_NOTHING);
             }
@@ -102,8 +105,8 @@ static bool hand_over(const struct request *request)
         proxy_run(waiter, standby);
     if (announcement >= 0)
         close(announcement);
-    if (heard.kind != MESSAGE_MISS)
-        heard = (struct message){.cause = standby ? CAUSE_STANDBY_DIED : CAUSE_NO_SERVER};
+    if (asking.heard.kind != MESSAGE_MISS)
+        asking.heard = (struct message){.cause = standby ? CAUSE_STANDBY_DIED : CAUSE_NO_SERVER};
     return false;
 }
 
@@ -124,8 +127,9 @@ static enum cause why_not_by_profile(const struct start_plan *plan)
 /* The next standby may do, if this one was only out of date or has died. */
 static bool is_worth_asking_again(void)
 {
-    return launch.is_python && (heard.cause == CAUSE_OUTDATED || heard.cause == CAUSE_STALE ||
-                                heard.cause == CAUSE_STANDBY_DIED);
+    return launch.is_python &&
+           (asking.heard.cause == CAUSE_OUTDATED || asking.heard.cause == CAUSE_STALE ||
+            asking.heard.cause == CAUSE_STANDBY_DIED);
 }
 
 bool launch_ask(const struct standby_calls *calls, bool is_python)
@@ -139,16 +143,17 @@ bool launch_ask(const struct standby_calls *calls, bool is_python)
     if (setting_is_given(settings(), "GPUFAST_EARLY") && !settings()->early)
         return miss(CAUSE_UNSERVABLE, "GPUFAST_EARLY=off");
     const struct start_plan *plan = learning_plan();
-    has_no_profile = why_not_by_profile(plan);
-    if (has_no_profile)
+    asking.has_no_profile = why_not_by_profile(plan);
+    if (asking.has_no_profile)
         return miss(why_not_by_profile(plan), NULL);
 
     launch.job.asked_at = now_ns();
     file_start("/proc/self/status", launch.status, sizeof launch.status);
     driver_search_note_start();
-    struct request request = {
-        learning_key()->hash, .asks_free_memory = plan->asks_free_memory,
-        .patience = is_python ? AWAITS_IMPORTS : (enum patience)(AWAITS_FORK - plan->works_first)};
+    struct request request = {learning_key()->hash, .asks_free_memory = plan->asks_free_memory,
+                              .will_wait = is_python
+                                               ? AWAITS_IMPORTS
+                                               : (enum will_wait)(AWAITS_FORK - plan->works_first)};
     launch.socket = batch_connect();
     launch.server = socket_peer(launch.socket);
     const char *unservable = launch.server ? unservable_attribute() : NULL;
@@ -166,21 +171,22 @@ bool launch_ask(const struct standby_calls *calls, bool is_python)
     }
     takeover_describe(&launch.job);
     bool forks = hand_over(&request);
-    miss(heard.cause, heard.text);
+    miss(asking.heard.cause, asking.heard.text);
     for (int tries = 0;
          !forks && tries < 3 && is_worth_asking_again() && (launch.socket = batch_connect()) >= 0;
          tries++) {
-        bool had_no_reason = heard.cause == CAUSE_STANDBY_DIED; /* the server may have ended it */
+        bool had_no_reason =
+            asking.heard.cause == CAUSE_STANDBY_DIED; /* the server may have ended it */
         forks = hand_over(&request);
         if (had_no_reason)
-            miss(heard.cause, heard.text);
+            miss(asking.heard.cause, asking.heard.text);
     }
     return forks;
 }
 
 void launch_report_run(void)
 {
-    if (!has_no_profile)
+    if (!asking.has_no_profile)
         return;
     struct start_plan plan = learning_next_plan();
     int server = why_not_by_profile(&plan) ? -1 : batch_connect();

@@ -1,5 +1,5 @@
 /* Standbys, as the rest of the shim sees them. docs/standbys.md follows one launch through this
- * folder: launch.c, template.c, waiter.c, standby.c, takeover.c, proxy.c. */
+ * folder: launch.c, template.c, waiter.c, parked.c, takeover.c, proxy.c. */
 #ifndef GPUFAST_SHIM_STANDBY_STANDBY_H
 #define GPUFAST_SHIM_STANDBY_STANDBY_H
 

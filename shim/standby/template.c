@@ -1,5 +1,5 @@
 /* A template is a launch that has forked before any of the program's code has run. It never leaves
- * this file but as a standby, which never leaves standby.c but with a launch's job. So nothing can
+ * this file but as a standby, which never leaves parked.c but with a launch's job. So nothing can
  * run unasked, and it has the launch's own libraries, namespaces and confinement. */
 #include "shim/standby/job.h"
 

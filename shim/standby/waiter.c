@@ -6,7 +6,7 @@
  * neighbours. */
 #include "shim/standby/job.h"
 
-#include "shim/core/thread.h"
+#include "shim/core/task.h"
 
 #include <poll.h>
 #include <sched.h>

@@ -1,6 +1,6 @@
 #include "shim/start/early.h"
 
-#include "common/policy/visibility.h"
+#include "common/policy/start_policy.h"
 #include "common/system/host.h"
 #include "shim/core/cards.h"
 #include "shim/core/driver.h"
@@ -12,7 +12,7 @@
 #include "shim/learn/learning.h"
 #include "shim/learn/queues.h"
 #include "shim/start/exit_order.h"
-#include "shim/track/prelude.h"
+#include "shim/track/before_init.h"
 #include "shim/track/record.h"
 #include "shim/track/usage.h"
 
@@ -26,12 +26,14 @@
 /* UNDECIDED lasts until the program's own cuInit. */
 enum verdict { ADMITTED, UNDECIDED, HIDDEN, REFUSED, FORKED };
 
-static struct task task;
-static _Atomic enum verdict verdict;
-static _Atomic bool cancelled;
-static _Atomic bool driver_started;
-static _Atomic bool renewed;
-static struct card_choice at_start;
+static struct {
+    struct task task;
+    _Atomic bool cancelled;
+    _Atomic bool renewed;
+    _Atomic enum verdict verdict;
+    _Atomic bool driver_started;
+    struct card_choice at_start;
+} early;
 
 static struct card_choice choice_now(void)
 {
@@ -86,41 +88,41 @@ bool early_is_wanted(const struct object *program)
 void early_begin(void (*body)(int unused))
 {
     struct card_choice now = choice_now();
-    at_start = (struct card_choice){now.visible ? strdup(now.visible) : NULL,
-                                    now.order ? strdup(now.order) : NULL};
-    verdict = UNDECIDED;
+    early.at_start = (struct card_choice){now.visible ? strdup(now.visible) : NULL,
+                                          now.order ? strdup(now.order) : NULL};
+    early.verdict = UNDECIDED;
     driver_call_holds++;
-    task_start(&task, body, 0); /* without a thread, the program's first call runs it */
+    task_start(&early.task, body, 0); /* without a thread, the program's first call runs it */
 }
 
 bool early_start_driver(void)
 {
     int64_t began = now_ns();
-    if (!cancelled && driver_open(driver_search_default(), 0)) {
+    if (!early.cancelled && driver_open(driver_search_default(), 0)) {
         driver_mark_files();
         exit_order_hold(driver_object());
         queues_limit();
-        driver_started = driver.cuInit(0) == CUDA_SUCCESS;
+        early.driver_started = driver.cuInit(0) == CUDA_SUCCESS;
         timing_note_init(now_ns() - began);
     }
-    record_outcome(MECHANISM_EARLY, driver_started,
-                   driver_started ? CAUSE_STARTED_EARLY : CAUSE_START_FAILED);
-    return driver_started;
+    record_outcome(MECHANISM_EARLY, early.driver_started,
+                   early.driver_started ? CAUSE_STARTED_EARLY : CAUSE_START_FAILED);
+    return early.driver_started;
 }
 
 bool early_was_begun(void)
 {
-    return task.state != TASK_NEW;
+    return early.task.state != TASK_NEW;
 }
 
 bool early_is_pending(void)
 {
-    return task_is_pending(&task);
+    return task_is_pending(&early.task);
 }
 
 bool early_is_cancelled(void)
 {
-    return cancelled;
+    return early.cancelled;
 }
 
 void early_wait_until(int64_t deadline)
@@ -128,7 +130,7 @@ void early_wait_until(int64_t deadline)
     bool waits = early_is_pending();
     if (waits)
         timing_wait_begins();
-    task_wait(&task, deadline);
+    task_wait(&early.task, deadline);
     if (waits)
         timing_wait_ends();
 }
@@ -140,53 +142,56 @@ void early_wait(void)
 
 void early_finish(int64_t deadline)
 {
-    cancelled = true;
-    task_wait(&task, deadline);
+    early.cancelled = true;
+    task_wait(&early.task, deadline);
 }
 
 static bool decide(enum verdict from, enum verdict to)
 {
-    return atomic_compare_exchange_strong(&verdict, &from, to);
+    return atomic_compare_exchange_strong(&early.verdict, &from, to);
 }
 
-bool early_after_fork_in_child(void)
+bool early_reset_in_child(void)
 {
-    bool anew = driver_started && decide(UNDECIDED, FORKED);
-    task = (struct task){.state = anew ? TASK_NEW : task.state == TASK_NEW ? TASK_NEW : TASK_DONE};
+    bool anew = early.driver_started && decide(UNDECIDED, FORKED);
+    early.task = (struct task){.state = anew                           ? TASK_NEW
+                                        : early.task.state == TASK_NEW ? TASK_NEW
+                                                                       : TASK_DONE};
     return anew;
 }
 
 static void renew_driver(void)
 {
-    renewed = driver_replace() || renewed;
+    early.renewed = driver_replace() || early.renewed;
     record_forget(MECHANISM_EARLY);
     record_outcome(MECHANISM_EARLY, false, CAUSE_FORKED_CHILD);
-    if (!renewed)
+    if (!early.renewed)
         log_warning("CUDA cannot work in this forked child: an early start started the driver in "
                     "its parent, and "
                     "no other copy of it could be loaded. Set GPUFAST_EARLY=off for this program.");
-    verdict = renewed
-                  ? ADMITTED
-                  : REFUSED; /* driver_call_holds stays, so that the gate translates every call */
+    early.verdict =
+        early.renewed
+            ? ADMITTED
+            : REFUSED; /* driver_call_holds stays, so that the gate translates every call */
 }
 
 const char *early_renew_driver(void)
 {
     static THREAD_LOCAL bool inside; /* the copy's constructors may call dlopen */
-    if (verdict == FORKED && !inside) {
+    if (early.verdict == FORKED && !inside) {
         sigset_t before = signals_block();
         inside = true;
         renew_driver(); /* in each thread that gets here: one may hold the loader's lock */
         inside = false;
         signals_restore(&before);
     }
-    return renewed ? driver_object()->path : NULL;
+    return early.renewed ? driver_object()->path : NULL;
 }
 
 static enum visibility visibility(void)
 {
-    struct visibility_facts facts = {at_start, choice_now(), .uuid = ""};
-    if (visibility_now(&facts) != OTHER_CARDS || !driver_started)
+    struct visibility_facts facts = {early.at_start, choice_now(), .uuid = ""};
+    if (visibility_now(&facts) != OTHER_CARDS || !early.driver_started)
         return visibility_now(&facts);
     CUuuid id = {0};
     CUresult (*get_uuid)(CUuuid *, CUdevice) =
@@ -208,7 +213,7 @@ static enum visibility visibility(void)
 void early_warn(const char *what)
 {
     static atomic_flag told = ATOMIC_FLAG_INIT;
-    if (driver_started && verdict != FORKED && !atomic_flag_test_and_set(&told))
+    if (early.driver_started && early.verdict != FORKED && !atomic_flag_test_and_set(&told))
         log_warning("the driver was started before main, but %s departs from that: %s. %s",
                     program_invocation_short_name, what,
                     settings()->early
@@ -219,8 +224,8 @@ void early_warn(const char *what)
 static void reach_verdict(void)
 {
     int64_t began = now_ns();
-    task_wait(&task, 0);
-    if (prelude_end())
+    task_wait(&early.task, 0);
+    if (before_init_end())
         early_warn("it has changed a CUDA variable, which the driver has read already");
     enum visibility cards = visibility();
     if (!decide(UNDECIDED, cards == SAME_CARDS ? ADMITTED : cards == NO_CARD ? HIDDEN : REFUSED))
@@ -229,7 +234,7 @@ static void reach_verdict(void)
     if (cards == SAME_CARDS)
         driver_call_holds--;
     else
-        cards_drop_guesses();
+        cards_release_unclaimed();
     if (cards == OTHER_CARDS)
         log_warning(
             "the program changed CUDA_VISIBLE_DEVICES or CUDA_DEVICE_ORDER after an early start of "
@@ -242,19 +247,19 @@ CUresult early_admit_init(void)
 {
     if (task_is_this_thread())
         return CUDA_SUCCESS;
-    if (verdict == UNDECIDED)
+    if (early.verdict == UNDECIDED)
         reach_verdict();
-    return verdict == ADMITTED ? CUDA_SUCCESS
-           : verdict == HIDDEN ? CUDA_ERROR_NO_DEVICE
-                               : CUDA_ERROR_NOT_INITIALIZED;
+    return early.verdict == ADMITTED ? CUDA_SUCCESS
+           : early.verdict == HIDDEN ? CUDA_ERROR_NO_DEVICE
+                                     : CUDA_ERROR_NOT_INITIALIZED;
 }
 
 bool early_admits_call(bool asks_state)
 {
-    if (verdict == ADMITTED || task_is_this_thread())
+    if (early.verdict == ADMITTED || task_is_this_thread())
         return true;
     if (asks_state)
         return false;
     early_wait();
-    return verdict == ADMITTED || verdict == UNDECIDED;
+    return early.verdict == ADMITTED || early.verdict == UNDECIDED;
 }

@@ -33,7 +33,7 @@ void early_warn(const char *what);
 bool early_admits_call(bool asks_state);
 
 /* Gives true if the child is to start a driver of its own, since its parent never meant to. */
-bool early_after_fork_in_child(void);
+bool early_reset_in_child(void);
 
 /* In such a child, loads that driver. Gives its path, and NULL in any other process. */
 const char *early_renew_driver(void);

@@ -6,20 +6,24 @@
 int register_at_exit(void (*handler)(void *), void *argument,
                      void *library) __asm__("__cxa_atexit");
 
-static struct held {
-    void (*handler)(void *);
+struct handler {
+    void (*call)(void *);
     void *argument;
     void *library;
-} held[256];
-static size_t held_count;
-static bool released;
+};
+
+static struct {
+    struct handler each[256];
+    size_t count;
+    bool released;
+} held;
 
 static int hold(void (*handler)(void *), void *argument, void *library)
 {
     lock_take(LOCK_STATE);
-    bool holds = !released && held_count < COUNT_OF(held);
+    bool holds = !held.released && held.count < COUNT_OF(held.each);
     if (holds)
-        held[held_count++] = (struct held){handler, argument, library};
+        held.each[held.count++] = (struct handler){handler, argument, library};
     lock_release(LOCK_STATE);
     return holds ? 0 : register_at_exit(handler, argument, library);
 }
@@ -38,14 +42,14 @@ void exit_order_hold(const struct object *driver_file)
 void exit_order_release(void)
 {
     lock_take(LOCK_STATE);
-    size_t count = released ? 0 : held_count;
-    released = true;
+    size_t count = held.released ? 0 : held.count;
+    held.released = true;
     lock_release(LOCK_STATE);
     for (size_t i = 0; i < count; i++)
-        register_at_exit(held[i].handler, held[i].argument, held[i].library);
+        register_at_exit(held.each[i].call, held.each[i].argument, held.each[i].library);
 }
 
-void exit_order_forget_in_child(void)
+void exit_order_reset_in_child(void)
 {
-    released = true;
+    held.released = true;
 }

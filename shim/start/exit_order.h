@@ -11,6 +11,6 @@ void exit_order_hold(const struct object *driver_file);
 /* Registers it, as if the driver were starting now. */
 void exit_order_release(void);
 
-void exit_order_forget_in_child(void);
+void exit_order_reset_in_child(void);
 
 #endif

@@ -15,7 +15,7 @@ static CUresult get_state(CUdevice card, unsigned *flags, int *active)
     __typeof__(get_state) *real = NEXT(get_state);
     CUresult result =
         early_admits_call(true) ? real(card, flags, active) : CUDA_ERROR_NOT_INITIALIZED;
-    if (result == CUDA_SUCCESS && cards_is_guess(card))
+    if (result == CUDA_SUCCESS && cards_started_ahead(card))
         *active = 0;
     return result;
 }
@@ -24,10 +24,10 @@ static void before_own_context(const uintptr_t *arguments)
 {
     (void)arguments;
     if (settings()->cards == CARDS_USED)
-        cards_drop_guesses();
+        cards_release_unclaimed();
 }
 
-const struct hook GUESS_HOOKS[] = {
+const struct hook NAMED_CARD_HOOKS[] = {
     HOOK("cuDevicePrimaryCtxGetState", get_state), WATCH("cuCtxCreate", before_own_context), {0}};
 
 static card_set likely_cards(bool early, int card_count)
@@ -80,7 +80,7 @@ void named_cards_start(card_set cards)
 {
     for (; cards; cards &= cards - 1) {
         enum cause why_not = cards_why_not(__builtin_ctzll(cards));
-        bool started = !why_not && cards_guess(__builtin_ctzll(cards));
+        bool started = !why_not && cards_start_ahead(__builtin_ctzll(cards));
         record_outcome(MECHANISM_CARDS, started, started ? CAUSE_CONTEXTS_STARTED : why_not);
     }
 }

@@ -4,7 +4,7 @@
 
 #include "shim/core/hook.h"
 
-extern const struct hook GUESS_HOOKS[];
+extern const struct hook NAMED_CARD_HOOKS[];
 
 /* The driver must be up. */
 card_set named_cards_wanted(bool early);

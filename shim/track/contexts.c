@@ -110,7 +110,7 @@ const struct hook CONTEXT_HOOKS[] = {
 /* Only asks: a wait could last for ever, and would print what kernels left in their buffers. */
 bool contexts_current_is_idle(CUcontext context)
 {
-    enum { PATIENCE_NS = 1000000 };
+    enum { TIMEOUT_NS = 1000000 };
     if (!driver.record_context_event)
         return !resources_non_blocking_streams() &&
                driver.cuStreamQuery(CU_STREAM_LEGACY) == CUDA_SUCCESS;
@@ -119,7 +119,7 @@ bool contexts_current_is_idle(CUcontext context)
         return false;
     CUresult state = driver.record_context_event(context, event);
     if (state == CUDA_SUCCESS) {
-        int64_t deadline = now_ns() + PATIENCE_NS;
+        int64_t deadline = now_ns() + TIMEOUT_NS;
         do
             state = driver.cuEventQuery(event);
         while (state == CUDA_ERROR_NOT_READY && now_ns() < deadline);

@@ -8,29 +8,31 @@ enum kind { ON_CARD, MANAGED, PINNED, KIND_COUNT };
 /* A smaller allocation is only added up, and so is any that the table has no room for. */
 #define LARGE ((size_t)1 << 20)
 
-static struct block_table large;
-static _Atomic size_t unlisted_bytes[KIND_COUNT];
-static _Atomic size_t small_pinned_bytes;
-static _Atomic size_t small_pinned_count;
-static _Atomic bool arrays;
-static _Atomic bool untracked_host_memory;
-static _Atomic bool host_pools;
-static _Atomic bool shared;
-static _Atomic bool non_blocking_streams;
+static struct {
+    struct block_table large;
+    _Atomic size_t small_pinned_bytes;
+    _Atomic bool arrays;
+    _Atomic bool host_pools;
+    _Atomic bool non_blocking_streams;
+    _Atomic size_t unlisted_bytes[KIND_COUNT];
+    _Atomic size_t small_pinned_count;
+    _Atomic bool untracked_host_memory;
+    _Atomic bool shared;
+} held;
 
 static CUresult remember(CUresult result, uintptr_t start, size_t size, enum kind kind)
 {
     if (result != CUDA_SUCCESS || !start)
         return result;
     if (size < LARGE && kind == PINNED) {
-        small_pinned_count++;
-        small_pinned_bytes += size;
+        held.small_pinned_count++;
+        held.small_pinned_bytes += size;
         return result;
     }
     if (size >= LARGE)
-        blocks_take(&large, start); /* a reset frees without a word */
-    if (size < LARGE || !blocks_add(&large, (struct block){start, size, kind}))
-        unlisted_bytes[kind] += size;
+        blocks_take(&held.large, start); /* a reset frees without a word */
+    if (size < LARGE || !blocks_add(&held.large, (struct block){start, size, kind}))
+        held.unlisted_bytes[kind] += size;
     return result;
 }
 
@@ -77,12 +79,12 @@ static CUresult alloc_pitch(CUdeviceptr *memory, size_t *pitch, size_t width, si
 static CUresult release(uintptr_t start, bool pinned)
 {
     CUresult (*real)(uintptr_t) = (CUresult(*)(uintptr_t))hooked_call.next;
-    struct block block = blocks_take(&large, start);
+    struct block block = blocks_take(&held.large, start);
     CUresult result = real(start);
     if (result != CUDA_SUCCESS)
         remember(CUDA_SUCCESS, block.start, block.size, (enum kind)block.kind);
-    else if (pinned && start && !block.start && small_pinned_count)
-        small_pinned_count--;
+    else if (pinned && start && !block.start && held.small_pinned_count)
+        held.small_pinned_count--;
     return result;
 }
 
@@ -99,13 +101,13 @@ static CUresult release_on_card(uintptr_t start)
 /* A pool may keep what is freed. */
 static void note_from_pool(const uintptr_t *arguments)
 {
-    unlisted_bytes[ON_CARD] += arguments[1];
+    held.unlisted_bytes[ON_CARD] += arguments[1];
 }
 
 static void note_array(const uintptr_t *arguments)
 {
     (void)arguments;
-    arrays = true;
+    held.arrays = true;
 }
 
 static CUresult create_memory(CUmemGenericAllocationHandle *handle, size_t size,
@@ -114,15 +116,16 @@ static CUresult create_memory(CUmemGenericAllocationHandle *handle, size_t size,
     CUresult result = NEXT(create_memory)(handle, size, properties, flags);
     /* For good: the memory stays while it is mapped, whatever becomes of the handle. */
     if (result == CUDA_SUCCESS)
-        unlisted_bytes[properties->location.type == CU_MEM_LOCATION_TYPE_DEVICE ? ON_CARD
-                                                                                : PINNED] += size;
+        held.unlisted_bytes[properties->location.type == CU_MEM_LOCATION_TYPE_DEVICE ? ON_CARD
+                                                                                     : PINNED] +=
+            size;
     return result;
 }
 
 static void note_pool_at(const CUmemLocation *location)
 {
     if (location && location->type != CU_MEM_LOCATION_TYPE_DEVICE)
-        untracked_host_memory = host_pools = true;
+        held.untracked_host_memory = held.host_pools = true;
 }
 
 static void note_new_pool(const uintptr_t *arguments)
@@ -139,7 +142,7 @@ static void note_existing_pool(const uintptr_t *arguments)
 static void note_green_context(const uintptr_t *arguments)
 {
     (void)arguments;
-    non_blocking_streams = true;
+    held.non_blocking_streams = true;
 }
 
 /* A __managed__ variable comes with its module, and shows only when its address is asked for. */
@@ -150,26 +153,26 @@ static CUresult get_global(CUdeviceptr *memory, size_t *size, void *module, cons
     if (result == CUDA_SUCCESS && memory)
         driver.cuPointerGetAttribute(&managed, CU_POINTER_ATTRIBUTE_IS_MANAGED, *memory);
     if (managed)
-        untracked_host_memory = true;
+        held.untracked_host_memory = true;
     return result;
 }
 
 static void note_shared(const uintptr_t *arguments)
 {
     (void)arguments;
-    shared = true;
+    held.shared = true;
 }
 
 static void note_host_memory(const uintptr_t *arguments)
 {
     (void)arguments;
-    untracked_host_memory = true;
+    held.untracked_host_memory = true;
 }
 
 static CUresult note_stream(CUresult result, unsigned flags)
 {
     if (flags & CU_STREAM_NON_BLOCKING)
-        non_blocking_streams = true;
+        held.non_blocking_streams = true;
     return result;
 }
 
@@ -229,19 +232,21 @@ struct resources resources_now(void)
 {
     size_t bytes[KIND_COUNT];
     for (int kind = 0; kind < KIND_COUNT; kind++)
-        bytes[kind] = unlisted_bytes[kind];
-    for (size_t i = 0; i < large.used; i++) {
-        struct block block = blocks_row(&large, i);
+        bytes[kind] = held.unlisted_bytes[kind];
+    for (size_t i = 0; i < held.large.used; i++) {
+        struct block block = blocks_row(&held.large, i);
         bytes[block.kind] += block.size;
     }
-    bytes[PINNED] += small_pinned_bytes / LARGE < small_pinned_count ? small_pinned_bytes
-                                                                     : small_pinned_count * LARGE;
-    return (struct resources){arrays ? SIZE_MAX : bytes[ON_CARD] + bytes[MANAGED],
-                              host_pools ? SIZE_MAX : bytes[PINNED],
-                              bytes[PINNED] || bytes[MANAGED] || untracked_host_memory, shared};
+    bytes[PINNED] += held.small_pinned_bytes / LARGE < held.small_pinned_count
+                         ? held.small_pinned_bytes
+                         : held.small_pinned_count * LARGE;
+    return (struct resources){held.arrays ? SIZE_MAX : bytes[ON_CARD] + bytes[MANAGED],
+                              held.host_pools ? SIZE_MAX : bytes[PINNED],
+                              bytes[PINNED] || bytes[MANAGED] || held.untracked_host_memory,
+                              held.shared};
 }
 
 bool resources_non_blocking_streams(void)
 {
-    return non_blocking_streams;
+    return held.non_blocking_streams;
 }

@@ -5,7 +5,7 @@
 #include "shim/core/driver.h"
 #include "shim/core/state/config.h"
 #include "shim/core/state/timing.h"
-#include "shim/track/prelude.h"
+#include "shim/track/before_init.h"
 #include "shim/track/streams.h"
 
 #include <stdatomic.h>
@@ -134,6 +134,6 @@ struct profile usage_now(void)
         .unseen_calls = driver_unseen_calls() != CAUSE_NONE,
     };
     streams_describe(&run);
-    prelude_describe(&run, usage.driver_version);
+    before_init_describe(&run, usage.driver_version);
     return run;
 }

@@ -6,12 +6,14 @@
 #include "shim/core/state/config.h"
 #include "shim/track/resources.h"
 #include "shim/track/streams.h"
-#include "shim/wait/polling.h"
+#include "shim/wait/pacer.h"
 
 /* A query can invalidate a capture, even another thread's. So polls and captures exclude each
  * other. */
-static _Atomic int captures;
-static _Atomic int pollers;
+static struct {
+    _Atomic int captures;
+    _Atomic int pollers;
+} adaptive;
 
 /* What is known of events and streams. An event that has lost its slot counts as the current
  * card's. `uses` changes when one of the slot's events is recorded, or a stream is given work. */
@@ -62,7 +64,7 @@ static bool event_is_over(void *subject, bool lasting)
 {
     (void)lasting;
     const struct awaited *wait = subject;
-    return captures || slot_of(wait->event)->uses != wait->uses ||
+    return adaptive.captures || slot_of(wait->event)->uses != wait->uses ||
            driver.cuEventQuery(wait->event) != CUDA_ERROR_NOT_READY;
 }
 
@@ -90,7 +92,7 @@ static bool work_is_over(void *subject, bool lasting)
 {
     struct awaited *wait = subject;
     bool fed = wait->stream == CU_STREAM_LEGACY || slot_of(wait->stream)->uses != wait->uses;
-    if (captures || (lasting && fed && !wait->event && !set_marker(wait)))
+    if (adaptive.captures || (lasting && fed && !wait->event && !set_marker(wait)))
         return true;
     return (wait->event ? driver.cuEventQuery(wait->event) : driver.cuStreamQuery(wait->stream)) !=
            CUDA_ERROR_NOT_READY;
@@ -116,11 +118,11 @@ static void await_work(struct awaited *wait)
 
 static void await(struct awaited wait)
 {
-    pollers++;
+    adaptive.pollers++;
     /* A capture could be begun unseen where calls bypass the gate. */
-    if (!captures && !driver_unseen_calls() && driver_started_here())
+    if (!adaptive.captures && !driver_unseen_calls() && driver_started_here())
         (wait.stream ? await_work : await_event)(&wait);
-    pollers--;
+    adaptive.pollers--;
 }
 
 void adaptive_await_stream(CUstream stream)
@@ -167,22 +169,23 @@ static CUresult synchronize_current(void)
 static CUresult begin_capture(void *stream, void *b, void *c, void *d, void *e, void *f)
 {
     __typeof__(begin_capture) *real = NEXT(begin_capture);
-    captures++;
+    adaptive.captures++;
     /* A wait that began before the capture must be in the driver before it, too. */
-    for (bool met = pollers > 0 && driver_started_here(); met;) {
-        met = pollers > 0;
+    for (bool met = adaptive.pollers > 0 && driver_started_here(); met;) {
+        met = adaptive.pollers > 0;
         polling_nap(1000000);
     }
     CUresult result = real(stream, b, c, d, e, f);
-    captures -= result != CUDA_SUCCESS;
+    adaptive.captures -= result != CUDA_SUCCESS;
     return result;
 }
 
 static CUresult end_capture(CUstream stream, CUgraph *graph)
 {
     CUresult result = NEXT(end_capture)(stream, graph);
-    captures -= result == CUDA_SUCCESS || result == CUDA_ERROR_STREAM_CAPTURE_INVALIDATED ||
-                result == CUDA_ERROR_STREAM_CAPTURE_UNJOINED;
+    adaptive.captures -= result == CUDA_SUCCESS ||
+                         result == CUDA_ERROR_STREAM_CAPTURE_INVALIDATED ||
+                         result == CUDA_ERROR_STREAM_CAPTURE_UNJOINED;
     return result;
 }
 

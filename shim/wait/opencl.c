@@ -4,7 +4,7 @@
 #include "shim/core/hook.h"
 #include "shim/core/loaded/objects.h"
 #include "shim/core/state/log.h"
-#include "shim/wait/polling.h"
+#include "shim/wait/pacer.h"
 
 #include <stdatomic.h>
 

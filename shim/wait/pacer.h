@@ -24,4 +24,16 @@ void pacer_note_wait(struct pacer *pacer, int64_t duration);
 /* Whether so many waits in a row were short that polling is not worth its microsecond. */
 bool pacer_expects_short(const struct pacer *pacer);
 
+/* A wait made of polls and naps, at the pace that this thread has learnt. */
+
+/* `lasting` is true once the wait has begun to sleep. */
+typedef bool poll_function(void *subject, bool lasting);
+
+void polling_wait(poll_function *is_over, void *subject);
+
+struct pacer *polling_pacer(void);
+
+/* Never a cancellation point, and keeps errno. A signal cuts it short. */
+void polling_nap(int64_t duration_ns);
+
 #endif

@@ -1,7 +1,7 @@
 #include "support.h"
 
 #include "common/policy/exit_policy.h"
-#include "common/policy/visibility.h"
+#include "common/policy/start_policy.h"
 
 static const struct {
     struct exit_facts facts;

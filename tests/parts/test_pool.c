@@ -126,7 +126,7 @@ static void begin_launch(int index)
     launches[index] = (struct launch){
         ++job_count,
         .request = {
-            (uint64_t)program + 1, {card, !pick(20)}, card, (enum patience)program, program == 1}};
+            (uint64_t)program + 1, {card, !pick(20)}, card, (enum will_wait)program, program == 1}};
     pool_launch_asks(&pool, index, &launches[index].request);
 }
 

@@ -2,7 +2,6 @@
 
 #include "cli/bench/measure/digest.h"
 #include "cli/bench/measure/stats.h"
-#include "cli/bench/measure/timings.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -6,6 +6,7 @@
 #include "cli/util/cli.h"
 
 #include <regex.h>
+#include <stddef.h>
 
 /* A longer line counts as several. The last hash stands for all lines from there on. */
 enum { DIGEST_BLOCK = 64 * 1024, DIGEST_LINES = 1 << 20 };
@@ -47,5 +48,11 @@ bool digests_differ_at(const struct digest *one, const struct digest *other, siz
 /* Shows that line of both. */
 const char *digest_difference(const struct digest *one, const char *one_name,
                               const struct digest *other, const char *other_name, size_t index);
+
+/* The numbers in a line of output that have a unit of time or of rate. */
+
+/* Puts one "#" in the place of each, with its unit and the spaces before it, and gives the line's
+ * new size. `line` has a NUL after its `size` bytes. */
+size_t timings_mask(char *line, size_t size, size_t *count);
 
 #endif

@@ -11,7 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { PATIENCE_MS = 3000 };
+enum { TIMEOUT_MS = 3000 };
 enum { SIGNALS, OUTPUT, ERRORS, WATCHED };
 
 static int start(const struct launch *request, int output, int errors, pid_t *child)
@@ -188,7 +188,7 @@ void launch_await_helpers(struct timing *timing)
     struct rusage after;
     getrusage(RUSAGE_CHILDREN, &before);
     if (timing->group > 0)
-        children_reap(-timing->group, PATIENCE_MS);
+        children_reap(-timing->group, TIMEOUT_MS);
     getrusage(RUSAGE_CHILDREN, &after);
     timing->user += seconds_in(after.ru_utime) - seconds_in(before.ru_utime);
     timing->system += seconds_in(after.ru_stime) - seconds_in(before.ru_stime);

@@ -219,7 +219,7 @@ void pool_standby_names_cards(struct pool *pool, int standby, const struct messa
         series->cards |= add_card(pool, cards->cards[i], cards->bytes);
     bool is_awaited = count_launches(pool, forked->series) >
                       count_standbys(pool, forked->series, STANDBY_STARTING, STANDBY_PARKED);
-    bool hurries = is_awaited && series->request.patience == AWAITS_IMPORTS;
+    bool hurries = is_awaited && series->request.will_wait == AWAITS_IMPORTS;
     bool has_room = make_room_on_cards(pool, forked->series);
     if (!has_room && !hurries) {
         end_standby(pool, standby);

@@ -84,7 +84,7 @@ void end_template(struct pool *pool, int series, enum cause cause)
 
 bool is_python(const struct series *series)
 {
-    return series->request.patience == AWAITS_IMPORTS;
+    return series->request.will_wait == AWAITS_IMPORTS;
 }
 
 static int64_t start_time(const struct series *series)
@@ -277,15 +277,15 @@ static int oldest_parked(const struct pool *pool, int series)
 static bool provide_standby(struct pool *pool, const struct waiting_launch *launch, int ahead)
 {
     const struct series *series = &pool->series[launch->series];
-    enum patience patience = series->request.patience;
-    if (patience == TAKES_ONLY_PARKED || pool->now - launch->since >= start_time(series))
+    enum will_wait will_wait = series->request.will_wait;
+    if (will_wait == TAKES_ONLY_PARKED || pool->now - launch->since >= start_time(series))
         return false;
     if (series->template_state == TEMPLATE_STARTING)
-        return patience >= AWAITS_FORK;
+        return will_wait >= AWAITS_FORK;
     if (count_standbys(pool, launch->series, STANDBY_FORKED, STANDBY_STARTING) > ahead)
         return true;
     return series->template_state == TEMPLATE_READY && !why_none_can_start(pool, series) &&
-           (patience == AWAITS_IMPORTS || (patience == AWAITS_FORK && series->wanted)) &&
+           (will_wait == AWAITS_IMPORTS || (will_wait == AWAITS_FORK && series->wanted)) &&
            fork_standby(pool, launch->series, true);
 }
 

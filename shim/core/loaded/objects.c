@@ -14,8 +14,10 @@
 
 /* A forked child gets the lock of dl_iterate_phdr as it is, and would wait for it in dlopen for
  * ever. So the shim's walks and forks keep out of each other's way. */
-static _Atomic int walks;
-static _Atomic int forks;
+static struct {
+    _Atomic int walks;
+    _Atomic int forks;
+} under_way;
 static THREAD_LOCAL int own_walks;
 static THREAD_LOCAL int own_forks;
 
@@ -30,13 +32,14 @@ static bool yields_until(int64_t *deadline)
 int objects_iterate(int (*callback)(struct dl_phdr_info *, size_t, void *), void *data)
 {
     bool first = !own_walks++;
-    walks++;
-    for (int64_t deadline = 0, waits = first; waits && forks > own_forks; walks++) {
-        walks--;
+    under_way.walks++;
+    for (int64_t deadline = 0, waits = first; waits && under_way.forks > own_forks;
+         under_way.walks++) {
+        under_way.walks--;
         waits = yields_until(&deadline);
     }
     int result = dl_iterate_phdr(callback, data);
-    walks--;
+    under_way.walks--;
     own_walks--;
     return result;
 }
@@ -44,21 +47,21 @@ int objects_iterate(int (*callback)(struct dl_phdr_info *, size_t, void *), void
 void objects_before_fork(void)
 {
     own_forks++;
-    forks++;
-    for (int64_t deadline = 0; walks > own_walks && yields_until(&deadline);)
+    under_way.forks++;
+    for (int64_t deadline = 0; under_way.walks > own_walks && yields_until(&deadline);)
         continue;
 }
 
 void objects_after_fork(void)
 {
-    forks--;
+    under_way.forks--;
     own_forks--;
 }
 
-void objects_after_fork_in_child(void)
+void objects_reset_in_child(void)
 {
-    forks = --own_forks;
-    walks = own_walks;
+    under_way.forks = --own_forks;
+    under_way.walks = own_walks;
 }
 
 struct search {

@@ -23,7 +23,7 @@ struct object {
 int objects_iterate(int (*callback)(struct dl_phdr_info *, size_t, void *), void *data);
 void objects_before_fork(void);
 void objects_after_fork(void);
-void objects_after_fork_in_child(void);
+void objects_reset_in_child(void);
 
 /* Gives the first object, in the order of loading, for which `matches` is true. It runs under the
  * lock of dl_iterate_phdr, which the loader does not hold while constructors run. */

@@ -11,9 +11,11 @@
 #include <sys/auxv.h>
 #include <unistd.h>
 
-static struct settings current;
-static _Atomic bool was_read;
-static enum cause exclusion;
+static struct {
+    struct settings current;
+    enum cause exclusion;
+    _Atomic bool was_read;
+} config;
 
 struct program_names own_names(void)
 {
@@ -27,39 +29,39 @@ static void read_current(void)
 {
     int saved_errno = errno;
     static char path[PATH_MAX];
-    settings_read(&current, environ);
-    if (current.enabled)
-        exclusion = why_shim_is_off(&current, own_names());
+    settings_read(&config.current, environ);
+    if (config.current.enabled)
+        config.exclusion = why_shim_is_off(&config.current, own_names());
     /* With the module loaded, the command itself is preloaded too, and must stay a plain client. */
-    if (!current.enabled || strcmp(program_invocation_short_name, "gpufast") == 0 ||
+    if (!config.current.enabled || strcmp(program_invocation_short_name, "gpufast") == 0 ||
         file_beside_library(SITE_OFF_FILE, F_OK, path, sizeof path)) {
-        exclusion = CAUSE_NONE;
-        current.enabled = false;
+        config.exclusion = CAUSE_NONE;
+        config.current.enabled = false;
     }
-    current.enabled &= !exclusion;
-    was_read = true;
+    config.current.enabled &= !config.exclusion;
+    config.was_read = true;
     errno = saved_errno;
 }
 
 enum cause settings_exclusion(void)
 {
     settings();
-    return exclusion;
+    return config.exclusion;
 }
 
 void settings_read_again(void)
 {
-    settings_read(&current, environ);
+    settings_read(&config.current, environ);
 }
 
 const struct settings *settings(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    if (!was_read && objects_use_glibc()) { /* in a musl program all stays off */
-        own_calls_bind();                   /* so that nothing under the once can call the loader */
+    if (!config.was_read && objects_use_glibc()) { /* in a musl program all stays off */
+        own_calls_bind(); /* so that nothing under the once can call the loader */
         sigset_t before = signals_block();
         pthread_once(&once, read_current);
         signals_restore(&before);
     }
-    return &current;
+    return &config.current;
 }

@@ -10,10 +10,12 @@
 #include <unistd.h>
 
 enum { FUTEX_HASH = 78, SET_SLOTS = 1, GET_SLOTS = 2 }; /* PR_FUTEX_HASH, for prctl */
-enum { FEWEST_SLOTS = 16, SLOTS_A_THREAD = 4, PATIENCE_NS = 200000000 };
+enum { FEWEST_SLOTS = 16, SLOTS_A_THREAD = 4, TIMEOUT_NS = 200000000 };
 
-static _Atomic long awaited_slots;
-static _Atomic int64_t deadline;
+static struct {
+    _Atomic long awaited_slots;
+    _Atomic int64_t deadline;
+} growth;
 
 /* 0 before the first thread, and -1 on an older kernel. */
 static long slots_now(void)
@@ -52,9 +54,9 @@ void futex_table_before_thread(void)
     int saved_errno = errno;
     futex_table_prepare();
     long slots = slots_for(threads_now());
-    if (slots > awaited_slots) {
-        awaited_slots = slots;
-        deadline = now_ns() + PATIENCE_NS;
+    if (slots > growth.awaited_slots) {
+        growth.awaited_slots = slots;
+        growth.deadline = now_ns() + TIMEOUT_NS;
     }
     errno = saved_errno;
 }
@@ -62,8 +64,8 @@ void futex_table_before_thread(void)
 /* Once the kernel has let go, it changes to the new table at the next use of a futex. */
 void futex_table_await(void)
 {
-    for (long slots = 0;
-         now_ns() < deadline && (slots = slots_now()) >= FEWEST_SLOTS && slots < awaited_slots;) {
+    for (long slots = 0; now_ns() < growth.deadline && (slots = slots_now()) >= FEWEST_SLOTS &&
+                         slots < growth.awaited_slots;) {
         syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = 1000000}, NULL);
         syscall(SYS_futex, &(int){0}, FUTEX_WAKE_PRIVATE, 1);
     }

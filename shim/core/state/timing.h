@@ -34,7 +34,7 @@ int64_t timing_before_cuda_ns(void);
 int64_t timing_since_first_call_ns(void);
 
 /* For a process that starts anew: a forked child of an early start. */
-void timing_forget(void);
+void timing_reset_in_child(void);
 
 /* For a standby, in which the only wait that counts is the launch's, from that time on. */
 void timing_restart_in_standby(int64_t launched_at);

@@ -9,6 +9,7 @@ if sys.argv[1:]:
     print("got", input("name? "), getpass.getpass("word? "))
     breakpoint()
     print("\rbar 50%", end="", flush=True)
-    time.sleep(60)
+    while True:
+        time.sleep(0.05)
 END
 SHELL=bash "$PYTHON" "$SOURCE/tests/terminal.py" python gpufast shell --log summary -- --norc >screen || fail "$(<screen)"

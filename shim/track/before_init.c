@@ -1,4 +1,4 @@
-#include "shim/track/prelude.h"
+#include "shim/track/before_init.h"
 
 #include "shim/core/driver.h"
 #include "shim/core/state/timing.h"
@@ -28,7 +28,7 @@ static struct {
     _Atomic bool asks_for_lazy_loading;
     _Atomic bool enters_namespaces;
     _Atomic bool own_driver;
-} prelude;
+} before_init;
 
 static bool is_the_drivers(const char *entry)
 {
@@ -79,14 +79,14 @@ static uint64_t namespaces_now(void)
     return hash_bytes(HASH_START, facts, sizeof facts);
 }
 
-void prelude_note_variables(void)
+void before_init_note_variables(void)
 {
-    prelude.variables = variables_now();
+    before_init.variables = variables_now();
 }
 
-void prelude_note_namespaces(void)
+void before_init_note_namespaces(void)
 {
-    prelude.namespaces = namespaces_now();
+    before_init.namespaces = namespaces_now();
 }
 
 /* After an early start the driver is up already, and the profile is corrected at once. */
@@ -99,60 +99,60 @@ static bool note(_Atomic bool *fact)
     return true;
 }
 
-void prelude_note_fork(void)
+void before_init_note_fork(void)
 {
-    note(&prelude.forks);
+    note(&before_init.forks);
 }
 
-void prelude_note_blind_close(void)
+void before_init_note_blind_close(void)
 {
-    note(&prelude.closes_descriptors);
+    note(&before_init.closes_descriptors);
 }
 
-void prelude_note_own_driver(void)
+void before_init_note_own_driver(void)
 {
-    note(&prelude.own_driver);
+    note(&before_init.own_driver);
 }
 
-bool prelude_note_namespace(void)
+bool before_init_note_namespace(void)
 {
-    return note(&prelude.enters_namespaces);
+    return note(&before_init.enters_namespaces);
 }
 
-void prelude_note_variable(const char *name, const char *value)
+void before_init_note_variable(const char *name, const char *value)
 {
     if (is_the_drivers(name))
         note(assigns(LAZY_LOADING, name) && value && strcmp(value, "LAZY") == 0
-                 ? &prelude.asks_for_lazy_loading
-                 : &prelude.writes_variables);
+                 ? &before_init.asks_for_lazy_loading
+                 : &before_init.writes_variables);
 }
 
-bool prelude_end(void)
+bool before_init_end(void)
 {
     struct variables now = variables_now();
-    struct variables before = prelude.variables;
+    struct variables before = before_init.variables;
     if (now.cards != before.cards || now.others != before.others)
-        note(&prelude.changes_variables);
+        note(&before_init.changes_variables);
     if (now.addresses != before.addresses)
-        note(&prelude.writes_variables);
+        note(&before_init.writes_variables);
     if (now.lazy != before.lazy)
-        note(&prelude.asks_for_lazy_loading);
-    if (prelude.namespaces && prelude.namespaces != namespaces_now())
-        note(&prelude.enters_namespaces);
+        note(&before_init.asks_for_lazy_loading);
+    if (before_init.namespaces && before_init.namespaces != namespaces_now())
+        note(&before_init.enters_namespaces);
     return now.others != before.others;
 }
 
-void prelude_describe(struct profile *run, int driver_version)
+void before_init_describe(struct profile *run, int driver_version)
 {
     enum { LAZY_BY_DEFAULT = 12020 };
-    run->forks_first = prelude.forks;
-    run->closes_descriptors = prelude.closes_descriptors;
-    run->enters_namespaces = prelude.enters_namespaces;
-    run->own_driver = prelude.own_driver;
-    run->changes_variables =
-        prelude.changes_variables || (prelude.asks_for_lazy_loading && !prelude.variables.lazy &&
-                                      driver_version < LAZY_BY_DEFAULT);
-    run->writes_variables = prelude.writes_variables        ? WRITES_ANY
-                            : prelude.asks_for_lazy_loading ? WRITES_LAZY_LOADING
-                                                            : WRITES_NOTHING;
+    run->forks_first = before_init.forks;
+    run->closes_descriptors = before_init.closes_descriptors;
+    run->enters_namespaces = before_init.enters_namespaces;
+    run->own_driver = before_init.own_driver;
+    run->changes_variables = before_init.changes_variables ||
+                             (before_init.asks_for_lazy_loading && !before_init.variables.lazy &&
+                              driver_version < LAZY_BY_DEFAULT);
+    run->writes_variables = before_init.writes_variables        ? WRITES_ANY
+                            : before_init.asks_for_lazy_loading ? WRITES_LAZY_LOADING
+                                                                : WRITES_NOTHING;
 }

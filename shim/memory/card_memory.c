@@ -1,4 +1,4 @@
-#include "shim/memory/room.h"
+#include "shim/memory/card_memory.h"
 
 #include "common/batch/batch.h"
 #include "common/batch/protocol.h"
@@ -84,7 +84,7 @@ static CUresult get_info(size_t *free_bytes, size_t *total_bytes)
 
 #define RETRY(name) HOOK_ANY_VERSION(name, try_twice)
 
-const struct hook ROOM_HOOKS[] = {
+const struct hook CARD_MEMORY_HOOKS[] = {
     RETRY("cuMemAlloc"),
     RETRY("cuMemAllocPitch"),
     RETRY("cuMemAllocManaged"),
@@ -108,5 +108,5 @@ const struct hook ROOM_HOOKS[] = {
     {0},
 };
 
-const struct hook LAUNCH_ROOM_HOOKS[] = {
+const struct hook LAUNCH_MEMORY_HOOKS[] = {
     RETRY("cuLaunchKernel"), RETRY("cuLaunchKernelEx"), RETRY("cuGraphLaunch"), {0}};

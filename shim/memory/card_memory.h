@@ -1,14 +1,14 @@
 /* A program must not run out of card memory because of gpufast's own processes: a helper that is
  * still releasing what the last program held, or a batch's standbys. */
-#ifndef GPUFAST_SHIM_MEMORY_ROOM_H
-#define GPUFAST_SHIM_MEMORY_ROOM_H
+#ifndef GPUFAST_SHIM_MEMORY_CARD_MEMORY_H
+#define GPUFAST_SHIM_MEMORY_CARD_MEMORY_H
 
 #include "shim/core/hook.h"
 
 /* On CUDA_ERROR_OUT_OF_MEMORY, each waits for those and tries again. */
-extern const struct hook ROOM_HOOKS[];
+extern const struct hook CARD_MEMORY_HOOKS[];
 
 /* The same for launches, which take memory for a kernel's code and stack. */
-extern const struct hook LAUNCH_ROOM_HOOKS[];
+extern const struct hook LAUNCH_MEMORY_HOOKS[];
 
 #endif

@@ -1,0 +1,164 @@
+#!/usr/bin/env python3
+"""Plants seeded one-line faults in a copy of the tree, and lists those that no test catches.
+
+One build with a probe on each chosen line shows which tests reach it. Each fault then meets only
+those, the quickest first. A fault may send any signal or remove any file, so the tests run under
+bubblewrap, with their own processes and with nothing to write but an empty /tmp.
+"""
+
+import argparse
+import os
+import random
+import re
+import shutil
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from dataclasses import dataclass
+from pathlib import Path
+
+SOURCES = ["common/policy/**/*.c", "shim/exit/*.c", "common/profile/*.c", "shim/learn/*.c", "shim/standby/*.c",
+           "cli/batch/server.c", "shim/python/*.c", "shim/python/_gpufast/*.py"]
+# These need other builds, or a quiet machine.
+LEFT_OUT = re.compile("^(aarch64|alone|install|mpi|ab|scenarios)/|sanitizers|each_version|a_thousand|many_records")
+BOUNDS = {" < ": " <= ", " <= ": " < ", " > ": " >= ", " >= ": " > ", " == ": " != ", " != ": " == "}
+PROBE_HEADER = """#include <errno.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#define PROBE(n) ({ static char done, path[32]; int saved = errno; \\
+    if (!done++) sprintf(path, "/tmp/hits/%d", n), mkdir(path, 0777); done = 1; errno = saved; })
+"""
+WORKERS = 2 * (os.cpu_count() or 1)
+
+
+@dataclass(frozen=True)
+class Fault:
+    path: Path
+    line: int
+    faulty: str
+    probed: str  # the sound line, with PROBE in it
+
+
+def faults_in(path: Path) -> Iterator[Fault]:
+    """A negated condition, a changed bound, or a dropped call."""
+    is_c = path.suffix == ".c"
+    lines = path.read_text().split("\n")
+    for number, line in enumerate(lines):
+        begins_statement = not is_c or re.search(r"([;{}):]|\*/|else|^)$", lines[number - 1])
+        condition = re.fullmatch(r"( +(?:\} )?(?:else )?if \()(.*)(\)(?: \{)?)" if is_c
+                                 else r"( +(?:el)?if )(.*?)(:(?:  #.*)?)", line)
+        result = re.fullmatch(r"( +return )(.*)(;)" if is_c else r"( +return )(.*)()", line)
+        call = re.fullmatch(r"( +)((?!if |for |while |return)[a-z][\w.]*\(.*\))(;?)", line)
+        found = condition or result or call
+        if not found or not begins_statement or found[2].count("(") != found[2].count(")"):
+            continue
+        start, middle, end = found.groups()
+        if is_c != bool(end) and call or lines[number - 1].endswith((",", "(")):
+            continue
+        probed = f"{start}PROBE, {middle}{end}" if is_c else f"{start}PROBE or ({middle}){end}"
+        if condition:
+            yield Fault(path, number, f"{start}{'!' if is_c else 'not '}({middle}){end}", probed)
+        elif call:
+            yield Fault(path, number, start + ("(void)0;" if is_c else "pass"), probed)
+        if not call and (bound := next((bound for bound in BOUNDS if bound in middle), None)):
+            yield Fault(path, number, start + middle.replace(bound, BOUNDS[bound], 1) + end, probed)
+
+
+class Tree:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder.resolve()
+        shutil.rmtree(folder, ignore_errors=True)
+        for name in subprocess.check_output(["git", "ls-files", "-co", "--exclude-standard"], text=True).splitlines():
+            if Path(name).exists():
+                (folder / name).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy(name, folder / name)
+
+    def build(self, lines: dict[tuple[Path, int], str], paths: set[Path]) -> bool:
+        for path in paths:
+            sound = path.read_text().split("\n")
+            text = "\n".join(lines.get((path, number), line) for number, line in enumerate(sound))
+            text = (PROBE_HEADER if "PROBE(" in text else "") + text
+            if text != (self.folder / path).read_text():
+                (self.folder / path).write_text(text)
+        return not subprocess.run(["make", "-s", f"-j{WORKERS}", "CFLAGS=-O1 -w", "all", "fixtures", "build/run-tests"],
+                                  cwd=self.folder, capture_output=True).returncode
+
+    def start(self, test: str, seconds: float) -> "subprocess.Popen[bytes]":
+        hits = self.folder / "hits" / test
+        hits.mkdir(parents=True, exist_ok=True)
+        return subprocess.Popen(
+            ["timeout", str(seconds), "bwrap", "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "--tmpfs",
+             "/tmp", "--bind", hits, "/tmp/hits", "--unshare-pid", "--as-pid-1", "--die-with-parent", "--new-session",
+             "--cap-drop", "ALL", "bash", "-c", 'build/run-tests build "$0"; exit $?', test],
+            cwd=self.folder, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+
+    def time_of(self, test: str) -> float | None:
+        began = time.monotonic()
+        return None if self.start(test, 120).wait() else time.monotonic() - began
+
+    def first_to_fail(self, tests: dict[str, float]) -> str | None:
+        started: list[subprocess.Popen[bytes]] = []
+        failed: list[str] = []
+
+        def run(test: str) -> None:
+            if not failed:
+                started.append(process := self.start(test, 3 * tests[test] + 10))
+                if process.wait() and not failed:
+                    failed.append(test)
+                    for other in started:
+                        other.terminate()
+
+        with ThreadPoolExecutor(WORKERS) as pool:
+            for done in as_completed(pool.submit(run, test) for test in sorted(tests, key=tests.__getitem__)):
+                done.result()
+        return failed[0] if failed else None
+
+
+def probe(fault: Fault, number: int) -> str:
+    in_python = f"__import__('os').close(__import__('os').open('/tmp/hits/{number}', 65))"
+    return fault.probed.replace("PROBE", f"PROBE({number})" if fault.path.suffix == ".c" else in_python)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--count", type=int, default=150)
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--only", type=int, nargs="+", metavar="NUMBER", help="plant only these of them")
+    options = parser.parse_args()
+    every = [fault for pattern in SOURCES for path in sorted(Path().glob(pattern)) for fault in faults_in(path)]
+    # A fault's place in the order goes by its text, so that most of the choice outlasts an edit.
+    every.sort(key=lambda fault: random.Random(f"{options.seed} {fault.path} {fault.faulty} {fault.probed}").random())
+    chosen = list({(fault.path, fault.line): fault for fault in every}.values())[:options.count]
+    paths = {fault.path for fault in chosen}
+    tree = Tree(Path("build/mutate"))
+    if not tree.build({(fault.path, fault.line): probe(fault, number) for number, fault in enumerate(chosen)}, paths):
+        sys.exit(f"the tree in {tree.folder} does not build with its probes")
+
+    tests = [path.stem for path in Path("tests/cases").glob("*/*.sh")
+             if not LEFT_OUT.search(f"{path.parent.name}/{path.name}")]
+    tests += [path.name for path in Path("tests/parts").glob("*.c")]
+    with ThreadPoolExecutor(WORKERS) as pool:
+        times = dict(zip(tests, pool.map(tree.time_of, tests)))
+    print("left out, since they fail without a fault:", *(test for test in tests if not times[test]), flush=True)
+    reaching = [{test: seconds for test, seconds in times.items()
+                 if seconds and (tree.folder / "hits" / test / str(number)).exists()} for number in range(len(chosen))]
+
+    caught = planted = 0
+    for number in options.only or range(len(chosen)):
+        fault = chosen[number]
+        if not tree.build({(fault.path, fault.line): fault.faulty}, paths):
+            continue
+        test = tree.first_to_fail(reaching[number])
+        planted += 1
+        caught += bool(test)
+        print(f"{number} {fault.path}:{fault.line + 1}: " + (f"caught by {test}" if test else (
+            f"SURVIVED {len(reaching[number])} tests: {fault.faulty.strip()}"
+            f"  in place of  {fault.path.read_text().splitlines()[fault.line].strip()}")), flush=True)
+    print(f"{caught} of {planted} faults were caught")
+    sys.exit(caught < 0.9 * planted)
+
+
+if __name__ == "__main__":
+    main()
