@@ -20,12 +20,6 @@ struct savings savings_of(const struct savings_facts *facts)
     double context = (double)facts->context_ns;
     double share = 0.48 + 0.04 * (facts->queues ? facts->queues : DEFAULT_QUEUES) +
                    (facts->copy_queues ? 0 : 0.2);
-    /* Standbys start side by side and hold each other up, which the program alone would not have
-     * met. */
-    if (facts->standby && facts->cold_start_ns) {
-        init = at_most(init, 0.1 * (double)facts->cold_start_ns);
-        context = at_most(context, 1.2 * share * (double)facts->cold_start_ns);
-    }
     double full_context = context / share;
     double keeper = positive((double)facts->cold_start_ns - init);
     bool handed_off = facts->exit == HAND_OFF_CARDS || facts->exit == HAND_OFF_ALL;

@@ -15,7 +15,6 @@ struct savings_facts {
     int queues;            /* 0: not limited */
     int copy_queues;
     enum exit_action exit;
-    bool standby;
     bool ended_its_contexts; /* as by cudaDeviceReset, so the helper did not free them */
 };
 

@@ -8,6 +8,7 @@
 #include "shim/learn/queues.h"
 #include "shim/memory/pinned.h"
 #include "shim/python/python.h"
+#include "shim/standby/standby.h"
 #include "shim/start/keeper_client.h"
 #include "shim/track/contexts.h"
 #include "shim/track/record.h"
@@ -27,7 +28,6 @@ struct savings summary_savings(const struct timing *timing, enum exit_action exi
         .queues = queues_in_force(),
         .copy_queues = copy_queues_in_force(),
         .exit = exit,
-        .standby = outcome_of(MECHANISM_STANDBY).applied,
         /* Where the exit is left to the driver, it may be unsafe to call it. */
         .ended_its_contexts = exit != LEAVE_TO_DRIVER && !contexts_active_cards() &&
                               !contexts_own((CUcontext[MAX_OWN_CONTEXTS]){0}),
@@ -35,6 +35,8 @@ struct savings summary_savings(const struct timing *timing, enum exit_action exi
     for (int card = 0; card < MAX_CARDS; card++)
         if (!cards_started_ahead(card) && timing->cards[card].creation_ns > facts.context_ns)
             facts.context_ns = timing->cards[card].creation_ns;
+    if (outcome_of(MECHANISM_STANDBY).applied)
+        template_least_times(&facts.init_ns, &facts.context_ns);
     return timing->driver_start_ns ? savings_of(&facts)
                                    : (struct savings){0}; /* it never called CUDA */
 }

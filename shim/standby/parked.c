@@ -82,7 +82,7 @@ static void leave_card(int card)
 /* A standby leaves a card that is three quarters full, unless a helper is about to free it. */
 static void check_cards(void)
 {
-    for (card_set rest = parked.cards; rest; rest &= rest - 1) {
+    for (card_set rest = standby.cards; rest; rest &= rest - 1) {
         size_t free_bytes = 0;
         size_t total_bytes = 0;
         int64_t began = now_ns();
@@ -138,10 +138,10 @@ static bool start_driver(void)
 static void name_cards(struct message *message)
 {
     size_t count = 0;
-    for (card_set rest = parked.cards ? standby.cards : 1; rest && count < MAX_CARDS_NAMED;
+    for (card_set rest = standby.cards ? standby.cards : 1; rest && count < MAX_CARDS_NAMED;
          rest &= rest - 1) {
         int card = __builtin_ctzll(rest);
-        int64_t bytes = parked.cards ? driver_card_bytes(card) : 0;
+        int64_t bytes = standby.cards ? driver_card_bytes(card) : 0;
         message->cards[count++] = driver_started_here() ? driver_card_id(card) : 1;
         message->bytes = count == 1 || bytes < message->bytes ? bytes : message->bytes;
     }
@@ -159,12 +159,12 @@ void standby_start(bool with_driver)
     standby.offer.own_environment = process_strings(getpid(), "environ");
     int64_t inherited_bytes = own_host_bytes();
     learning_read_again();
-    parked.cards = with_driver && start_driver() ? named_cards_wanted(true) : 0;
-    for (card_set rest = parked.cards; rest; rest &= rest - 1) {
+    standby.cards = with_driver && start_driver() ? named_cards_wanted(true) : 0;
+    for (card_set rest = standby.cards; rest; rest &= rest - 1) {
         enum cause why_not = cards_why_not(__builtin_ctzll(rest));
         if (why_not && !launch.is_python)
             standby_quit(CAUSE_NO_CONTEXT, cause_text(why_not));
-        parked.cards = why_not ? 0 : standby.cards;
+        standby.cards = why_not ? 0 : standby.cards;
     }
 
     standby.heard = (struct message){.kind = MESSAGE_CARDS};
@@ -173,9 +173,9 @@ void standby_start(bool with_driver)
         !message_receive(launch.socket, &standby.heard, NULL))
         standby_quit(CAUSE_NONE, NULL);
     int flags = standby.heard.number;
-    parked.cards = flags & WITH_CONTEXT ? standby.cards : 0;
-    standby.measurements = parked.cards && (flags & MEASURE_CONTEXT) ? MEASUREMENTS : 0;
-    named_cards_start(parked.cards);
+    standby.cards = flags & WITH_CONTEXT ? standby.cards : 0;
+    standby.measurements = standby.cards && (flags & MEASURE_CONTEXT) ? MEASUREMENTS : 0;
+    named_cards_start(standby.cards);
     standby.parked = (struct message){MESSAGE_PARKED, .number = getpid()};
     if (!(flags & IN_A_HURRY)) {
         cards_wait_all("a standby");
@@ -222,7 +222,7 @@ static void use_idle_time(void)
     check_cards();
     if (!standby.measurements || teardown_is_under_way(now_ns()))
         return;
-    int64_t bytes = measure_context(__builtin_ctzll(parked.cards));
+    int64_t bytes = measure_context(__builtin_ctzll(standby.cards));
     standby.measurements = bytes ? 0 : standby.measurements - 1;
     if (bytes)
         message_send(launch.socket, &(struct message){MESSAGE_MEASURED, .context_bytes = bytes},
