@@ -16,7 +16,7 @@ runs=${RUNS:-6}
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 # NumPy's idle threads spin, and an image without bytecode compiles every import: both add noise.
-export OPENBLAS_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE='' PYTHONPYCACHEPREFIX=$work/bytecode
+export OPENBLAS_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE='' PYTHONPYCACHEPREFIX=${PYTHONPYCACHEPREFIX-$work/bytecode}
 export GPUFAST_PROFILES=$work/profiles
 mps=CUDA_MPS_PIPE_DIRECTORY=$work/mps
 
@@ -93,6 +93,7 @@ in_arms() { # FUNCTION ARM...
         stock) bash -c "$body" ;;
         default) env "$shim" bash -c "$body" && sleep 0.3 && gpufast keep --stop >&2 ;;
         fast | max) gpufast batch -q --level "$arm" -- bash -c "$body" ;;
+        shell) SHELL=bash gpufast shell -q -- -c "$body" ;;
         baseline*) [ -z "${BASELINE-}" ] || "$BASELINE/gpufast" batch -q --level "${arm#* }" -- bash -c "$body" ;;
         MPS*) ! has_mps || {
             env "$mps" "$here/mps.sh" start
@@ -183,13 +184,10 @@ torch.cuda.init(); torch.cuda.synchronize(); data = torch.ones(2 << 30, dtype=to
 data.pin_memory(); print(f'pin_memory: {1e3 * (time.perf_counter() - began):.1f} ms', file=sys.stderr)"
 }
 
-# All jobs warm up side by side. Then each runs alone after a pause, and then four at a time.
+# Each job runs alone after a pause, and then four at a time.
 python_jobs() {
     local job jobs=(torch_line mlp resnet gpt cupy_fft jax_grad) many=8
-    if [ "$ARM" = max ]; then
-        many=24
-        for _ in 1 2 3; do printf '%s\n' "${jobs[@]}" | xargs -P6 -I{} python3 {}.py </dev/null >/dev/null; done
-    fi
+    [ "$ARM" != max ] || many=24
     for job in "${jobs[@]}"; do
         [ "$ARM" != max ] || repeat 3 0.8 python3 "$job.py" </dev/null >/dev/null
         [[ $ARM == MPS* ]] || repeat "$((many == 8 ? 2 : 3))" 0.8 timed "$job" 1 python3 "$job.py" </dev/null
@@ -204,7 +202,7 @@ python_sweep() { # TIMER JOB COUNT
 
 python_whole() { python_sweep "40 mlp, from an empty cache" mlp 40; }
 
-python_on_four_cores() {
+python_cores() {
     taskset -pc "$(python3 -c 'import os; print(*sorted(os.sched_getaffinity(0))[:4], sep=",")')" $$ >/dev/null
     python_sweep "mlp, -P4 on 4 cores" mlp "$([ "$ARM" = max ] && echo 24 || echo 8)"
 }
@@ -215,23 +213,35 @@ python_unserved() { # a rank is never served
     repeat 7 0.2 timed "cupy_fft, not served" 1 python3 cupy_fft.py
 }
 
-python_jax_cache() {
-    local -x JAX_COMPILATION_CACHE_DIR=$GPUFAST_PROFILES/../jax JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS=0
+python_edit() {
+    local script=$GPUFAST_PROFILES.py
+    cp mlp.py "$script"
+    [ "$ARM" = stock ] || { repeat 3 0 python3 "$script" >/dev/null && echo 'print("edited")' >>"$script" && sleep 125; }
+    timed "mlp, edited, two minutes later" 1 python3 "$script"
+}
+
+python_jax() {
+    local -x JAX_COMPILATION_CACHE_DIR=$GPUFAST_PROFILES-jax JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS=0
     repeat "$([ "$ARM" = max ] && echo 3 || echo 1)" 0.5 python3 jax_grad.py >/dev/null
     repeat 2 0.8 timed "jax_grad, with its cache" 1 python3 jax_grad.py
 }
 
-gpu_python() (
+in_python_arms() ( # FUNCTION ARM...
     has_module torch || return 0
     cd "$here/../examples/python"
     export -f python_sweep
-    printf '%s\n' ./*.py | xargs -P6 -n1 python3 >/dev/null # fills the caches of bytecode and kernels
-    in_arms python_jobs stock max "MPS, one queue"
-    in_arms python_whole stock max
-    in_arms python_on_four_cores stock max
-    in_arms python_unserved fast max
-    in_arms python_jax_cache stock max
-) >"$out/python.tsv"
+    # The first run fills the caches of bytecode and kernels.
+    [ -d "$PYTHONPYCACHEPREFIX/filled" ] || printf '%s\n' ./*.py | xargs -P6 -n1 python3 >/dev/null
+    mkdir -p "$PYTHONPYCACHEPREFIX/filled"
+    in_arms "$@" >"$out/${1//_/-}.tsv"
+)
+
+gpu_python_jobs() { in_python_arms python_jobs stock max "MPS, one queue"; }
+gpu_python_whole() { in_python_arms python_whole stock max; }
+gpu_python_cores() { in_python_arms python_cores stock max; }
+gpu_python_unserved() { in_python_arms python_unserved fast max; }
+gpu_python_jax() { in_python_arms python_jax stock max; }
+gpu_python_edit() { in_python_arms python_edit stock shell; }
 
 gpu_pinned() {
     timers pinned-256 5 stock= "gpufast=$alone" -- loader 256 free

@@ -41,6 +41,14 @@ class Fault:
     probed: str  # the sound line, with PROBE in it
 
 
+def compiles(lines: list[str]) -> bool:
+    try:
+        compile("\n".join(lines), "", "exec")
+    except SyntaxError:
+        return False
+    return True
+
+
 def faults_in(path: Path) -> Iterator[Fault]:
     """A negated condition, a changed bound, or a dropped call."""
     is_c = path.suffix == ".c"
@@ -58,6 +66,8 @@ def faults_in(path: Path) -> Iterator[Fault]:
         if is_c != bool(end) and call or lines[number - 1].endswith((",", "(")):
             continue
         probed = f"{start}PROBE, {middle}{end}" if is_c else f"{start}PROBE or ({middle}){end}"
+        if not is_c and not compiles([*lines[:number], probed, *lines[number + 1:]]):
+            continue
         if condition:
             yield Fault(path, number, f"{start}{'!' if is_c else 'not '}({middle}){end}", probed)
         elif call:
@@ -91,7 +101,7 @@ class Tree:
         return subprocess.Popen(
             ["timeout", str(seconds), "bwrap", "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "--tmpfs",
              "/tmp", "--bind", hits, "/tmp/hits", "--unshare-pid", "--as-pid-1", "--die-with-parent", "--new-session",
-             "--cap-drop", "ALL", "bash", "-c", 'build/run-tests build "$0"; exit $?', test],
+             "--unshare-user", "--cap-add", "ALL", "bash", "-c", 'build/run-tests build "$0"; exit $?', test],
             cwd=self.folder, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
 
     def time_of(self, test: str) -> float | None:

@@ -157,6 +157,19 @@ with_misses() { # ATTRIBUTE
     in_batch <<<"warm ./job; missed ': $1' ./with ./job; served ./job"
 }
 
+# The same for each line of C on stdin that this system allows.
+each_misses() { # ATTRIBUTE
+    job_that
+    local launchers=() source
+    while read -r source; do
+        launcher_that <<<"if ($source) return 1"
+        ./with true || continue
+        mv with "with-${#launchers[@]}" && launchers+=("./with-${#launchers[@]}")
+    done
+    [ ${#launchers[@]} != 0 ] || skip "this system allows none of it"
+    in_batch <<<"warm ./job; for with in ${launchers[*]}; do missed ': $1' \$with ./job; until_true has_parked; served ./job; done"
+}
+
 # For single groups of tests, in the order of their folders.
 
 # Runs a fixture of the aarch64 build under qemu-user, which cannot start the helper.

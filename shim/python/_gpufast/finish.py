@@ -36,11 +36,12 @@ def has_finaliser(kind: type) -> bool:
     return owner.__module__ != "_io" or kind.__module__ != "_io" or kind in (io.BufferedWriter, io.BufferedRandom)
 
 
-def needs_finalising() -> bool:
-    """Whether an object that is not frozen does."""
+def needs_finalising() -> str:
+    """The class of an object that does, and is not frozen."""
     things = gc.get_objects()
     kinds = set(filter(has_finaliser, set(map(type, things))))
-    return bool(kinds) and any(has_work_left(thing) for thing in things if type(thing) in kinds)
+    found = (type(thing) for thing in things if type(thing) in kinds and has_work_left(thing)) if kinds else ()
+    return next((f"{kind.__module__}.{kind.__name__}" for kind in found), "")
 
 
 def written_files() -> set[tuple[int, int]]:
@@ -58,7 +59,7 @@ def written_files() -> set[tuple[int, int]]:
 
 class Freezer:
     def __init__(self) -> None:
-        self.must_thaw = False
+        self.must_thaw = ""  # for what
         self.inherited: set[tuple[int, int]] = set()
         self.thresholds = gc.get_threshold()
 

@@ -41,4 +41,4 @@ DRAWS_FROM_RANDOM, DRAWS_FROM_NUMPY = "rich.style", "jax._src.clusters.k8s_clust
 
 # The objects of these packages free only what the process's end frees too, so exit need not find them.
 NOTHING_TO_FINALISE = ("torch.", "cupy", "jax", "numpy.", "multiprocessing.resource_tracker",
-                       "joblib.externals.loky.backend.resource_tracker")
+                       "multiprocess.resource_tracker", "joblib.externals.loky.backend.")

@@ -83,7 +83,7 @@ class Observer:
         self.read = Variables()
         self.read_later = Variables()
         self.litter: list[str] = []  # temporary files and folders that exit would remove
-        self.has_exit_functions = False
+        self.exit_function = ""  # a library that has called Py_AtExit
         self.seconds = 0.0
         self.stop = ""
         for path in start_up_files():
@@ -150,7 +150,7 @@ class Observer:
                 self.entropy.hear_native(library, path)
         for source, library in notes[ENTROPY]:
             self.entropy.hear_native(library, source)
-        self.has_exit_functions |= bool(notes[AT_EXIT])
+        self.exit_function = max([self.exit_function, *(os.path.basename(name) or "?" for _, name in notes[AT_EXIT])])
         self.files.written.update(path for path, _ in notes[WROTE])
         self.files.add((path for path, _ in notes[LOOKED]), (path for path, _ in notes[LISTED]), self.began)
 

@@ -218,9 +218,10 @@ class Template:
 
     def take(self, scan: Scan, arguments: list[bytes], variables: dict[bytes, bytes]) -> Calls:
         observer = self.observer
-        self.freezer.must_thaw |= observer.has_exit_functions
+        self.freezer.must_thaw = self.freezer.must_thaw or observer.exit_function
         share = 1 + COLLECTOR_SHARE + (0 if self.freezer.must_thaw else EXIT_SHARE)
         cause, detail = self.cause(scan)
+        detail += f"; its exit stays slow, for {self.freezer.must_thaw}" if self.freezer.must_thaw else ""
         host.record(cause, os.fsencode(detail), observer.seconds * share)
         observer.command_line.take(arguments)
         if logging := sys.modules.get("logging"):  # for %(relativeCreated)d

@@ -1,7 +1,9 @@
 #!/bin/bash
 . "$(dirname "$0")/../lib.sh"
 
-launcher_that <<'C'
-if (unshare(CLONE_NEWUTS)) return 1
+each_misses namespaces <<'C'
+unshare(CLONE_NEWUTS)
+unshare(CLONE_NEWIPC)
+unshare(CLONE_NEWNS)
+unshare(CLONE_NEWCGROUP)
 C
-with_misses namespaces

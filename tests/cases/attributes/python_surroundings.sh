@@ -6,8 +6,14 @@ script <<<'import place; print(place.FOLDER)'
 mkdir other
 in_python_batch <<'END'
 script=$PWD/job.py
-warm_up "$PYTHON" "$script"
-cd other
-as_stock "$PYTHON" "$script"
-has err python_surroundings
+plainly() { "$PYTHON" "$script"; }
+elsewhere() (cd other && plainly)
+with_umask() (umask 077 && plainly)
+ignoring() (trap '' USR1 && plainly)
+piped() { plainly | cat; }
+warm_up plainly
+for way in elsewhere with_umask ignoring piped; do
+    as_stock $way
+    has err python_surroundings
+done
 END

@@ -1,0 +1,12 @@
+#!/bin/bash
+. "$(dirname "$0")/../python.sh"
+
+package heavy <<<'import logging'
+script <<'END'
+import gc, logging, os, signal, sys, heavy
+own = [number for number in map(int, os.listdir("/proc/self/fd")) if number < 256]
+print(own, len(sys.meta_path), type(sys.argv), type(os.environ._data), gc.get_threshold(), gc.isenabled())
+print(signal.pthread_sigmask(signal.SIG_BLOCK, []), os.get_blocking(0), sys.stdin.read(), sys.getrecursionlimit())
+print(logging.makeLogRecord({}).relativeCreated < 1500)
+END
+in_python_batch <<<'warm_up job; sleep 1.5; served_as_stock job'

@@ -1,0 +1,217 @@
+/* The pool's rules, one at a time. */
+#include "support.h"
+
+#include "common/policy/standby/tending.h"
+
+#define MIB (1LL << 20)
+
+static struct pool pool = {.limits = {2, 1000 * MIB, 30000 * MS, 300000 * MS}, .now = 1000 * MS};
+static struct pool_action last[ACTION_END_TEMPLATE + 1];
+static int counts[ACTION_END_TEMPLATE + 1];
+
+static void after(int64_t milliseconds)
+{
+    pool.now += milliseconds * MS;
+    pool_tend(&pool);
+    for (size_t i = 0; i < pool.action_count; i++) {
+        last[pool.actions[i].kind] = pool.actions[i];
+        counts[pool.actions[i].kind]++;
+    }
+    pool.action_count = 0;
+}
+
+/* Gives the cause of a miss, CAUSE_SERVED for an offer, or CAUSE_NONE if it is to wait. */
+static enum cause launch(uint64_t program, enum will_wait will_wait)
+{
+    memset(counts, 0, sizeof counts);
+    pool_launch_asks(&pool, 0, &(struct request){program, .will_wait = will_wait});
+    after(0);
+    return counts[ACTION_OFFER]           ? CAUSE_SERVED
+           : counts[ACTION_MISS]          ? last[ACTION_MISS].cause
+           : counts[ACTION_MISS_AND_FORK] ? last[ACTION_MISS_AND_FORK].cause
+                                          : CAUSE_NONE;
+}
+
+static int park(void)
+{
+    int standby = last[ACTION_FORK].standby;
+    pool_standby_names_cards(&pool, standby, &(struct message){.cards = {7}, .bytes = 80000 * MIB});
+    after(0);
+    pool_standby_parked(&pool, standby, &(struct message){.bytes = 10 * MIB});
+    after(0);
+    return standby;
+}
+
+/* Until its first standby has been forked. Gives its series. */
+static int repeat(uint64_t program, enum will_wait will_wait, int64_t template_mib)
+{
+    launch(program, will_wait);
+    launch(program, will_wait);
+    ck_assert_int_eq(counts[ACTION_MISS_AND_FORK], 1);
+    pool_template_ready(&pool, last[ACTION_MISS_AND_FORK].series, template_mib * MIB);
+    after(0);
+    return last[ACTION_MISS_AND_FORK].series;
+}
+
+TEST(a_program_that_has_run_once_counts_as_repeated_at_its_next_launch)
+{
+    ck_assert_int_eq(launch(1, TAKES_ONLY_PARKED), CAUSE_NOT_REPEATED);
+    ck_assert_int_eq(counts[ACTION_MISS_AND_FORK], 0);
+    pool_program_ran(&pool, 2);
+    launch(2, TAKES_ONLY_PARKED);
+    ck_assert_int_eq(counts[ACTION_MISS_AND_FORK], 1);
+}
+
+TEST(among_many_programs_only_a_python_script_gets_a_template)
+{
+    for (int round = 0; round < 2; round++)
+        for (uint64_t program = 1; program <= 4; program++) {
+            enum cause cause = launch(program, program == 4 ? AWAITS_IMPORTS : AWAITS_FORK);
+            ck_assert_int_eq(cause, round ? CAUSE_TOO_MANY_PROGRAMS : CAUSE_NOT_REPEATED);
+            ck_assert_int_eq(counts[ACTION_MISS_AND_FORK], round && program == 4);
+        }
+}
+
+TABLE_TEST(a_launch_waits_for_a_standby_only_if_it_has_no_work_to_overlap, 2)
+{
+    repeat(1, TAKES_ONLY_PARKED, 1);
+    ck_assert_int_eq(launch(1, _i ? AWAITS_STARTING : TAKES_ONLY_PARKED),
+                     _i ? CAUSE_NONE : CAUSE_NOT_READY);
+    park();
+    ck_assert_int_eq(counts[ACTION_OFFER], _i);
+    ck_assert_int_eq(counts[ACTION_WAIT], _i);
+}
+
+TEST(what_is_held_is_summed_for_each_program_and_card)
+{
+    repeat(1, TAKES_ONLY_PARKED, 100);
+    ck_assert_int_eq(pool_card_bytes(&pool, 1), 0);
+    pool_standby_measured(&pool, park(), 300 * MIB);
+    repeat(2, TAKES_ONLY_PARKED, 50);
+    struct message one = pool_usage(&pool, 1);
+    ck_assert(one.number == 1 && one.bytes == 110 * MIB && one.context_bytes == 300 * MIB);
+    ck_assert_int_eq(pool_usage(&pool, 0).bytes, 160 * MIB);
+    ck_assert_int_eq(pool_card_bytes(&pool, pool_cards_named(&pool, 7)), 300 * MIB);
+    ck_assert_int_eq(pool_card_bytes(&pool, pool_cards_named(&pool, 8)), 0);
+}
+
+TABLE_TEST(a_replacement_starts_into_the_job_and_after_a_pause_at_its_end, 2)
+{
+    repeat(1, TAKES_ONLY_PARKED, 1);
+    int standby = park();
+    after(_i ? 1000 : 1);
+    ck_assert_int_eq(launch(1, TAKES_ONLY_PARKED), CAUSE_SERVED);
+    pool_standby_started(&pool, standby);
+    after(19);
+    ck_assert_int_eq(counts[ACTION_FORK], 0);
+    after(1);
+    ck_assert_int_eq(counts[ACTION_FORK], !_i);
+    pool_standby_gone(&pool, standby, CAUSE_NONE);
+    after(0);
+    ck_assert_int_eq(counts[ACTION_FORK], 1);
+}
+
+TEST(each_death_doubles_the_pause_and_the_third_ends_the_standbys)
+{
+    repeat(1, TAKES_ONLY_PARKED, 1);
+    for (int death = 1; death <= 2; death++) {
+        pool_standby_gone(&pool, last[ACTION_FORK].standby, CAUSE_NONE);
+        after(20LL * death - 1);
+        ck_assert_int_eq(counts[ACTION_FORK], death);
+        after(1);
+        ck_assert_int_eq(counts[ACTION_FORK], death + 1);
+    }
+    pool_standby_gone(&pool, last[ACTION_FORK].standby, CAUSE_NONE);
+    after(0);
+    ck_assert_int_eq(counts[ACTION_END_TEMPLATE], 1);
+    pool_template_gone(&pool, 0, CAUSE_NONE);
+    after(100000);
+    ck_assert_int_eq(launch(1, TAKES_ONLY_PARKED), CAUSE_STANDBYS_FAIL);
+}
+
+TEST(a_template_that_gives_a_cause_is_tried_again_ten_seconds_later)
+{
+    pool_template_gone(&pool, repeat(1, AWAITS_IMPORTS, 1), CAUSE_PYTHON_UNFIT);
+    after(9999);
+    ck_assert_int_eq(launch(1, AWAITS_IMPORTS), CAUSE_PYTHON_UNFIT);
+    ck_assert_int_eq(counts[ACTION_MISS_AND_FORK], 0);
+    after(1);
+    launch(1, AWAITS_IMPORTS);
+    ck_assert_int_eq(counts[ACTION_MISS_AND_FORK], 1);
+}
+
+static const struct {
+    enum cause cause;
+    int refusals;
+} REFUSALS[] = {{CAUSE_STALE, 1}, {CAUSE_DIFFERS, 2}};
+
+TABLE_TEST(a_template_whose_standbys_refuse_is_replaced, ROWS(REFUSALS))
+{
+    repeat(1, TAKES_ONLY_PARKED, 1);
+    int standby = park();
+    for (int refusal = 1; refusal <= REFUSALS[_i].refusals; refusal++) {
+        ck_assert_int_eq(launch(1, TAKES_ONLY_PARKED), CAUSE_SERVED);
+        pool_standby_parked(&pool, standby, &(struct message){.cause = REFUSALS[_i].cause});
+        after(0);
+        ck_assert_int_eq(counts[ACTION_END_TEMPLATE], refusal == REFUSALS[_i].refusals);
+    }
+}
+
+TEST(idle_standbys_end_first_and_their_template_later)
+{
+    repeat(1, TAKES_ONLY_PARKED, 1);
+    park();
+    after(30000);
+    ck_assert_int_eq(counts[ACTION_END_STANDBY], 0);
+    after(1);
+    ck_assert(counts[ACTION_END_STANDBY] == 1 && pool_is_releasing(&pool, 1) &&
+              !pool_is_releasing(&pool, 2));
+    after(269999);
+    ck_assert_int_eq(counts[ACTION_END_TEMPLATE], 0);
+    after(1);
+    ck_assert_int_eq(counts[ACTION_END_TEMPLATE], 1);
+}
+
+TEST(a_standby_that_is_stuck_ends_with_its_template)
+{
+    repeat(1, TAKES_ONLY_PARKED, 1);
+    after(20000);
+    ck_assert_int_eq(counts[ACTION_END_TEMPLATE], 0);
+    after(1);
+    ck_assert(counts[ACTION_END_TEMPLATE] == 1 && counts[ACTION_END_STANDBY] == 1);
+}
+
+TEST(the_oldest_template_gives_way_when_the_host_is_full)
+{
+    int first = repeat(1, AWAITS_IMPORTS, 600);
+    launch(2, AWAITS_IMPORTS);
+    launch(2, AWAITS_IMPORTS);
+    ck_assert(counts[ACTION_MISS_AND_FORK] == 1 && counts[ACTION_END_TEMPLATE] == 1);
+    ck_assert_int_eq(last[ACTION_END_TEMPLATE].series, first);
+}
+
+TEST(a_full_card_goes_to_the_program_that_ran_last)
+{
+    repeat(1, TAKES_ONLY_PARKED, 1);
+    int oldest = park();
+    for (uint64_t program = 2; program <= 3; program++) {
+        pool.series[program - 2].used = 9; /* so that one repeat is enough */
+        repeat(program, TAKES_ONLY_PARKED, 1);
+        park();
+        ck_assert_int_eq(counts[ACTION_END_STANDBY], program == 3);
+    }
+    ck_assert_int_eq(last[ACTION_END_STANDBY].standby, oldest);
+}
+
+TEST(none_starts_on_a_card_that_a_program_needs)
+{
+    repeat(1, AWAITS_FORK, 1);
+    int standby = park();
+    pool_yield(&pool, 1);
+    pool_standby_gone(&pool, standby, CAUSE_NONE);
+    ck_assert_int_eq(launch(1, AWAITS_FORK), CAUSE_GAVE_WAY);
+    ck_assert_int_eq(counts[ACTION_FORK], 0);
+    pool_yield(&pool, 0);
+    after(0);
+    ck_assert_int_eq(counts[ACTION_FORK], 1);
+}
