@@ -86,16 +86,45 @@ def wall_table(results: Results) -> str:
     )
 
 
+def arm_table(results: Results, names: Iterable[str], labels: dict[str, str] | None = None) -> str:
+    """A row for each timer of these workloads, and a column for each arm."""
+    rows: dict[str, dict[str, float]] = defaultdict(dict)
+    for name in names:
+        for arm, each in timers(results, name).items():
+            for timer, value in each.items():
+                rows[(labels or {}).get(timer, timer)][arm] = value
+    columns = list({arm: None for row in rows.values() for arm in row})
+
+    def cell(row: dict[str, float], arm: str) -> str:
+        ratio = f" ({row['stock'] / row[arm]:.1f}x)" if {"stock", arm} <= row.keys() and arm != "stock" else ""
+        return f"{row[arm]:.{1 if row[arm] < 100 else 0}f}{ratio}" if arm in row else ""
+
+    head = ["Work", *(arm.replace("baseline", "0.2.0,") for arm in columns)]
+    return table(head, ([timer, *(cell(row, arm) for arm in columns)] for timer, row in rows.items()))
+
+
+def paused_table(results: Results) -> str:
+    return arm_table(results, ["paused", "gromacs"])
+
+
 def sweep_table(results: Results) -> str:
-    times = timers(results, "sweeps")
-    return table(
-        ["GPU work in a job", *times],
-        (
-            [label, *(f"{arm[key]:.0f} ({times['stock'][key] / arm[key]:.1f}x)" for arm in times.values())]
-            for key, label in SWEEPS.items()
-            if times
-        ),
-    )
+    return arm_table(results, ["sweeps"], SWEEPS)
+
+
+def suite_table(results: Results) -> str:
+    return arm_table(results, ["suite"])
+
+
+def queue_table(results: Results) -> str:
+    return arm_table(results, ["queues"])
+
+
+def python_table(results: Results) -> str:
+    return arm_table(results, ["python-jobs"])
+
+
+def more_python_table(results: Results) -> str:
+    return arm_table(results, [f"python-{name}" for name in ("whole", "cores", "edit", "jax", "unserved")])
 
 
 def phase_table(results: Results) -> str:
@@ -214,7 +243,7 @@ def chart(results: Results) -> str:
 
 TABLES = [
     wall_table, sweep_table, phase_table, pinned_table, cost_table, estimate_table, wait_table, memory_table,
-    simulated_table,
+    simulated_table, paused_table, suite_table, queue_table, python_table, more_python_table,
 ]
 
 

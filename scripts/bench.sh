@@ -2,7 +2,7 @@
 # Usage: bench.sh BUILD FOLDER [WORKLOAD...]. Leaves the figures in FOLDER, for bench-report.py.
 # Without a GPU it runs the workloads that need none. RUNS sets the rounds of the quickest.
 # BASELINE may name the build folder of another release, and GROMACS_INPUT a .tpr file for gmx.
-# shellcheck disable=SC2317 # workloads are called by name
+# shellcheck disable=SC2016,SC2317 # workloads are called by name, and other shells expand some words
 set -eu
 here=$(dirname "$(realpath "$0")")
 build=$(realpath "$1")
@@ -78,8 +78,8 @@ gpu_streams() {
 timed() { # TIMER JOBS COMMAND...
     local began=${EPOCHREALTIME/[.,]/}
     "${@:3}" >/dev/null || return
-    local each=$(((${EPOCHREALTIME/[.,]/} - began) / $2))
-    printf '%s\t%s\t%d.%03d\n' "$ARM" "$1" $((each / 1000)) $((each % 1000))
+    local micro=$(((${EPOCHREALTIME/[.,]/} - began) / $2))
+    printf '%s\t%s\t%d.%03d\n' "$ARM" "$1" $((micro / 1000)) $((micro % 1000))
 }
 
 # Calls a function once in each arm, each with an empty cache of profiles.
@@ -117,10 +117,11 @@ paused() {
 gpu_paused() { in_arms paused "${all_arms[@]}" >"$out/paused.tsv"; }
 
 sweeps() {
-    local jobs=$([ "$ARM" = stock ] || [ "$ARM" = default ] && echo 12 || echo 24) sweep
+    local count=24 sweep
+    [[ $ARM != stock && $ARM != default ]] || count=12
     for sweep in "1 0" "4 0" "1 100" "4 100"; do
         repeat 2 0.1 busy 0 >/dev/null
-        timed "$sweep" "$jobs" xargs -P "${sweep% *}" -I{} busy "${sweep#* }" < <(seq "$jobs") || return
+        timed "$sweep" "$count" xargs -P "${sweep% *}" -I{} busy "${sweep#* }" < <(seq "$count") || return
     done
 }
 

@@ -79,6 +79,7 @@ def faults_in(path: Path) -> Iterator[Fault]:
 class Tree:
     def __init__(self, folder: Path) -> None:
         self.folder = folder.resolve()
+        self.sound: dict[Path, list[str]] = {}
         shutil.rmtree(folder, ignore_errors=True)
         for name in subprocess.check_output(["git", "ls-files", "-co", "--exclude-standard"], text=True).splitlines():
             if Path(name).exists():
@@ -87,7 +88,7 @@ class Tree:
 
     def build(self, lines: dict[tuple[Path, int], str], paths: set[Path]) -> bool:
         for path in paths:
-            sound = path.read_text().split("\n")
+            sound = self.sound.setdefault(path, (self.folder / path).read_text().split("\n"))
             text = "\n".join(lines.get((path, number), line) for number, line in enumerate(sound))
             text = (PROBE_HEADER if "PROBE(" in text else "") + text
             if text != (self.folder / path).read_text():
@@ -115,7 +116,7 @@ class Tree:
         def run(test: str) -> None:
             if not failed:
                 started.append(process := self.start(test, 3 * tests[test] + 10))
-                if process.wait() and not failed:
+                if process.wait() and not failed and self.start(test, 3 * tests[test] + 10).wait():  # not by chance
                     failed.append(test)
                     for other in started:
                         other.terminate()
@@ -165,7 +166,7 @@ def main() -> None:
         caught += bool(test)
         print(f"{number} {fault.path}:{fault.line + 1}: " + (f"caught by {test}" if test else (
             f"SURVIVED {len(reaching[number])} tests: {fault.faulty.strip()}"
-            f"  in place of  {fault.path.read_text().splitlines()[fault.line].strip()}")), flush=True)
+            f"  in place of  {tree.sound[fault.path][fault.line].strip()}")), flush=True)
     print(f"{caught} of {planted} faults were caught")
     sys.exit(caught < 0.9 * planted)
 

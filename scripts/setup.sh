@@ -57,6 +57,9 @@ for version in 3.9 3.14; do # the oldest Python that gets standbys, and the newe
     ! wants tests || [ -d "$tools/python$version" ] || ! command -v micromamba >/dev/null ||
         micromamba create -q -y -p "$tools/python$version" -c conda-forge python=$version numpy
 done
+if wants lint && [ ! -d "$tools/actionlint" ]; then
+    micromamba create -q -y -p "$tools/actionlint" -c conda-forge actionlint
+fi
 if wants release && [ ! -d "$tools/glibc/aarch64-conda-linux-gnu" ]; then
     command -v micromamba >/dev/null || { echo "a release build needs micromamba" >&2 && exit 1; }
     rm -rf "$tools/glibc"

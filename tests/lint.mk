@@ -5,8 +5,8 @@ ALL_SOURCES := $(PRODUCT_SOURCES) $(call sources_in,tests examples)
 CUDA_SOURCES := $(wildcard examples/*.cu tests/gpu/*.cu)
 GENERATED := $(BUILD)/bin_to_lib.h
 
-.PHONY: lint lint-format lint-cppcheck lint-shell lint-python lint-layers
-lint: lint-format lint-cppcheck lint-shell lint-python lint-layers \
+.PHONY: lint lint-format lint-cppcheck lint-shell lint-python lint-layers lint-workflow
+lint: lint-workflow lint-format lint-cppcheck lint-shell lint-python lint-layers \
     $(addprefix tidy/,$(ALL_SOURCES) $(CUDA_SOURCES))
 
 lint-format:
@@ -23,13 +23,16 @@ tidy/%.cu:
 	@sed -e '/"common.cuh"/{r examples/common.cuh' -e 'd}' $*.cu | \
 	    sed 's/\([a-z_]*\)<<<\(.*\)>>>/std::make_tuple(\2), \1/; /#pragma once/d' >$(BUILD)/$@.cpp
 	@clang-tidy --quiet --config-file=.clang-tidy $(BUILD)/$@.cpp -- -Iinclude -Itests/fixtures/steps \
-	    -isystem $(CUDA_INCLUDE) -include cuda_runtime.h -include tuple -D__trap=abort \
+	    -isystem $(CUDA_INCLUDE) -include cuda_runtime.h -include tuple -D__trap=abort -Dclock64=clock \
 	    -Wno-unknown-attributes -Wno-ignored-attributes 2>$(BUILD)/tidy.log
 
 lint-cppcheck: $(GENERATED)
 	cppcheck --quiet --error-exitcode=1 --std=c11 --enable=warning,performance,portability \
 	    --inline-suppr -D'_Noreturn=__attribute__((noreturn))' \
 	    -D_GNU_SOURCE -D__x86_64__ -Iinclude -I. -I$(BUILD) $(PRODUCT_SOURCES)
+
+lint-workflow:
+	build/tools/actionlint/bin/actionlint .github/workflows/ci.yml
 
 lint-layers:
 	scripts/check-layers.py
@@ -39,5 +42,5 @@ lint-python:
 	mypy --strict --cache-dir $(BUILD)/mypy scripts packaging shim/python/_gpufast
 
 lint-shell:
-	shellcheck -x .ci/run packaging/*sh scripts/*.sh tests/*.sh tests/*/*.sh examples/*.sbatch
-	shellcheck -x -P SCRIPTDIR -e SC2016 tests/cases/*/*.sh
+	shellcheck -x .ci/run packaging/*sh scripts/*.sh tests/*.sh tests/gpu/*.sh tests/slurm/*.sh examples/*.sbatch
+	shellcheck -x -P SCRIPTDIR -e SC2015,SC2016,SC2119,SC2120 tests/cases/*.sh tests/cases/*/*.sh

@@ -19,7 +19,7 @@ export XDG_CACHE_HOME=$work build longest_ms
 
 # Two programs take turns for 50 jobs, and then the next two.
 job() { # NUMBER
-    local out program=program-$((100 + ($1 / 50 * 2 + $1 % 2) % 200))
+    local out program=program-$((100 + (2 * ($1 / 50) + $1 % 2) % 200))
     out=$(GPUFAST_LOG=debug timeout --foreground -k 1 60 "./$program" "$1" 2>&1)
     echo "$1 $? $program $([[ $out == *"runs in a standby"* ]] && echo served)" >>ended
 }

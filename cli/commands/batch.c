@@ -165,7 +165,7 @@ int command_shell(int argc, char **argv)
 {
     struct pool_limits limits = DEFAULT_LIMITS;
     limits.standby_idle_ns = 120 * SECONDS;
-    limits.template_idle_ns = 2 * 3600 * SECONDS;
+    limits.template_idle_ns = SECONDS * 2 * 3600;
     /* A module may have set the level for single programs, and only an option is meant for this. */
     unsetenv("GPUFAST_LEVEL");
     bool quiet = read_options(&SHELL_USAGE, argc, argv, &limits);

@@ -89,8 +89,9 @@ static uint64_t with_script(uint64_t hash, int pid)
 {
     char path[32];
     hash = hash_text(hash, text);
-    if (starts_with(text, "-m ipykernel") && getenv("JPY_SESSION_NAME")) /* the notebook's path */
-        hash = hash_text(hash, getenv("JPY_SESSION_NAME"));
+    const char *notebook = getenv("JPY_SESSION_NAME");
+    if (starts_with(text, "-m ipykernel") && notebook)
+        hash = hash_text(hash, notebook);
     snprintf(path, sizeof path, "/proc/%d/cwd", pid);
     return depends_on_folder(pid) && realpath(path, word) ? hash_text(hash, word) : hash;
 }

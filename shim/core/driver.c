@@ -140,9 +140,12 @@ static int open_and_mark(const char *path, int flags, mode_t mode)
 
 static void take_open(const struct slot *slot)
 {
-    if ((strcmp(slot->name, "open") == 0 || strcmp(slot->name, "open64") == 0) &&
-        (next_open = (int (*)(const char *, int, ...))symbols_named(slot->name).first))
-        slot_write(slot, (void *)open_and_mark);
+    bool opens = strcmp(slot->name, "open") == 0 || strcmp(slot->name, "open64") == 0;
+    void *real = opens ? symbols_named(slot->name).first : NULL;
+    if (!real)
+        return;
+    next_open = (int (*)(const char *, int, ...))real;
+    slot_write(slot, (void *)open_and_mark);
 }
 
 void driver_mark_files(void)

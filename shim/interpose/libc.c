@@ -18,15 +18,11 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#define WRAPPED(X)                                                                                \
-    X(setenv)                                                                                     \
-    X(unsetenv)                                                                                   \
-    X(putenv)                                                                                     \
-    X(clearenv)                                                                                   \
-    X(fork)                                                                                       \
-    X(close)                                                                                      \
-    X(fclose) X(unshare) X(setns) X(_exit) X(quick_exit) X(abort) X(getppid) X(setpgid) X(setsid) \
-        X(tcsetpgrp)
+/* clang-format off */
+#define WRAPPED(X) \
+    X(setenv) X(unsetenv) X(putenv) X(clearenv) X(fork) X(close) X(fclose) X(unshare) X(setns) \
+    X(_exit) X(quick_exit) X(abort) X(getppid) X(setpgid) X(setsid) X(tcsetpgrp)
+/* clang-format on */
 
 /* The wrappers have C names of their own: glibc's headers say that arguments are never NULL, and
  * the compiler would drop the checks. */

@@ -27,7 +27,8 @@ int main(int, char **argv)
     cudaMallocHost(&host, 4 * sizeof *host);
     host[0] = host[1] = 0, host[2] = 1;
     cudaFuncAttributes unused; // a kernel that is loaded later would wait for the running one
-    cudaFuncGetAttributes(&unused, wait_for), cudaFuncGetAttributes(&unused, set);
+    cudaFuncGetAttributes(&unused, reinterpret_cast<const void *>(wait_for)),
+        cudaFuncGetAttributes(&unused, reinterpret_cast<const void *>(set));
     cudaDeviceSynchronize();
 
     cudaStream_t waiting = nullptr;

@@ -29,7 +29,8 @@ TABLE_TEST(damaged_files_are_read_within_their_bounds, 2)
 {
     size_t size = 0;
     static char sound[1 << 21];
-    ck_assert_int_eq(chdir(getenv("BUILD")), 0);
+    const char *build = getenv("BUILD");
+    ck_assert(build && chdir(build) == 0);
     size = (size_t)read(open(_i ? "sim/stripped" : "sim/static", O_RDONLY), sound, sizeof sound);
     ck_assert_uint_lt(size, sizeof sound);
     size_t room = (size + 4095) / 4096 * 4096;

@@ -10,11 +10,10 @@
 enum { LAUNCHES = 12, PROGRAMS = 4, CARDS = 3, STEPS = 4000, JOBS = STEPS + 1, QUEUE = 8 };
 
 static struct launch {
-    int job; /* 0: the place is free */
     struct request request;
+    int job; /* 0: the place is free */
     enum launch_state state;
     bool is_shut; /* nothing more can be sent to it */
-    bool has_sent_job;
     int queued;
     enum launch_event queue[QUEUE];
 } launches[LAUNCHES];
@@ -124,7 +123,7 @@ static void begin_launch(int index)
     program = pick(8) ? program : pick(PROGRAMS);
     uint64_t card = (uint64_t)(pick(4) ? program % CARDS : pick(CARDS));
     launches[index] = (struct launch){
-        ++job_count,
+        .job = ++job_count,
         .request = {
             (uint64_t)program + 1, {card, !pick(20)}, card, (enum will_wait)program, program == 1}};
     pool_launch_asks(&pool, index, &launches[index].request);

@@ -12,7 +12,7 @@ TEST(a_run_widens_it_and_replaces_what_is_of_the_last_run)
     ck_assert(wider.cards == 3 && wider.cards_vary && wider.streams == 3);
     ck_assert(wider.visible_cards == 2 && !wider.under_mps && !wider.partitioned);
     wider = profile_widen(known, (struct profile){0});
-    ck_assert_mem_eq(&wider, &known, sizeof known);
+    ck_assert(memcmp(&wider, &known, sizeof known) == 0);
     ck_assert(!profile_widen(known, (struct profile){.cards = 3, .several_cards = 1}).cards_vary);
 }
 

@@ -333,7 +333,7 @@ static void answer(struct pool *pool, int index, int ahead)
 /* In the order in which they came. */
 static void answer_launches(struct pool *pool)
 {
-    int order[MAX_CALLERS];
+    int order[MAX_CALLERS] = {0};
     int count = 0;
     for (int launch = 0; launch < MAX_CALLERS; launch++) {
         if (!pool->launches[launch].exists)

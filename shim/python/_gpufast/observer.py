@@ -7,9 +7,10 @@ import time
 from signal import SIGINT, getsignal
 
 from .entropy import Entropy
-from .host import fork, listen, new_file, variables, watch
+from .host import files, fork, listen, new_file, variables, watch
 from .inputs import (CommandLine, Environment, Files, TracedVariables, Variables, contents, differing, loaded_files,
                      start_up_files, table_of)
+from .later import replace_file
 from .libraries import FORK_SAFE_THREAD, STARTS_MPI
 from .origins import is_own, is_standard
 from .scan import Step
@@ -103,8 +104,10 @@ class Observer:
         frame = sys._getframe().f_back
         if event == "entropy" and isinstance(arguments[0], bytes):
             self.entropy.hear(frame, arguments[0])
-        elif event.startswith("tempfile."):
-            self.litter.append(str(arguments[0]))
+        elif event in ("tempfile.mkdtemp", "tempfile.mkstemp") and isinstance(arguments[0], str):
+            # Before it exists, so that the batch can remove it however this process ends.
+            self.litter.append(os.path.abspath(arguments[0]))
+            replace_file(files()[2], "\0".join(self.litter) + "\0")
         elif event == "exec" and frame and frame.f_code.co_filename.startswith("<frozen importlib"):
             if is_own(path := getattr(arguments[0], "co_filename")) and not path.startswith("<"):
                 self.stop = f"runs the project's own {path}"

@@ -105,16 +105,9 @@ class Template:
             return None
         passed, why_no_fork = 0, verdict.forbids_fork
         while not verdict.stops and (passed := passed + 1) < len(steps):
-            self.leave_litter()
             verdict = self.attempt(steps[passed])
-        self.leave_litter()
         os.write(writer, os.fsencode(f"{passed}\0{verdict.stops}\0{why_no_fork}")[:4096])
         os._exit(0)
-
-    def leave_litter(self) -> None:
-        """The batch removes it, if this process never runs a job."""
-        if self.observer.litter:
-            replace_file(host.files()[2], "\0".join(map(os.path.abspath, self.observer.litter)) + "\0")
 
     def advance(self, steps: list[Step]) -> None:
         self.freezer.pause()
@@ -201,7 +194,6 @@ class Template:
             for step in self.own_steps:
                 if why := self.attempt(step).stops:
                     host.quit("python-unfit", os.fsencode(f"{step.place}: `{step.source}` {why}"))
-                self.leave_litter()
             self.freezer.freeze()
         observer.close()
         with_driver = not Scan(self.event, self.target).may_choose_card()

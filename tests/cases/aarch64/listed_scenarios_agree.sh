@@ -4,11 +4,11 @@
 export SIM_CONTEXT_MS=10 SIM_CARDS=2
 agrees() {
     local stock
-    emulated "" "$program" "$@"
+    emulated "" "$PROGRAM" "$@"
     stock=$(<out)$status
     [[ $status != 2 && ($status -lt 124 || $* == *kill:*) ]] || fail "without the shim it gave $status"
-    emulated shim "$program" "$@"
+    emulated shim "$PROGRAM" "$@"
     equal "$(<out)$status" "$stock"
 }
-program=shared each_scenario agrees
-program=static GPUFAST_EXIT=reset each_scenario agrees
+PROGRAM=shared each_scenario agrees
+PROGRAM=static GPUFAST_EXIT=reset each_scenario agrees
