@@ -2,6 +2,7 @@
 # Usage: bench.sh BUILD FOLDER [WORKLOAD...]. Leaves the figures in FOLDER, for bench-report.py.
 # Without a GPU it runs the workloads that need none. RUNS sets the rounds of the quickest.
 # BASELINE may name the build folder of another release, and GROMACS_INPUT a .tpr file for gmx.
+# ARMS, such as "stock|max", limits the workloads whose arms run one after another.
 # shellcheck disable=SC2016,SC2317 # workloads are called by name, and other shells expand some words
 set -eu
 here=$(dirname "$(realpath "$0")")
@@ -87,6 +88,7 @@ in_arms() { # FUNCTION ARM...
     local body=$1 arm
     export -f "${body?}" timed repeat
     for arm in "${@:2}"; do
+        [[ $arm =~ ^(${ARMS-.*})$ ]] || continue
         rm -rf "$GPUFAST_PROFILES"
         local -x ARM=$arm
         case $arm in
@@ -130,14 +132,14 @@ gpu_sweeps() { in_arms sweeps "${all_arms[@]}" >"$out/sweeps.tsv"; }
 # Each of 20 programs runs once in each pass. All have a profile by then.
 suite() {
     local tests=("$SUITE"/*) test
-    [[ $ARM == stock || $ARM == MPS* ]] || printf '%s\n' "${tests[@]}" | xargs -P4 -I{} {} 20 >/dev/null
-    timed "in turn" 20 xargs -I{} {} 20 < <(printf '%s\n' "${tests[@]}")
-    timed "four at a time" 20 xargs -P4 -I{} {} 20 < <(printf '%s\n' "${tests[@]}")
+    [[ $ARM == stock || $ARM == MPS* ]] || printf '%s\n' "${tests[@]}" | xargs -P4 -I{} env {} 20 >/dev/null
+    timed "in turn" 20 xargs -I{} env {} 20 < <(printf '%s\n' "${tests[@]}")
+    timed "four at a time" 20 xargs -P4 -I{} env {} 20 < <(printf '%s\n' "${tests[@]}")
     [[ $ARM != stock && $ARM != MPS* ]] || return 0
     for test in "${tests[@]}"; do repeat 3 0 "$test" 0 >/dev/null; done
-    timed "in turn, after repeats" 20 xargs -I{} {} 20 < <(printf '%s\n' "${tests[@]}")
+    timed "in turn, after repeats" 20 xargs -I{} env {} 20 < <(printf '%s\n' "${tests[@]}")
     for test in "${tests[@]: -8}"; do repeat 3 0 "$test" 0 >/dev/null; done
-    timed "four at a time, after repeats" 20 xargs -P4 -I{} {} 20 < <(printf '%s\n' "${tests[@]}")
+    timed "four at a time, after repeats" 20 xargs -P4 -I{} env {} 20 < <(printf '%s\n' "${tests[@]}")
 }
 
 gpu_suite() {

@@ -30,12 +30,11 @@ END_TEST
 __attribute__((constructor)) static void add_files(void)
 {
     glob("tests/cases/*/*.sh", 0, NULL, &files);
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): the runner keeps the names */
     for (int i = 0; i < (int)files.gl_pathc; i++) {
         const char *group = files.gl_pathv[i] + strlen("tests/cases/");
         const char *name = strchr(group, '/') + 1;
-        /* NOLINTBEGIN(clang-analyzer-unix.Malloc): the runner keeps both */
         add_test(strndup(group, (size_t)(name - group)),
                  strndup(name, strlen(name) - strlen(".sh")), &run_file, i, i + 1);
-        /* NOLINTEND(clang-analyzer-unix.Malloc) */
     }
 }

@@ -18,7 +18,7 @@
 static const struct choice CHOICES[] = {
     {'q', "quiet", NULL, "leave out the last line, of processes served and time saved"},
     {'S', "standby", "N", "at --level max, the most standbys on each card (default 6)"},
-    {'I', "idle", "TIME", "at --level max, how long standbys wait (default 30s; in a shell 2m)"},
+    {'I', "idle", "TIME", "at --level max, how long standbys wait (default 30s; in a shell 5m)"},
     {0},
 };
 
@@ -164,7 +164,7 @@ int command_batch(int argc, char **argv)
 int command_shell(int argc, char **argv)
 {
     struct pool_limits limits = DEFAULT_LIMITS;
-    limits.standby_idle_ns = 120 * SECONDS;
+    limits.standby_idle_ns = 300 * SECONDS;
     limits.template_idle_ns = SECONDS * 2 * 3600;
     /* A module may have set the level for single programs, and only an option is meant for this. */
     unsetenv("GPUFAST_LEVEL");

@@ -11,7 +11,7 @@
 enum { DEFAULT_QUEUES = 8, LONG_RUN_SECONDS = 10, WORK_FIRST_MS = 5, MUCH_WORK_FIRST_MS = 50 };
 /* A run with so many more streams than any before it is still safe. docs/performance.md has the
  * price. */
-enum { SPARE_QUEUES = 2 };
+enum { SPARE_QUEUES = 1 };
 enum { BRIEF_KEEPER_MS = 3000 }; /* the idle time at the level `default` */
 
 /* For how long a keeper stays when it is idle. 0: none is left. */

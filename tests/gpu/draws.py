@@ -9,10 +9,12 @@ import cupy
 import numpy
 import torch
 
+words = []
 if "--seed" in sys.argv:
     for seed in random.seed, numpy.random.seed, torch.manual_seed, cupy.random.seed:
         seed(1)
 else:
-    print(uuid.uuid4(), tempfile.mktemp(), end=" ")
-on_host, on_card = (torch.rand(1, dtype=torch.float64, device=device).item() for device in ("cpu", "cuda"))
-print(random.random(), numpy.random.rand(), on_host, on_card, cupy.random.rand())
+    words += uuid.uuid4(), tempfile.mktemp()
+words += (torch.rand(1, dtype=torch.float64, device=device).item() for device in ("cpu", "cuda"))
+words += random.random(), numpy.random.rand(), cupy.random.rand()
+sys.stdout.write(" ".join(map(str, words)) + "\n")  # at once, since runs side by side share the stream

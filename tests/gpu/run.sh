@@ -244,11 +244,20 @@ compare_python() { # SCRIPT ARGUMENTS
         [ "$(cat "$reports"/*.jsonl | grep -c "its imports were done ahead")" -ge 2 ] || echo "FAIL: $1"
 }
 
-test_python() {
+has_torch_and_cupy() {
+    export PYTHONDONTWRITEBYTECODE='' PYTHONPYCACHEPREFIX=${PYTHONPYCACHEPREFIX-$XDG_CACHE_HOME/bytecode}
     python3 -c "import importlib.util as u; exit(not all(map(u.find_spec, ['torch', 'cupy'])))" ||
-        { skip "PyTorch or CuPy is not installed" && return; }
-    local -x shim_folder=$build PYTHONDONTWRITEBYTECODE='' PYTHONPYCACHEPREFIX=${PYTHONPYCACHEPREFIX-$XDG_CACHE_HOME/pyc}
+        ! skip "PyTorch or CuPy is not installed"
+}
+
+test_python() {
+    has_torch_and_cupy || return
+    local -x shim_folder=$build
     each_line compare_python < <(printf '%s\n' "$here"/../../examples/python/*.py "$here/draws.py --seed")
+}
+
+test_draws() {
+    has_torch_and_cupy || return
     local draws column
     draws=$(seq 58 | GPUFAST_KEEP='' "$build/gpufast" batch --level max -- xargs -P4 -n1 python3 "$here/draws.py" 2>log)
     grep -E "58 GPU processes served, 5. of them in standbys" log

@@ -35,8 +35,8 @@ static const struct {
     enum cause queues, cards, early;
 } PLANS[] = {
     {{PLAIN, .cards = 1}, CAUSE_NONE, CAUSE_NONE, CAUSE_NONE},
-    {{PLAIN, .streams_created = 4}, CAUSE_NONE, CAUSE_NO_PRIMARY_CONTEXT, CAUSE_NONE},
-    {{PLAIN, .cards = 1, .streams_created = 5}, CAUSE_ALL_QUEUES_NEEDED, CAUSE_NONE, CAUSE_NONE},
+    {{PLAIN, .streams_created = 5}, CAUSE_NONE, CAUSE_NO_PRIMARY_CONTEXT, CAUSE_NONE},
+    {{PLAIN, .cards = 1, .streams_created = 6}, CAUSE_ALL_QUEUES_NEEDED, CAUSE_NONE, CAUSE_NONE},
     {{PLAIN, .cards = 3, .cards_vary = 1, .graphs = 1}, CAUSE_GRAPHS, CAUSE_CARDS_VARY, CAUSE_NONE},
     {{PLAIN, .cards = 1, .distrust = 1, .long_runs = 1},
      CAUSE_LONG_RUN,

@@ -2,4 +2,4 @@
 . "$(dirname "$0")/../lib.sh"
 
 run XDG_CACHE_HOME=/dev/null gpufast batch sh -c 'static launch; static launch'
-has calls "queues 3,"
+has calls "queues 2,"

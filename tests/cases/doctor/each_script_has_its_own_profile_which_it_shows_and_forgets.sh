@@ -9,5 +9,5 @@ fast "$PYTHON" -c 'import two'
 equal "$(find gpufast -name '*.profile' | wc -l)" 3
 run gpufast doctor one.py
 counts out "Profile of " 1
-has out "queues          yes: 3 of 8"
+has out "queues          yes: 2 of 8"
 equal "$(gpufast doctor --forget one.py && gpufast doctor --forget)" $'forgot 1 profile\nforgot 2 profiles'

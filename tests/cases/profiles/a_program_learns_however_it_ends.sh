@@ -19,7 +19,7 @@ ulimit -c 0
 for ending in _exit:2 quick_exit:2 abort:2 kill:0 raw:0; do
     rm -rf gpufast records && mkdir records
     for _ in 1 2; do fast GPUFAST_REPORT=records ./job $ending || true; done
-    equal "$ending $(queues)" "$ending 3 1"
+    equal "$ending $(queues)" "$ending 2 1"
     has calls "cuInit 0 thread"
     equal "$(find records -name '*.jsonl' | wc -l)" "${ending#*:}"
 done

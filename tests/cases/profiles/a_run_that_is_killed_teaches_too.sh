@@ -4,4 +4,4 @@
 fast static launch
 fast static streams:4 kill:9 || true
 fast static launch
-equal "$(queues)" "7 1"
+equal "$(queues)" "6 1"

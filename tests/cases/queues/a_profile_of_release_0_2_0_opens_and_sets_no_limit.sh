@@ -13,4 +13,4 @@ equal "$(queues)" "8 8"
 has log "cards: applied"
 has log "early: skipped: its profile is from release 0.2.0"
 fast static sleep:20 launch
-equal "$(queues)" "3 1"
+equal "$(queues)" "2 1"

@@ -17,5 +17,5 @@ lacks log "hardware queues"
 fast GPUFAST_LOG=off ./streams 4 killed || true
 equal "$(count log CUDA_DEVICE_MAX_CONNECTIONS=8)" 1
 fast ./streams 4
-equal "$(queues)" "7 1"
+equal "$(queues)" "6 1"
 lacks log "hardware queues"

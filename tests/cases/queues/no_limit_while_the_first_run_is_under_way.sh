@@ -10,4 +10,4 @@ has shown "no run of it is known to have ended"
 kill -9 $!
 wait || true
 fast ./job
-equal "$(queues)" "3 1"
+equal "$(queues)" "2 1"

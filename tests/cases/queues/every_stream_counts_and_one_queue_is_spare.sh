@@ -25,8 +25,8 @@ int main(int argc, char **argv)
 }
 C
 second_run() { rm -rf gpufast && fast ./streams "$1" && fast ./streams "$1" && queues; }
-equal "$(second_run '')" "3 1"
-equal "$(second_run ss)" "5 1"
-equal "$(second_run stt)" "6 1"
-equal "$(second_run vvv)" "6 1"
-equal "$(second_run sssss)" "8 1"
+equal "$(second_run '')" "2 1"
+equal "$(second_run ss)" "4 1"
+equal "$(second_run stt)" "5 1"
+equal "$(second_run vvv)" "5 1"
+equal "$(second_run ssssss)" "8 1"
