@@ -27,6 +27,8 @@ WORKLOADS = {
     "torch": "PyTorch one-liner",
 }
 SWEEPS = {"1 0": "empty, in a loop", "4 0": "empty, -P4", "1 100": "100 ms, in a loop", "4 100": "100 ms, -P4"}
+CHARTED = [("sweeps", "1 100", "C jobs of 100 ms in a loop, a job"),
+           ("python-jobs", "mlp, -P4", "A PyTorch sweep under xargs -P4, a job")]
 KEPT = ["shim", "median", "speedup", "phases", "recorded_saving", "comparison"]
 Arm = dict[str, Any]
 Results = dict[str, Any]
@@ -104,7 +106,11 @@ def arm_table(results: Results, names: Iterable[str], labels: dict[str, str] | N
 
 
 def paused_table(results: Results) -> str:
-    return arm_table(results, ["paused", "gromacs"])
+    return arm_table(results, ["paused"])
+
+
+def gromacs_table(results: Results) -> str:
+    return arm_table(results, ["gromacs"])
 
 
 def sweep_table(results: Results) -> str:
@@ -219,18 +225,18 @@ def simulated_table(results: Results) -> str:
 
 def chart(results: Results) -> str:
     parts, y = [], 8
-    names = ["minimal", "cupy"]
-    longest = max(arm["median"] for name in names for arm in arms(results, name).values())
-    for name in names:
-        parts.append(f'<text x="8" y="{y + 16}" font-weight="bold">{WORKLOADS[name]}</text>')
+    for name, timer, title in CHARTED:
+        parts.append(f'<text x="8" y="{y + 16}" font-weight="bold">{title}</text>')
         y += 24
-        for label, arm in arms(results, name).items():
-            width = 440 * arm["median"] / longest
-            colour, prefix = ("#2a7f62", "gpufast, ") if arm["shim"] else ("#9aa0a6", "")
+        times = {arm: each[timer] for arm, each in timers(results, name).items()
+                 if timer in each and "baseline" not in arm}
+        for label, time in times.items():
+            width = 440 * time / max(times.values())
+            colour, prefix = ("#2a7f62", "gpufast, ") if label in ("default", "fast", "max") else ("#9aa0a6", "")
             parts.append(
                 f'<text x="132" y="{y + 12}" text-anchor="end">{prefix}{escape(label)}</text>'
                 f'<rect x="140" y="{y}" width="{width:.0f}" height="15" fill="{colour}"/>'
-                f'<text x="{146 + width:.0f}" y="{y + 12}">{ms(arm["median"])} ms</text>'
+                f'<text x="{146 + width:.0f}" y="{y + 12}">{time:.0f} ms</text>'
             )
             y += 19
     return (
@@ -243,7 +249,8 @@ def chart(results: Results) -> str:
 
 TABLES = [
     wall_table, sweep_table, phase_table, pinned_table, cost_table, estimate_table, wait_table, memory_table,
-    simulated_table, paused_table, suite_table, queue_table, python_table, more_python_table,
+    simulated_table, paused_table, gromacs_table, suite_table, queue_table, python_table,
+    more_python_table,
 ]
 
 
