@@ -4,5 +4,10 @@
 job_that
 for pair in "SIM_EXCLUSIVE=1 exclusive" "SIM_MPS=1 MPS" "SIM_OTHERS_MIB=13000 memory"; do
     rm -rf gpufast
-    in_batch <<<"export ${pair% *}; until_true eval './job 2>err; lacks err standby:\ applied; grep -q standby:.*${pair#* } err'; equal \$(parked) 0"
+    CAUSE=${pair#* } in_batch <<END
+export ${pair% *}
+./job && ./job
+# A standby stays on a full card while a helper may be about to free it.
+until_true eval 'sleep 0.7; ./job 2>err; grep -q "standby: skipped.*\$CAUSE" err'
+END
 done

@@ -1,5 +1,6 @@
 #!/bin/bash
 # Pinning starts threads, which on over four processors make the kernel's futex table grow.
+# It runs alone, since whoever reads /proc/PID/maps holds the address space, and so the file.
 . "$(dirname "$0")/../lib.sh"
 
 needs_handoff
