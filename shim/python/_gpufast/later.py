@@ -18,7 +18,9 @@ if TYPE_CHECKING:
 FORMAT = "gpufast-imports 1"
 VARIES = "*"
 # What a run may change besides variables, whose names begin with "$".
-FOLDER, PATH, STREAMS, GEVENT = "folder", "sys.path", "streams", "gevent"
+FOLDER, PATH, STREAMS, GEVENT, HOOKS = "folder", "sys.path", "streams", "gevent", "sys.meta_path"
+# These put a finder first in every run, before the script.
+USUAL_FINDERS = ("_frozen_importlib", "_distutils_hack", "_virtualenv", "__editable__")
 
 
 def digest(value: bytes | None) -> str:
@@ -86,6 +88,7 @@ class Learner:
                 self.look_around()
             elif package:
                 self.imports.setdefault(module, package)
+                self.look_for_hook()
         elif module:
             pass  # an import's own changes happen ahead with it
         elif event == "os.chdir":
@@ -94,6 +97,11 @@ class Learner:
             value = arguments[-1] if event == "os.putenv" and isinstance(arguments[-1], bytes) else None
             if value != os.environb.get(name):
                 self.note("$" + os.fsdecode(name), digest(value))
+
+    def look_for_hook(self) -> None:
+        """As pytest's, which rewrites its plug-ins, and warns of those that are loaded already."""
+        if not getattr(sys.meta_path[0], "__module__", "").startswith(USUAL_FINDERS):
+            self.note(HOOKS, VARIES)
 
     def look_around(self) -> None:
         if sys.path[:len(self.path)] != self.path:
