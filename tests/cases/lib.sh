@@ -22,7 +22,11 @@ fi
 PYTHON=${PYTHON-/usr/bin/python3}
 export CASES PYTHON
 
-fail() { echo "${LAST_RUN:+After $LAST_RUN: }$*" >&2 && exit 1; }
+fail() {
+    echo "${LAST_RUN:+After $LAST_RUN: }$*" >&2
+    [ "$BASH_SUBSHELL" = 0 ] || echo "(failed)" # so that a comparison of this subshell's output fails too
+    exit 1
+}
 skip() { echo "$*" && exit 77; }
 equal() { [ "$1" = "$2" ] || fail "expected: $2"$'\n'"     got: $1"; } # ACTUAL EXPECTED
 is() { equal "$(<"$1")" "$2"; }                                         # FILE TEXT
