@@ -24,7 +24,7 @@ main_job() { # COMMAND
 with_module() { # FOLDER NAME
     local log
     log=$(eval "$(MODULEPATH=$1 /usr/share/lmod/lmod/libexec/lmod bash load "$2")" &&
-        GPUFAST_KEEP=0 GPUFAST_LOG=summary LD_LIBRARY_PATH=$work/sim sim/static set:0 launch 2>&1)
+        GPUFAST_KEEP=0 GPUFAST_LOG=summary LD_LIBRARY_PATH=$work/sim:$LD_LIBRARY_PATH sim/static set:0 launch 2>&1)
     grep -q 'defer: applied' <<<"$log"
 }
 
