@@ -2,7 +2,29 @@
 #ifndef GPUFAST_REPORT_FORMAT_H
 #define GPUFAST_REPORT_FORMAT_H
 
+#include <stddef.h>
+
 enum { REPORT_FORMAT = 1, MAX_COUNTED_STREAMS = 32 };
 #define REPORT_NOT_CALLED_FOR "not called for"
+
+/* JSON must be UTF-8, and a file's name need not be. Gives the length of the well-formed character
+ * that `text` starts with, or 0. */
+static inline size_t utf8_length(const char *text)
+{
+    const unsigned char *bytes = (const unsigned char *)text;
+    unsigned lead = bytes[0];
+    if (lead < 0x80)
+        return 1;
+    if (lead < 0xc2 || lead > 0xf4)
+        return 0;
+    /* The second byte's range rules out overlong forms, surrogates and what is past U+10FFFF. */
+    unsigned low = lead == 0xe0 ? 0xa0 : lead == 0xf0 ? 0x90 : 0x80;
+    unsigned high = lead == 0xed ? 0x9f : lead == 0xf4 ? 0x8f : 0xbf;
+    size_t length = lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
+    for (size_t i = 1; i < length; i++, low = 0x80, high = 0xbf)
+        if (bytes[i] < low || bytes[i] > high)
+            return 0;
+    return length;
+}
 
 #endif

@@ -3,7 +3,6 @@
 #include "cli/probe/diagnosis.h"
 #include "cli/probe/inspect.h"
 #include "cli/probe/preload.h"
-#include "cli/probe/profiles.h"
 #include "cli/util/terminal.h"
 #include "cli/util/text.h"
 

@@ -30,11 +30,13 @@ const struct usage REPORT_USAGE = {
     .choices = {CHOICES},
 };
 
-static const char *by = "program";
-static int64_t since;
-static struct group total;
-static struct groups programs;
-static struct groups others; /* by another key */
+static struct {
+    const char *by;
+    int64_t since;
+    struct group total;
+    struct groups programs;
+    struct groups others; /* by another key */
+} sums = {.by = "program"};
 
 static const char *checked_key(const char *key)
 {
@@ -69,15 +71,15 @@ static int64_t parse_since(const char *text)
 
 static void add_record(const struct record *record)
 {
-    if (record->time < since)
+    if (record->time < sums.since)
         return;
-    group_add(&total, record);
-    group_add(group_named(&programs, record->program), record);
-    if (*by != 'p')
-        group_add(group_named(&others, *by == 'u'   ? record->user
-                                       : *by == 'j' ? record->job
-                                       : *by == 'h' ? record->host
-                                                    : day_of(record->time)),
+    group_add(&sums.total, record);
+    group_add(group_named(&sums.programs, record->program), record);
+    if (*sums.by != 'p')
+        group_add(group_named(&sums.others, *sums.by == 'u'   ? record->user
+                                            : *sums.by == 'j' ? record->job
+                                            : *sums.by == 'h' ? record->host
+                                                              : day_of(record->time)),
                   record);
 }
 
@@ -98,19 +100,19 @@ static void print_json(const struct groups *rows, struct skipped skipped)
         json_array_append_new(table, row);
     }
     json_t *advice = json_array();
-    for (size_t i = 0; i < programs.count; i++) {
+    for (size_t i = 0; i < sums.programs.count; i++) {
         struct advice causes[COST_COUNT];
-        for (size_t j = 0, count = group_causes(programs.each[i], causes); j < count; j++)
+        for (size_t j = 0, count = group_causes(sums.programs.each[i], causes); j < count; j++)
             json_array_append_new(
                 advice,
-                json_pack("{so so ss so}", "program", json_text(programs.each[i]->name), "cause",
-                          json_text(causes[j].what), "try", causes[j].cure, "cause_name",
+                json_pack("{so so ss so}", "program", json_text(sums.programs.each[i]->name),
+                          "cause", json_text(causes[j].what), "try", causes[j].cure, "cause_name",
                           json_text(causes[j].cause ? cause_name(causes[j].cause) : NULL)));
     }
-    json_dumpf(json_pack("{si ss so so so s{sI sI sI}}", "format", OUTPUT_FORMAT, "by", by, "total",
-                         group_json(&total), "rows", table, "gained_little", advice, "skipped",
-                         "damaged", (json_int_t)skipped.damaged, "newer", (json_int_t)skipped.newer,
-                         "unreadable", (json_int_t)skipped.unreadable),
+    json_dumpf(json_pack("{si ss so so so s{sI sI sI}}", "format", OUTPUT_FORMAT, "by", sums.by,
+                         "total", group_json(&sums.total), "rows", table, "gained_little", advice,
+                         "skipped", "damaged", (json_int_t)skipped.damaged, "newer",
+                         (json_int_t)skipped.newer, "unreadable", (json_int_t)skipped.unreadable),
                stdout, JSON_INDENT(1) | JSON_REAL_PRECISION(10));
     putchar('\n');
 }
@@ -119,7 +121,7 @@ static void print_csv(const struct groups *rows)
 {
     printf("%s,processes,without_estimate,run_seconds,saved_measured_seconds,saved_estimated_"
            "seconds,cause,try,format\n",
-           by);
+           sums.by);
     for (size_t i = 0; i < rows->count; i++) {
         const struct group *row = rows->each[i];
         struct advice causes[COST_COUNT] = {{CAUSE_NONE, "", ""}};
@@ -142,26 +144,26 @@ static void print_text(const struct groups *rows)
     printf("%ld GPU process%s ran for %s. gpufast saved about %s:\n  %s measured, as start-up work "
            "that ran beside the programs' own\n"
            "  %s estimated, for work that was avoided or left to another process\n",
-           total.processes, total.processes == 1 ? "" : "es", long_time(total.run),
-           long_time(total.measured + total.estimated), long_time(total.measured),
-           long_time(total.estimated));
-    if (total.without_estimate)
+           sums.total.processes, sums.total.processes == 1 ? "" : "es", long_time(sums.total.run),
+           long_time(sums.total.measured + sums.total.estimated), long_time(sums.total.measured),
+           long_time(sums.total.estimated));
+    if (sums.total.without_estimate)
         printf("  %ld records are from release 0.1.0, and have no estimate\n",
-               total.without_estimate);
+               sums.total.without_estimate);
     printf("\n%s\n", styled(BOLD, text_of("%10s %12s %12s %12s  %s", "processes", "ran for",
-                                          "measured", "estimated", by)));
+                                          "measured", "estimated", sums.by)));
     for (size_t i = 0; i < rows->count; i++) {
         const struct group *row = rows->each[i];
         printf("%10ld %12s %12s %12s  %s\n", row->processes, long_time(row->run),
                long_time(row->measured), long_time(row->estimated), terminal_text(row->name));
     }
     bool first = true;
-    for (size_t i = 0; i < programs.count; i++) {
+    for (size_t i = 0; i < sums.programs.count; i++) {
         struct advice causes[COST_COUNT];
-        size_t count = group_causes(programs.each[i], causes);
+        size_t count = group_causes(sums.programs.each[i], causes);
         if (count)
             printf("%s  %s\n", first ? text_of("\n%s\n", styled(BOLD, "Gained little")) : "",
-                   terminal_text(programs.each[i]->name));
+                   terminal_text(sums.programs.each[i]->name));
         first = first && !count;
         for (size_t j = 0; j < count; j++)
             printf("    %s\n      %s\n", terminal_text(causes[j].what),
@@ -177,9 +179,9 @@ int command_report(int argc, char **argv)
     while (optind < argc) {
         int key = options_next(&REPORT_USAGE, argc, argv);
         if (key == 'B')
-            by = checked_key(optarg);
+            sums.by = checked_key(optarg);
         else if (key == 'S')
-            since = parse_since(optarg);
+            sums.since = parse_since(optarg);
         else if (key != -1 && form && form != key)
             quit(STATUS_USAGE, "--json, --csv and --compact exclude each other");
         else if (key != -1)
@@ -192,14 +194,14 @@ int command_report(int argc, char **argv)
     if (form == 'K')
         return records_compact(folders.items);
     struct skipped skipped = records_read(folders.items, add_record);
-    groups_sort(&programs, false);
-    groups_sort(&others, *by == 'd');
-    const struct groups *rows = *by == 'p' ? &programs : &others;
+    groups_sort(&sums.programs, false);
+    groups_sort(&sums.others, *sums.by == 'd');
+    const struct groups *rows = *sums.by == 'p' ? &sums.programs : &sums.others;
     if (form == 'J')
         print_json(rows, skipped);
     else if (form == 'C')
         print_csv(rows);
-    else if (total.processes)
+    else if (sums.total.processes)
         print_text(rows);
     else
         puts("No record was found. A GPU process leaves one where GPUFAST_REPORT says.");
@@ -207,5 +209,5 @@ int command_report(int argc, char **argv)
         warning("skipped: damaged lines %ld, lines of a newer format %ld, unreadable files or "
                 "folders %ld",
                 skipped.damaged, skipped.newer, skipped.unreadable);
-    return skipped.unreadable && !total.processes ? STATUS_FAULT : 0;
+    return skipped.unreadable && !sums.total.processes ? STATUS_FAULT : 0;
 }

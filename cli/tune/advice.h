@@ -4,7 +4,7 @@
 #define GPUFAST_ADVICE_H
 
 #include "cli/bench/experiment.h"
-#include "cli/tune/observation.h"
+#include "cli/tune/candidates.h"
 
 /* Each measures on top of `base`, and gives what it found or NULL. */
 const char *advice_on_compilation(const struct plan *plan, struct list base);

@@ -1,8 +1,24 @@
-/* The settings that tune may try: a pure function of the observation and the user's variables. */
+/* What one watched run of a command shows, over all of its GPU processes, and the settings that
+ * tune may therefore try. */
 #ifndef GPUFAST_CANDIDATES_H
 #define GPUFAST_CANDIDATES_H
 
-#include "cli/tune/observation.h"
+#include "cli/util/cli.h"
+#include "common/profile/profile.h"
+
+#include <jansson.h>
+
+struct observation {
+    int processes;
+    struct list programs; /* their names, each once */
+    struct profile needs; /* as the shim would learn it, if they were all one program */
+    double seconds_first; /* the most work that one of them does before its own first CUDA call */
+    bool eager_loading;
+    bool deferred; /* in every process */
+};
+
+struct observation observation_of(const json_t *reports);
+void observation_print(const struct observation *seen);
 
 struct situation {
     struct observation seen;

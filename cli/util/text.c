@@ -1,8 +1,8 @@
 #include "cli/util/text.h"
 
 #include "cli/util/cli.h"
+#include "common/report_format.h"
 #include "common/settings/settings.h"
-#include "common/utf8.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -12,7 +12,7 @@
 #include "shim/memory/pinned.h"
 #include "shim/start/deferral.h"
 #include "shim/track/usage.h"
-#include "shim/wait/opencl.h"
+#include "shim/wait/wait.h"
 
 #include <errno.h>
 #include <stdatomic.h>

@@ -13,8 +13,7 @@
 #include "shim/track/resources.h"
 #include "shim/track/streams.h"
 #include "shim/track/usage.h"
-#include "shim/wait/adaptive.h"
-#include "shim/wait/flags.h"
+#include "shim/wait/wait.h"
 
 /* The allow-list. On a real card these neither block nor give another answer while a Retain is
  * under way, or they concern the current card alone. Every other call waits for all cards. */

@@ -1,4 +1,4 @@
-/* GPUFAST_REPORT: one JSON line for this process; docs/report.md has the format. */
+/* What a run tells at its end: what was saved, or why nothing was. */
 #ifndef GPUFAST_REPORT_H
 #define GPUFAST_REPORT_H
 
@@ -8,6 +8,16 @@
 /* Once the driver is up: at exit it may not be safe to call. */
 void report_ask_driver(void);
 
+/* One JSON line for GPUFAST_REPORT; docs/report.md has the format. */
 void report_write(const struct timing *timing, int64_t exit_began, struct savings saved);
+
+/* What the shim saved this process, whose contexts ended in that way. */
+struct savings summary_savings(const struct timing *timing, enum exit_action exit);
+
+/* For GPUFAST_LOG=summary. */
+void summary_print(const struct timing *timing, struct savings saved);
+
+/* Adds the run to what gpufast batch and gpufast status count. */
+void summary_tell_batch(struct savings saved);
 
 #endif

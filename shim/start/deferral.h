@@ -5,6 +5,7 @@
 
 #include "common/elf/static_runtime.h"
 #include "shim/core/hook.h"
+#include "shim/core/loaded/symbols.h"
 
 extern const struct hook DEFERRAL_HOOKS[];
 
@@ -26,5 +27,9 @@ int deferral_set_flags(const union runtime *runtime, unsigned flags);
 
 /* Whether this thread is inside one of the two. */
 bool deferral_under_way(void);
+
+/* Sends a static runtime's cudaSetDevice and cudaSetDeviceFlags through the shim. It runs before
+ * main, while no thread can be inside those functions. */
+void redirect_static_runtime(const struct object *program);
 
 #endif

@@ -2,7 +2,7 @@
  * that may return at once must not: a kernel could be waiting for what the host does next. */
 #include "shim/core/driver.h"
 #include "shim/core/hook.h"
-#include "shim/wait/adaptive.h"
+#include "shim/wait/wait.h"
 
 /* Up to this size a copy to the card goes into the queue, and returns. */
 enum { QUEUED_COPY_BYTES = 64 << 10 };

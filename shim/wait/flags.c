@@ -1,10 +1,8 @@
-#include "shim/wait/flags.h"
-
 #include "common/policy/sync_policy.h"
 #include "shim/core/driver.h"
 #include "shim/core/state/config.h"
 #include "shim/track/record.h"
-#include "shim/wait/adaptive.h"
+#include "shim/wait/wait.h"
 
 static unsigned overruled(int card, unsigned flags)
 {

@@ -1,4 +1,4 @@
-#include "shim/wait/opencl.h"
+#include "shim/wait/wait.h"
 
 #include "common/policy/sync_policy.h"
 #include "shim/core/hook.h"

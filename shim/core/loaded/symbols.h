@@ -55,4 +55,9 @@ void object_each_slot(const struct object *object, void (*visit)(const struct sl
 /* Gives false where the page cannot be made writable. */
 bool slot_write(const struct slot *slot, void *value);
 
+/* The shim's own calls go straight to the C library. A preload, or the program, may wrap any of
+ * its functions, and may not be set up when the shim runs, or may take the loader's lock. Call
+ * this before the shim's first file or signal call. It takes the lock of dl_iterate_phdr. */
+void own_calls_bind(void);
+
 #endif

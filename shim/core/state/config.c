@@ -2,7 +2,7 @@
 
 #include "common/system/host.h"
 #include "shim/core/loaded/objects.h"
-#include "shim/core/loaded/own_calls.h"
+#include "shim/core/loaded/symbols.h"
 #include "shim/core/state/signals.h"
 
 #include <errno.h>
