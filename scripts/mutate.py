@@ -14,15 +14,17 @@ import shutil
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
 SOURCES = ["common/policy/**/*.c", "shim/exit/*.c", "common/profile/*.c", "shim/learn/*.c", "shim/standby/*.c",
            "cli/batch/server.c", "shim/python/*.c", "shim/python/_gpufast/*.py"]
-# These need other builds, or a quiet machine.
-LEFT_OUT = re.compile("^(aarch64|alone|install|mpi|ab|scenarios)/|sanitizers|each_version|a_thousand|many_records")
+# These need other builds, or a quiet machine, or take long.
+LEFT_OUT = re.compile("^(aarch64|install|mpi|ab|scenarios)/|^alone/(?!.*(standby|helper))|sanitizers|each_version|"
+                      "a_thousand|many_records")
+ALONE = {path.stem for path in Path("tests/cases/alone").glob("*.sh")}
 BOUNDS = {" < ": " <= ", " <= ": " < ", " > ": " >= ", " >= ": " > ", " == ": " != ", " != ": " == "}
 PROBE_HEADER = """#include <errno.h>
 #include <stdio.h>
@@ -76,6 +78,13 @@ def faults_in(path: Path) -> Iterator[Fault]:
             yield Fault(path, number, start + middle.replace(bound, BOUNDS[bound], 1) + end, probed)
 
 
+def for_each(action: Callable[[str], None], tests: list[str]) -> None:
+    with ThreadPoolExecutor(WORKERS) as pool:
+        list(pool.map(action, (test for test in tests if test not in ALONE)))
+    for test in ALONE.intersection(tests):
+        action(test)
+
+
 class Tree:
     def __init__(self, folder: Path) -> None:
         self.folder = folder.resolve()
@@ -121,9 +130,7 @@ class Tree:
                     for other in started:
                         other.terminate()
 
-        with ThreadPoolExecutor(WORKERS) as pool:
-            for done in as_completed(pool.submit(run, test) for test in sorted(tests, key=tests.__getitem__)):
-                done.result()
+        for_each(run, sorted(tests, key=tests.__getitem__))
         return failed[0] if failed else None
 
 
@@ -150,8 +157,8 @@ def main() -> None:
     tests = [path.stem for path in Path("tests/cases").glob("*/*.sh")
              if not LEFT_OUT.search(f"{path.parent.name}/{path.name}")]
     tests += [path.name for path in Path("tests/parts").glob("*.c")]
-    with ThreadPoolExecutor(WORKERS) as pool:
-        times = dict(zip(tests, pool.map(tree.time_of, tests)))
+    times: dict[str, float | None] = {}
+    for_each(lambda test: times.update({test: tree.time_of(test)}), tests)
     print("left out, since they fail without a fault:", *(test for test in tests if not times[test]), flush=True)
     reaching = [{test: seconds for test, seconds in times.items()
                  if seconds and (tree.folder / "hits" / test / str(number)).exists()} for number in range(len(chosen))]

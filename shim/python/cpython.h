@@ -1,5 +1,6 @@
 /* What the files of this folder share: CPython's functions, which are found at run time. All but
- * the audit hook are of its stable ABI, so that no header and no version is needed. */
+ * the audit hook and PyGILState_Check are of its stable ABI, so that no header and no version is
+ * needed. */
 #ifndef GPUFAST_SHIM_PYTHON_CPYTHON_H
 #define GPUFAST_SHIM_PYTHON_CPYTHON_H
 
@@ -25,6 +26,7 @@ struct py_method {
     X(int, Py_IsInitialized, (void)) \
     X(void *, PyInterpreterState_Get, (void)) /* new in 3.9 */ \
     X(int64_t, PyInterpreterState_GetID, (void *)) \
+    X(int, PyGILState_Check, (void)) \
     X(int, PyGILState_Ensure, (void)) \
     X(void, PyGILState_Release, (int)) \
     X(void, PyOS_BeforeFork, (void)) \
@@ -86,8 +88,9 @@ bool host_tell(const char *event, py arguments);
 
 enum { WATCH_PAUSE = -1, WATCH_END = -2 };
 
-/* Writes what libraries read to this descriptor. `interpreter_took` hears of CPython's own entropy,
- * since only the Python side can tell whose that is. */
-void watch_imports(int notes, void (*interpreter_took)(const void *bytes, size_t size));
+/* Writes what libraries read to this descriptor. `interpreter_took` hears of CPython's own calls
+ * for entropy, a process ID or the time, since only the Python side can tell whose they are. */
+typedef void interpreter_listener(const char *event, const void *bytes, size_t size);
+void watch_imports(int notes, interpreter_listener *interpreter_took);
 
 #endif

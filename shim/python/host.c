@@ -102,12 +102,12 @@ bool host_tell(const char *event, py arguments)
     return host_settle_error();
 }
 
-static void tell_of_entropy(const void *bytes, size_t size)
+static void tell_of_call(const char *event, const void *bytes, size_t size)
 {
     int state = cpython.PyGILState_Ensure();
     py arguments =
         cpython.Py_BuildValue("(N)", cpython.PyBytes_FromStringAndSize(bytes, (ssize_t)size));
-    if (!host_tell("entropy", arguments))
+    if (!host_tell(event, arguments))
         cpython.PyErr_Clear();
     cpython.Py_DecRef(arguments);
     cpython.PyGILState_Release(state);
@@ -181,7 +181,7 @@ FUNCTION(watch)
 {
     int notes = 0;
     TAKE("i", &notes);
-    watch_imports(notes, tell_of_entropy);
+    watch_imports(notes, tell_of_call);
     return NONE;
 }
 

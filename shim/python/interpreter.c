@@ -10,6 +10,7 @@
 #include "shim/standby/standby.h"
 
 #include <stdatomic.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 struct cpython cpython;
@@ -19,6 +20,7 @@ static struct {
     bool is_about_to_fork;
     int pid;         /* of that launch */
     int descriptors; /* that it had */
+    long writes;     /* that it had made */
 } interpreter;
 
 bool python_can_import_ahead(void)
@@ -70,9 +72,10 @@ static _Noreturn void quit_for_error(void)
 
 static bool be_template(const char *event, py target)
 {
-    py serve = entry("serve");
-    py calls =
-        serve ? cpython.PyObject_CallFunction(serve, "NsO", host_module(), event, target) : NULL;
+    py prepare = entry("prepare");
+    py serve = prepare ? cpython.PyObject_CallFunction(prepare, "NsO", host_module(), event, target)
+                       : NULL;
+    py calls = serve ? cpython.PyObject_CallObject(serve, NULL) : NULL;
     if (!calls || !host_has_offer())
         quit_for_error();
     standby_accept();
@@ -100,14 +103,23 @@ static int count_entries(const char *folder)
     return count;
 }
 
+/* 0 where the kernel does not count them. */
+static long count_writes(void)
+{
+    char text[256];
+    const char *line = strstr(file_start("/proc/self/io", text, sizeof text), "syscw:");
+    return line ? strtol(line + strlen("syscw:"), NULL, 10) : 0;
+}
+
 static bool before_script(const char *event, py arguments)
 {
     interpreter.is_about_to_fork = false;
     const char *why_not = count_entries("/proc/self/task") != 1 ? "its start leaves a thread"
                           : count_entries("/proc/self/fd") != interpreter.descriptors
                               ? "its start leaves a descriptor open"
-                          : !host_note_launch() ? "a standard stream is closed"
-                                                : NULL;
+                          : count_writes() != interpreter.writes ? "its start writes something"
+                          : !host_note_launch()                  ? "a standard stream is closed"
+                                                                 : NULL;
     if (why_not) {
         template_decline(CAUSE_PYTHON_UNFIT, why_not);
         return true;
@@ -125,13 +137,15 @@ static int hear_event(const char *event, py arguments, void *unused)
 {
     static const char *const SCRIPTS[] = {"cpython.run_file", "cpython.run_module",
                                           "cpython.run_command", NULL};
-    static const char *const TOLD[] = {"os.putenv", "os.unsetenv", "os.chdir", "tempfile.mk", NULL};
+    static const char *const TOLD[] = {"os.putenv",   "os.unsetenv",      "os.chdir", "os.system",
+                                       "tempfile.mk", "subprocess.Popen", NULL};
     (void)unused;
     if (interpreter.is_about_to_fork && starts_with_one(event, SCRIPTS) &&
         interpreter.pid == getpid())
         return before_script(event, arguments) ? 0 : -1;
     bool is_told = *event == 'e' ? strcmp(event, "exec") == 0
-                                 : (*event == 't' || (*event == 'o' && event[1] == 's')) &&
+                                 : (*event == 't' || (*event == 'o' && event[1] == 's') ||
+                                    (*event == 's' && event[1] == 'u')) &&
                                        starts_with_one(event, TOLD);
     return !is_told || host_tell(event, arguments) ? 0 : -1;
 }
@@ -141,6 +155,7 @@ void python_fork_template_later(void)
     interpreter.has_hook = interpreter.is_about_to_fork = true;
     interpreter.pid = getpid();
     interpreter.descriptors = count_entries("/proc/self/fd");
+    interpreter.writes = count_writes();
     cpython.PySys_AddAuditHook(hear_event, NULL);
 }
 

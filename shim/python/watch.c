@@ -25,7 +25,7 @@ static struct {
     bool has_ended;
     _Atomic bool is_on;
     int notes;
-    void (*interpreter_took)(const void *bytes, size_t size);
+    interpreter_listener *interpreter_took;
 } watch;
 
 static void note(const char *kind, const char *text, const void *caller)
@@ -48,14 +48,26 @@ static void note_file(long folder, long path, bool writes, const void *caller)
         note(writes ? WROTE : LOOKED, text, starts_with(text, "/dev/") ? caller : NULL);
 }
 
+static bool is_interpreter(const void *caller)
+{
+    struct object interpreter = object_at((void *)cpython.Py_IsInitialized);
+    return object_holds(&interpreter, caller);
+}
+
+/* Without the GIL it is the interpreter's own business, such as a lock's deadline. */
+static void note_question(const char *event, const void *caller)
+{
+    if (watch.is_on && event && cpython.PyGILState_Check() && is_interpreter(caller))
+        watch.interpreter_took(event, "", 0);
+}
+
 static void note_entropy(long bytes, long size, long flags, const void *caller)
 {
     enum { INSECURE = 4 }; /* Rust asks so for the seed of its hash tables */
     if (!watch.is_on || size <= 0 || (flags & INSECURE))
         return;
-    struct object interpreter = object_at((void *)cpython.Py_IsInitialized);
-    if (object_holds(&interpreter, caller))
-        watch.interpreter_took((const void *)bytes, (size_t)size);
+    if (is_interpreter(caller))
+        watch.interpreter_took("entropy", (const void *)bytes, (size_t)size);
     else
         note(ENTROPY, "getrandom", caller);
 }
@@ -79,6 +91,9 @@ static void note_entropy(long bytes, long size, long flags, const void *caller)
     X(opendir, note(LISTED, (const char *)a, NULL)) \
     X(getrandom, note_entropy(a, result, c, caller)) X(getentropy, note_entropy(a, b, 0, caller)) \
     X(syscall, note_entropy(b, a == SYS_getrandom ? result : 0, d, caller)) \
+    X(getpid, note_question("getpid", caller)) X(getppid, note_question("getppid", caller)) \
+    X(clock_gettime, note_question((int)a == CLOCK_REALTIME ? "time" : NULL, caller)) \
+    X(readlink, STAT(AT_FDCWD, a)) \
     X(arc4random, TAKES) X(arc4random_buf, TAKES) X(arc4random_uniform, TAKES) \
     X(srand, TAKES) X(srandom, TAKES) X(srand48, TAKES) X(_ZNSt13random_device9_M_getvalEv, TAKES)
 /* clang-format on */
@@ -156,7 +171,7 @@ static void find_old_functions(void)
     FIND_OLD(__xstat) FIND_OLD(__xstat64) FIND_OLD(__lxstat) FIND_OLD(__lxstat64) dlerror();
 }
 
-void watch_imports(int notes, void (*interpreter_took)(const void *bytes, size_t size))
+void watch_imports(int notes, interpreter_listener *interpreter_took)
 {
     bool swaps = watch.has_begun ? notes == WATCH_END : notes >= 0;
     watch.notes = notes;

@@ -73,9 +73,6 @@ void takeover_unblock_signals(const struct job *job);
 /* Has /proc/self/cmdline, and unless it is NULL /proc/self/environ, show these strings. */
 bool show_in_proc(const struct strings *arguments, const struct strings *environment);
 
-/* Moves a descriptor of ours above those that a launch may have. Gives -1 on failure. */
-int move_out_of_the_way(int descriptor);
-
 /* The anonymous memory that this process has in use. */
 int64_t own_host_bytes(void);
 

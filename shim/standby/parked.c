@@ -152,7 +152,8 @@ void standby_start(bool with_driver)
     static char title[] = "gpufast-standby";
     prctl(PR_SET_NAME, title);
     show_in_proc(&(struct strings){.start = title, .size = sizeof title}, NULL);
-    /* So that the driver's descriptors lie above those that a launch may have. */
+    /* So that the driver's descriptors lie above those that a launch may have, as the two sockets
+     * do. This also closes whatever the template had here. */
     for (int number = STDERR_FILENO + 1; number < LOW_DESCRIPTORS; number++)
         dup2(STDERR_FILENO, number);
     standby.launch = -1;

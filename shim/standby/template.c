@@ -42,13 +42,6 @@ void template_decline(enum cause cause, const char *detail)
     launch.socket = -1;
 }
 
-int move_out_of_the_way(int descriptor)
-{
-    int high = fcntl(descriptor, F_DUPFD_CLOEXEC, LOW_DESCRIPTORS);
-    close(descriptor);
-    return high;
-}
-
 int64_t own_host_bytes(void)
 {
     char pages[128]; /* in all, resident, and of files */
@@ -140,7 +133,7 @@ bool template_serve(bool (*has_news)(void))
             standby_quit(CAUSE_NONE, NULL);
         if (server >= 0 && libc_fork() == 0) {
             close(launch.socket);
-            waiter_start(launch.socket = move_out_of_the_way(server));
+            waiter_start(launch.socket = fcntl(server, F_DUPFD_CLOEXEC, LOW_DESCRIPTORS));
             return true;
         }
         if (server >= 0)

@@ -8,6 +8,7 @@
 
 #include "shim/core/task.h"
 
+#include <fcntl.h>
 #include <poll.h>
 #include <sched.h>
 #include <signal.h>
@@ -181,7 +182,7 @@ void waiter_start(int server)
         struct message go_on;
         sigaction(SIGCHLD, &inherited, NULL);
         close(waiter.pair[0]);
-        waiter.pair[1] = move_out_of_the_way(waiter.pair[1]);
+        waiter.pair[1] = fcntl(waiter.pair[1], F_DUPFD_CLOEXEC, LOW_DESCRIPTORS);
         if (!socket_await(waiter.pair[1], -1) || !message_receive(waiter.pair[1], &go_on, NULL))
             standby_quit(CAUSE_NONE, NULL);
         return;

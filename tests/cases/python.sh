@@ -2,6 +2,7 @@
 # shellcheck shell=bash
 . "$(dirname "${BASH_SOURCE[0]}")/lib.sh"
 export SITE=${SITE-$PWD/site-packages}
+unset PYTHONUNBUFFERED
 export PYTHONPATH=$SITE PYTHONDONTWRITEBYTECODE=1
 [ -d "$SITE" ] || { mkdir "$SITE" && cp "$CASES/gpu.py" "$SITE"; }
 

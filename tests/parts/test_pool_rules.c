@@ -215,3 +215,22 @@ TEST(none_starts_on_a_card_that_a_program_needs)
     after(0);
     ck_assert_int_eq(counts[ACTION_FORK], 1);
 }
+
+TABLE_TEST(a_launch_that_comes_early_does_not_wait_out_a_long_delay, 2)
+{
+    repeat(1, TAKES_ONLY_PARKED, 1);
+    int standby = park();
+    after(1000);
+    launch(1, TAKES_ONLY_PARKED);
+    pool_standby_started(&pool, standby);
+    after(1599 + _i); /* of the 2000 ms after a pause */
+    launch(1, TAKES_ONLY_PARKED);
+    ck_assert_int_eq(counts[ACTION_FORK], !_i);
+}
+
+TEST(a_standby_that_proves_too_large_for_the_host_goes_before_its_template)
+{
+    repeat(1, TAKES_ONLY_PARKED, 995);
+    park();
+    ck_assert(counts[ACTION_END_STANDBY] == 1 && counts[ACTION_END_TEMPLATE] == 0);
+}

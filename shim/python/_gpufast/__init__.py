@@ -47,8 +47,14 @@ def learn(host: "ModuleType") -> None:
     load("later").Learner().start()
 
 
-def serve(host: "ModuleType", event: str, target: str) -> object:
-    """In a template. It returns only in a standby that is to take a job."""
+def prepare(host: "ModuleType", event: str, target: str) -> object:
+    """Gives the template's function, which returns only in a standby that is to take a job.
+
+    Its frame is the outermost, where an import may look for the script's name.
+    """
     loaded.update({"host": host, "": type(sys)("_gpufast")})
     setattr(loaded[""], "host", host)
-    return load_privately("template").serve(event, target)
+    path = target if event == "cpython.run_file" else "<string>"
+    scope = {"__name__": "__main__", "serve": load_privately("template").serve, "arguments": (event, target)}
+    scope.update({"__file__": path} if path is target else {})
+    return eval(compile("lambda: serve(*arguments)", path, "eval"), scope)

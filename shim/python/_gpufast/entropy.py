@@ -1,10 +1,10 @@
-"""Forked runs must not share random numbers: who has taken entropy, and how each gets its own."""
+"""Forked runs must not share random numbers or a process ID: who has taken them, and how each gets its own."""
 
 import os
 import sys
 
-from .libraries import (DRAWS_FROM_NUMPY, DRAWS_FROM_RANDOM, RESEEDED, RESEEDED_NATIVE, SEEDS_AN_ALLOCATOR,
-                        SHARED, SHARED_NATIVE)
+from .libraries import (ASK_FOR_PID, DRAWS_FROM_NUMPY, DRAWS_FROM_RANDOM, RESEEDED, RESEEDED_NATIVE,
+                        SEEDS_AN_ALLOCATOR, SHARED, SHARED_NATIVE)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 # Through these a library takes entropy for itself.
 GO_BETWEENS = ("random", "secrets", "uuid", "os")
 GENERATORS = {"Random", "RandomState", "Generator", "MT19937", "PCG64"}
+SEEDING = ("seed", "rand", "rng")  # in the names that code uses
 TWISTER_BYTES = 624 * 4
 
 
@@ -29,7 +30,7 @@ def taker(frame: FrameType | None) -> str:
 
 class Entropy:
     def __init__(self) -> None:
-        self.unknown: list[str] = []
+        self.unknown: list[str] = []  # what was taken, and where
         self.begin_step()
 
     def begin_step(self) -> None:
@@ -40,12 +41,23 @@ class Entropy:
         if name == "random" and len(taken) == TWISTER_BYTES:
             self.random_state = sys.modules["random"].Random(int.from_bytes(taken, "little")).getstate()
         elif name not in RESEEDED and not name.startswith(SHARED):
-            self.unknown.append(name)
+            self.unknown.append(f"entropy in {name}")
+
+    def hear_pid(self, frame: FrameType | None) -> None:
+        name = taker(frame)
+        if not f"{name}.".startswith(ASK_FOR_PID):
+            self.unknown.append(f"its process ID in {name}")
+
+    def hear_time(self, frame: FrameType | None) -> None:
+        """Many a module notes the time. One that also speaks of seeds may be making one."""
+        names = " ".join(frame.f_code.co_names + frame.f_code.co_varnames).lower() if frame else ""
+        if any(word in names.replace("operand", "") for word in SEEDING) and not taker(frame).startswith(SHARED):
+            self.unknown.append(f"the time, perhaps for a seed, in {taker(frame)}")
 
     def hear_native(self, library: str, source: str) -> None:
         known = RESEEDED_NATIVE + SHARED_NATIVE + (SEEDS_AN_ALLOCATOR if source == "getrandom" else ())
         if not os.path.basename(library).startswith(known):
-            self.unknown.append(os.path.basename(library) or "the interpreter")
+            self.unknown.append("entropy in " + (os.path.basename(library) or "the interpreter"))
 
     def random_is_untouched(self, may_draw: bool) -> bool:
         random = sys.modules.get("random")
@@ -59,19 +71,16 @@ class Entropy:
 
     def trouble(self, new_modules: list[str]) -> str:
         if self.unknown:
-            return f"takes entropy in {self.unknown[0]}"
+            return f"takes {self.unknown[0]}"
         if not (self.random_is_untouched(DRAWS_FROM_RANDOM in new_modules) and torch_is_untouched()
                 and numpy_is_untouched(DRAWS_FROM_NUMPY in new_modules)):
             return "seeds a shared generator, or draws from it"
-        pid = os.getpid()
         for name in new_modules:
             if name in RESEEDED or name.startswith("numpy.random") or type(sys.modules[name]) is not type(sys):
                 continue
             for key, value in list(vars(sys.modules[name]).items()):
                 if type(value).__name__ in GENERATORS and key != "default_generator":
                     return f"keeps a generator in {name}.{key}"  # perhaps seeded from the clock
-                if type(value) is int and value == pid and "pid" in key.lower():
-                    return f"keeps its process ID in {name}.{key}"
         return ""
 
 

@@ -68,6 +68,7 @@ class Checker:
         self.definitions: dict[str, tuple[ast.FunctionDef | ast.ClassDef, Scope]] = {}
         self.variables_read: set[str] = set()
         self.entered: list[str] = []
+        self.has_called = False
 
     def check(self, node: ast.AST, scope: Scope) -> None:
         """Raises Stop unless the node is harmless, and notes the names that it binds."""
@@ -89,6 +90,8 @@ class Checker:
             for argument in node.args + [keyword.value for keyword in node.keywords]:
                 self.check_body(scope.dotted(argument))  # as argparse calls its type=
         elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+            if node.id == "__requires__":  # pkg_resources looks for it
+                raise Stop(scope.place(node))
             scope.names[node.id] = VALUE
         elif isinstance(node, (ast.Name, ast.Attribute, ast.Subscript)):
             name = scope.dotted(node)
@@ -118,6 +121,7 @@ class Checker:
 
     def check_call(self, function: ast.expr, scope: Scope) -> None:
         name = scope.dotted(function)
+        self.has_called = True
         is_pure = (name in PURE_CALLS or name.startswith(PURE_PREFIXES)
                    or (name.startswith(VALUE + ".") and name.rpartition(".")[2] in PURE_METHODS))
         if not is_pure and name not in self.definitions:

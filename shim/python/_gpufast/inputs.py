@@ -1,4 +1,4 @@
-"""What the imports have read: variables, files and sys.argv. A launch must have the same of each."""
+"""What the imports have read: variables, files, sys.argv and `__main__`. A launch must have the same of each."""
 
 import os
 import re
@@ -6,15 +6,17 @@ import stat
 import sys
 
 from .host import first_launch, variables
-from .libraries import COUNTERS, NATIVE_PREFIXES, VARIABLE_SCANNERS
+from .libraries import COUNTERS, NATIVE_PREFIXES, READ_MAIN, VARIABLE_SCANNERS
 from .origins import is_own, is_standard
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Iterator
-    from types import CodeType
+    from types import CodeType, ModuleType
 
     Calls = list[tuple[Callable[..., object], tuple[bytes, ...]]]
+else:
+    ModuleType = type(sys)
 
 LARGEST_SEARCHED = 8 << 20
 QUOTED_NAME = re.compile(rb"""[\0'"]([A-Z][A-Z0-9_]{2,})(?=[\0'"=])""")  # in source, or in a binary
@@ -178,6 +180,27 @@ class CommandLine:
         self.real["argv"][1:] = map(os.fsdecode, words[len(self.start):])
         self.real.get("orig_argv", [])[:] = map(os.fsdecode, words)
         vars(sys).update(self.real)
+
+
+class Main(ModuleType):
+    """The class of `__main__` during an import. The script has put nothing there yet."""
+
+    script = ""  # its __file__, if that is known
+    used = ""
+
+    def __getattribute__(self, name: str) -> object:
+        if name == "__file__" and Main.script:
+            return Main.script
+        reader = sys._getframe(1)
+        is_as_later = name in ("__name__", "__class__", "__path__") or (name == "__spec__" and Main.script)
+        if not (is_as_later or is_standard(reader.f_code.co_filename)
+                or str(reader.f_globals.get("__name__")).startswith(READ_MAIN)):
+            Main.used = name
+        return super().__getattribute__(name)
+
+    def __setattr__(self, name: str, value: object) -> None:
+        Main.used = name
+        super().__setattr__(name, value)
 
 
 def signature(path: str) -> tuple[int, ...]:

@@ -29,7 +29,8 @@ RESEEDED_NATIVE = ("libc10.so",)
 
 # What these take is safe to share: it decides no result, or the library renews it after a fork.
 SHARED = ("huggingface_hub.", "transformers.utils.hub", "torch.distributed._composable.contract",
-          "scipy.stats._distribution_infrastructure")
+          "scipy.stats._distribution_infrastructure", "sklearn.ensemble._hist_gradient_boosting.",
+          "more_itertools.recipes")
 SHARED_NATIVE = ("libcrypto",)
 SEEDS_AN_ALLOCATOR = ("libarrow.so",)  # mimalloc, by getrandom; Arrow's own generators use std::random_device
 
@@ -42,3 +43,15 @@ DRAWS_FROM_RANDOM, DRAWS_FROM_NUMPY = "rich.style", "jax._src.clusters.k8s_clust
 # The objects of these packages free only what the process's end frees too, so exit need not find them.
 NOTHING_TO_FINALISE = ("torch.", "cupy", "jax", "numpy.", "multiprocessing.resource_tracker",
                        "multiprocess.resource_tracker", "joblib.externals.loky.backend.")
+
+# These, with their submodules, ask for the process ID at import, and keep it only to notice a fork, or not at all.
+ASK_FOR_PID = ("tempfile.", "logging.", "multiprocessing.heap.", "filelock.", "fsspec.", "joblib.", "psutil.")
+
+# They look into `__main__` for names that no script has, or only keep it for later.
+READ_MAIN = ("pkg_resources", "dill.")
+
+# Their sys.excepthook prints an ordinary exception as Python's does.
+PLAIN_EXCEPTHOOKS = ("exceptiongroup.",)
+
+# What these commands say depends on the machine alone. ctypes.util, platform and NumPy run them.
+MACHINE_QUERIES = {"ldconfig", "gcc", "cc", "ld", "objdump", "uname", "file", "lscpu", "which", "fc-list"}

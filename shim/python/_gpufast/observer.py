@@ -4,14 +4,15 @@ import gc
 import os
 import sys
 import time
-from signal import SIGINT, getsignal
+from signal import SIG_SETMASK, pthread_sigmask
 
+from .effects import patchable, process_state, shared_memory, threads_survive_fork
 from .entropy import Entropy
-from .host import files, fork, listen, new_file, variables, watch
-from .inputs import (CommandLine, Environment, Files, TracedVariables, Variables, contents, differing, loaded_files,
+from .host import files, listen, new_file, variables, watch
+from .inputs import (CommandLine, Environment, Files, Main, TracedVariables, Variables, differing, loaded_files,
                      start_up_files, table_of)
 from .later import replace_file
-from .libraries import FORK_SAFE_THREAD, STARTS_MPI
+from .libraries import MACHINE_QUERIES, STARTS_MPI
 from .origins import is_own, is_standard
 from .scan import Step
 from .streams import Streams
@@ -19,51 +20,16 @@ from .streams import Streams
 # The kinds of watch.c's notes.
 VARIABLE, LOOKED, LISTED, WROTE, ENTROPY, ENVIRON, AT_EXIT, DRIVER = KINDS = "v", "l", "f", "w", "e", "x", "a", "d"
 DEVICES = {"/proc/self/cmdline": "reads sys.argv", "/proc/self/environ": "reads /proc/self/environ",
-           "/dev/tty": "opens the terminal"}
-GLIBCS_SIGNALS = 3 << 31
+           "/dev/tty": "opens the terminal", "/proc/self/comm": "reads the process's name",
+           **{f"/proc/self/fd/{standard}": "looks at a standard stream's file" for standard in range(3)}}
 
 
-def count_threads() -> int:
-    return sum(contents(f"/proc/self/task/{task}/comm") != FORK_SAFE_THREAD for task in os.listdir("/proc/self/task"))
-
-
-def has_children() -> bool:
-    try:
-        os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT)
-    except ChildProcessError:
-        return False
-    return True
-
-
-def threads_survive_fork() -> bool:
-    """OpenBLAS ends its threads before a fork, and starts them again when it needs them."""
-    if count_threads() > 1:
-        if not (child := fork()):
-            os._exit(0)
-        os.waitpid(child, 0)
-    for _ in range(20):  # a thread that has been joined is listed for a moment longer
-        if count_threads() == 1:
-            return True
-        time.sleep(0.001)
-    return False
-
-
-def process_state() -> dict[str, object]:
-    """What a standby takes from the launch, or cannot share with it, by what a change is called."""
-    status = {line.partition(b":")[0]: line.partition(b":")[2] for line in contents("/proc/self/status").splitlines()}
-    threading = sys.modules.get("threading")
-    return {
-        "leaves a descriptor open": os.listdir("/proc/self/fd"),
-        "leaves a child process": has_children(),
-        "leaves a Python thread": max(len(sys._current_frames()), threading.active_count() if threading else 0),
-        "changes a signal's handling": (
-            getsignal(SIGINT), [int(status[field], 16) & ~GLIBCS_SIGNALS for field in (b"SigCgt", b"SigIgn")]),
-        "changes the folder": os.getcwd(),
-        "sets a tracer": (sys.gettrace(), sys.getprofile()),
-        "changes the process's settings": (
-            contents("/proc/self/limits"), os.sched_getaffinity(0), os.getpriority(os.PRIO_PROCESS, 0),
-            os.getpgrp(), [status.get(field) for field in (b"Name", b"Umask", b"Uid", b"NoNewPrivs", b"Seccomp")]),
-    }
+def asks_about_machine(command: object) -> bool:
+    """Any other command might answer each run differently, or be meant to run for each."""
+    words = [word for part in (command if isinstance(command, (list, tuple)) else [command])
+             for word in os.fsdecode(part).split()]
+    words = words[2:] if words[:2] == ["/bin/sh", "-c"] else words
+    return bool(words) and (os.path.basename(words[0]) in MACHINE_QUERIES or words[1:] in (["--version"], ["version"]))
 
 
 class Verdict:
@@ -104,6 +70,15 @@ class Observer:
         frame = sys._getframe().f_back
         if event == "entropy" and isinstance(arguments[0], bytes):
             self.entropy.hear(frame, arguments[0])
+        elif event == "getpid":
+            self.entropy.hear_pid(frame)
+        elif event == "time":
+            self.entropy.hear_time(frame)
+        elif event == "getppid":
+            self.stop = "asks for its parent's process ID"
+        elif event in ("subprocess.Popen", "os.system") and not asks_about_machine(arguments[event != "os.system"]):
+            self.stop = f"runs the command {arguments[event != 'os.system']!r:.60}"
+            raise SystemExit
         elif event in ("tempfile.mkdtemp", "tempfile.mkstemp") and isinstance(arguments[0], str):
             # Before it exists, so that the batch can remove it however this process ends.
             self.litter.append(os.path.abspath(arguments[0]))
@@ -114,10 +89,13 @@ class Observer:
                 raise SystemExit
 
     def execute(self, step: Step) -> None:
-        """A warning's filter goes by the importer's name."""
-        code = compile(step.source, "<gpufast step>", "exec", dont_inherit=True)
-        scope = {"__name__": step.importer, "__builtins__": sys.modules["builtins"], "os": os, "sys": sys}
+        """A warning's filter goes by the importer's name, and an import may look for the importer's file."""
+        code = compile(step.source, step.importer.path, "exec", dont_inherit=True)
+        scope = {"__name__": step.importer.module, "__builtins__": sys.modules["builtins"], "os": os, "sys": sys}
+        scope.update({} if step.importer.path.startswith("<") else {"__file__": step.importer.path})
         pid, began = os.getpid(), time.monotonic()
+        blocked = pthread_sigmask(SIG_SETMASK, ())  # the threads and commands that it starts inherit this
+        sys.modules["__main__"].__class__ = Main
         sys.meta_path.insert(0, self)
         listen(self.hear)
         watch(self.notes)
@@ -125,10 +103,13 @@ class Observer:
             exec(code, scope)
         except BaseException as error:
             self.stop = self.stop or f"raises {type(error).__name__}"
-        if os.getpid() != pid:
-            os._exit(0)
         watch(-1)
         listen(None)
+        if os.getpid() != pid:
+            os._exit(0)
+        object.__setattr__(sys.modules["__main__"], "__class__", type(sys))
+        if pthread_sigmask(SIG_SETMASK, blocked):
+            self.stop = "blocks a signal"
         sys.meta_path[:] = [finder for finder in sys.meta_path if finder is not self]
         self.seconds += time.monotonic() - began
 
@@ -159,6 +140,7 @@ class Observer:
 
     def run(self, step: Step) -> Verdict:
         before, modules, path = process_state(), set(sys.modules), sys.path[:]
+        shared, unpatched = shared_memory(), patchable()
         variables_before = table_of(variables())
         read = TracedVariables.read = Variables()
         self.entropy.begin_step()
@@ -171,9 +153,13 @@ class Observer:
             gc.collect()
         written = set(map(os.fsdecode, differing(variables_before, table_of(variables()))))
         self.litter = list(filter(os.path.lexists, self.litter))
+        patched = patchable()
+        step.patches = next((name for name, value in unpatched.items() if patched.get(name) is not value), "")
         troubles = (
             self.stop, self.streams.trouble(),
             "reads sys.argv" if self.command_line.was_read() else "",
+            f"uses __main__.{Main.used}" if Main.used else "",
+            f"replaces {step.patches}, which the script may use first" if step.patches and step.follows_calls else "",
             "changes sys.path" if sys.path[:len(path)] != path else "",
             *(f"sets {name}, which the script uses before it" for name in written & step.variables_seen),
             *(change for change, now in process_state().items() if now != before[change]),
@@ -182,8 +168,5 @@ class Observer:
             return Verdict(next(filter(None, troubles)))
         return Verdict("", self.entropy.trouble([name for name in sys.modules if name not in modules])
                        or ("makes a temporary file or folder" if self.litter else "")
+                       or ("maps shared memory" if shared_memory() - shared else "")
                        or ("" if threads_survive_fork() else "leaves a thread that a fork would lose"))
-
-    def close(self) -> None:
-        watch(-2)
-        os.close(self.notes)

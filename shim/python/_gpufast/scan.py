@@ -21,16 +21,18 @@ trees: dict[bytes, ast.Module] = {}
 
 
 class Step:
-    """One statement to run ahead. `variable` is the one that it sets, if it is no import."""
+    """One statement to run ahead: an import, or a write to os.environ."""
 
-    def __init__(self, source: str, place: str, importer: str = "", variable: str = "",
+    def __init__(self, source: str, place: str, importer: Scope = Scope("<string>", "", ""),
                  variables_seen: frozenset[str] = frozenset()) -> None:
-        self.source, self.place, self.importer, self.variable = source, place, importer, variable
+        self.source, self.place, self.importer = source, place, importer
         self.variables_seen = variables_seen  # the script reads or sets them before this step
+        self.follows_calls = True  # of the script's
+        self.patches = ""  # what it was found to replace
         self.is_later = False
 
     def key(self) -> object:
-        return self.source, self.importer == "__main__", self.variables_seen
+        return self.source, self.importer.module == "__main__", self.variables_seen
 
     def module(self) -> str:
         return self.source.split()[1] if self.source.startswith(("import ", "from ")) else ""
@@ -93,10 +95,11 @@ class Scan:
             if not spec:
                 break
             if spec.submodule_search_locations is None:
-                self.steps.append(Step(f"sys.argv[0] = {spec.origin!r}", name))
+                if name != "__main__":  # a folder that is run keeps its own name there
+                    self.steps.append(Step(f"sys.argv[0] = {spec.origin!r}", name))
                 return self.read_file(Scope(spec.origin or "", "__main__", parent))
             parent, folders = f"{parent}.{part}".lstrip("."), folders_of(spec)
-            self.import_module(parent, [], name, "runpy")
+            self.import_module(parent, [], name, Scope("<frozen runpy>", "runpy", ""))
         raise Stop(f"{name} is not found")
 
     def read_file(self, scope: Scope) -> None:
@@ -194,14 +197,14 @@ class Scan:
             return False
         for name, text in writes:
             self.variables_set.add(str(name))
-            self.steps.append(Step(f"os.environ.{method}({name!r}, {text!r})", scope.place(statement), "", str(name)))
+            self.steps.append(Step(f"os.environ.{method}({name!r}, {text!r})", scope.place(statement), scope))
         return True
 
     def follow_import(self, statement: ast.Import | ast.ImportFrom, scope: Scope) -> None:
         place = scope.place(statement)
         if isinstance(statement, ast.Import):
             for alias in statement.names:
-                self.import_module(alias.name, [], place, scope.module)
+                self.import_module(alias.name, [], place, scope)
                 top = alias.name.partition(".")[0]
                 scope.names[alias.asname or top] = alias.name if alias.asname else top
             return
@@ -209,19 +212,20 @@ class Scan:
         if statement.level and not base:
             raise Stop(place)
         module = ".".join(filter(None, (base, statement.module)))
-        own = self.import_module(module, [alias.name for alias in statement.names], place, scope.module)
+        own = self.import_module(module, [alias.name for alias in statement.names], place, scope)
         for alias in statement.names:
             if alias.name == "*":
                 scope.names.update(own)
             else:
                 scope.names[alias.asname or alias.name] = own.get(alias.name, f"{module}.{alias.name}")
 
-    def import_module(self, name: str, names: list[str], place: str, importer: str) -> dict[str, str]:
+    def import_module(self, name: str, names: list[str], place: str, importer: Scope) -> dict[str, str]:
         """Gives the names of one of the project's own modules."""
         if not is_own_module(name):
             source = f"from {name} import {', '.join(names)}" if names else f"import {name}"
             seen = frozenset(self.checker.variables_read | self.variables_set)
-            self.steps.append(Step(source, place, importer, "", seen))
+            self.steps.append(Step(source, place, importer, seen))
+            self.steps[-1].follows_calls = self.checker.has_called
             return {}
         scope, folders = self.look_through(name, place)
         for inner in names:

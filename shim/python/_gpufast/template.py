@@ -8,7 +8,8 @@ import time
 from . import host
 from .entropy import reseed
 from .finish import Freezer
-from .inputs import contents, signature, start_up_files, table_of
+from .harmless import Scope
+from .inputs import Main, contents, signature, start_up_files, table_of
 from .later import VARIES, Learned, Learner, digest, replace_file
 from .libraries import TOOLS
 from .observer import DRIVER, Observer, Verdict
@@ -52,6 +53,7 @@ class Template:
         PATH.extend(sys.path)
         STARTED_WITH.update(sys.modules)
         self.event, self.target = event, target
+        Main.script = target if event == "cpython.run_file" else ""
         self.scan = Scan(event, target)
         if why := why_unfit(target, self.scan):
             decline(why)
@@ -91,7 +93,6 @@ class Template:
             if answer == ["done"]:
                 os._exit(0)
             os.killpg(child, 9)
-            os.waitpid(child, 0)
             ended = "calls cuInit" if self.observer.take_notes()[DRIVER] else "ends the interpreter"
             self.observer.streams.close()
             self.observer.streams.__init__()  # type: ignore[misc]
@@ -139,7 +140,8 @@ class Template:
         if self.stop or self.scan.imports_left(False) or not self.later_is_safe(learned.changes):
             return []
         packages = {*sys.modules, *(step.module().partition(".")[0] for step in self.own_steps)}
-        steps = [Step(f"import {name}", f"{package}, later", package) for name, package in learned.sure.items()
+        steps = [Step(f"import {name}", f"{package}, later", Scope("<string>", package, ""))
+                 for name, package in learned.sure.items()
                  if package in packages and name not in self.later_tried and name not in sys.modules
                  and name.replace(".", "").isidentifier() and not is_own_module(name)]
         for step in steps:
@@ -162,7 +164,8 @@ class Template:
         named = os.fsdecode(host.named_imports()).replace(",", " ").split()
         self.advance(self.scan.steps)
         if not self.stop:
-            self.advance([Step(f"import {name}", "GPUFAST_IMPORTS", "__main__") for name in named])
+            main = Scope("<string>", "__main__", "")
+            self.advance([Step(f"import {name}", "GPUFAST_IMPORTS", main) for name in named])
         while True:
             self.advance(self.later_steps())
             leave_cause(*self.cause(self.scan))
@@ -176,6 +179,8 @@ class Template:
             return "python-unfit", "it runs under coverage"
         if [step.key() for step in scan.steps] != [step.key() for step in self.scan.steps]:
             return "stale", "the leading imports"
+        if any(done.patches and step.follows_calls for done, step in zip(self.scan.steps, scan.steps)):
+            return "stale", "what comes before the leading imports"
         if self.later_done and not self.later_is_safe(Learned().changes):
             return "stale", "what its libraries import later"
         if variable := self.observer.environment.difference(variables, self.observer.read):
@@ -195,7 +200,7 @@ class Template:
                 if why := self.attempt(step).stops:
                     host.quit("python-unfit", os.fsencode(f"{step.place}: `{step.source}` {why}"))
             self.freezer.freeze()
-        observer.close()
+        host.watch(-2)
         with_driver = not Scan(self.event, self.target).may_choose_card()
         host.park(with_driver)
         while True:

@@ -8,3 +8,12 @@ warm ./job
 mv new.so libvalue.so
 equal "$(missed libraries ./job)" 2
 S
+
+# The same file, found by another path, which dladdr and $ORIGIN show.
+mkdir first
+in_batch <<'S'
+export LD_LIBRARY_PATH=$PWD/first:$LD_LIBRARY_PATH:$PWD
+warm ./job
+ln -s ../libvalue.so first
+missed libraries ./job >/dev/null
+S

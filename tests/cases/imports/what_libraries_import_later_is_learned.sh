@@ -7,7 +7,9 @@ script <<'END'
 import os, sys, torch, gpu
 gpu.use_card()
 os.environ.update(word.split("=") for word in sys.argv[1:])
-print(torch.optimizer())
+print(torch.optimizer(), flush=True)
+if os.getenv("DYNAMO_MODE") == "a":
+    os._exit(0)  # so the correction cannot wait for exit
 END
 in_python_batch <<'END'
 warm_up job

@@ -11,7 +11,9 @@ key = os.urandom(8); draw = key.hex
 key = open("/dev/urandom", "rb").read(8); draw = key.hex
 first = random.random(); draw = lambda: first
 generator = random.Random(time.time_ns()); draw = generator.random
-own_pid = os.getpid(); draw = lambda: own_pid
+draw = random.Random(time.time()).random
+SEED = time.time_ns(); draw = lambda: SEED
+name = [f"run-{os.getpid()}"]; draw = lambda: name[0]
 END
 for source in 'syscall(SYS_getrandom, &key, 4, 0)' 'key = arc4random()' 'fread(&key, 4, 1, file = fopen("/dev/urandom", "r")), fclose(file)'; do
     native stranger <<<"#include <sys/syscall.h>

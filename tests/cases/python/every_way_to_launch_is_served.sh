@@ -1,8 +1,8 @@
 #!/bin/bash
 . "$(dirname "$0")/../python.sh"
 
-package heavy </dev/null
-body='import sys, heavy, gpu; gpu.use_card(); print(sys.argv, sys.path[0], __name__, __package__, getattr(sys, "orig_argv", 0))'
+package heavy <<<'import sys; NAME = sys.argv[0]'
+body='import sys, heavy, gpu; gpu.use_card(); print(heavy.NAME, sys.argv, sys.path[0], __name__, __package__, getattr(sys, "orig_argv", 0))'
 mkdir -p project/inner "$SITE/tool"
 for file in job.py project/inner/job.py project/__main__.py "$SITE/tool/__main__.py"; do echo "$body" >"$file"; done
 printf '#!%s\n%s\n' "$(command -v "$PYTHON")" "$body" >console-script

@@ -19,6 +19,7 @@ for target in proxy run; do
     kill -STOP ${!target} && until_true both_are T
     kill -CONT ${!target} && until_true both_are S
     sleep 0.2 && both_are S
+    kill -STOP $proxy && until_true both_are T && kill -CONT $proxy
     kill $proxy
 done
 mkfifo pipe && start pipe && cat pipe && started && kill $proxy # the reader sees the end before the run's
