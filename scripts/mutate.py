@@ -26,6 +26,7 @@ LEFT_OUT = re.compile("^(aarch64|install|mpi|ab|scenarios)/|^alone/(?!.*(standby
                       "a_thousand|many_records")
 ALONE = {path.stem for path in Path("tests/cases/alone").glob("*.sh")}
 BOUNDS = {" < ": " <= ", " <= ": " < ", " > ": " >= ", " >= ": " > ", " == ": " != ", " != ": " == "}
+LESSER = re.compile(r"(\S+) [<>] (\S+) \? \1 : \2")  # with <= it gives the same
 PROBE_HEADER = """#include <errno.h>
 #include <stdio.h>
 #include <sys/stat.h>
@@ -74,7 +75,7 @@ def faults_in(path: Path) -> Iterator[Fault]:
             yield Fault(path, number, f"{start}{'!' if is_c else 'not '}({middle}){end}", probed)
         elif call:
             yield Fault(path, number, start + ("(void)0;" if is_c else "pass"), probed)
-        if not call and (bound := next((bound for bound in BOUNDS if bound in middle), None)):
+        if not call and not LESSER.search(middle) and (bound := next((bound for bound in BOUNDS if bound in middle), None)):
             yield Fault(path, number, start + middle.replace(bound, BOUNDS[bound], 1) + end, probed)
 
 
