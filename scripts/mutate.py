@@ -75,7 +75,8 @@ def faults_in(path: Path) -> Iterator[Fault]:
             yield Fault(path, number, f"{start}{'!' if is_c else 'not '}({middle}){end}", probed)
         elif call:
             yield Fault(path, number, start + ("(void)0;" if is_c else "pass"), probed)
-        if not call and not LESSER.search(middle) and (bound := next((bound for bound in BOUNDS if bound in middle), None)):
+        bound = next((bound for bound in BOUNDS if bound in middle), None)
+        if bound and not call and not LESSER.search(middle):
             yield Fault(path, number, start + middle.replace(bound, BOUNDS[bound], 1) + end, probed)
 
 
