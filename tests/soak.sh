@@ -45,6 +45,8 @@ one_run() { # SEED
     fi
     got=$(outcome "${faults[f]}" "${killer[@]}" env LD_PRELOAD="$build/libgpufast.so" $setting \
         "$program" ${scenarios[s]})
+    # The scenarios share a profile, so the one with streams may outgrow it, and is then warned.
+    [[ ${scenarios[s]} != *streams:* ]] || got=$(grep -v '^gpufast.* has more streams than that' <<<"$got")
     if [ "$(comparable "${faults[f]}" <<<"$got")" = "$(<"../stock-$s-$f")" ]; then
         echo same
     elif [[ ${killer[*]} && $got == *"status $((128 + $(kill -l "${killer[4]}")))" ]]; then
