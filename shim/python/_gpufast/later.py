@@ -87,7 +87,9 @@ class Learner:
             if not module:
                 self.look_around()
             elif package:
-                self.imports.setdefault(module, package)
+                if module not in self.imports:  # none of its code has run, so this is what it meets
+                    self.imports[module] = package
+                    self.look_around()
                 self.look_for_hook()
         elif module:
             pass  # an import's own changes happen ahead with it

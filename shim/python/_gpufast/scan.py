@@ -88,6 +88,11 @@ class Scan:
     def may_choose_card(self) -> bool:
         return any(b"CUDA_" in source for source in self.sources)
 
+    def may_change_surroundings(self) -> bool:
+        """No audit event tells of these, so a run that undoes them could not be warned."""
+        pattern = rb"redirect_std|sys\.path\.insert|sys\.(stdout|stderr|path|path\[.*\]) *=[^=]"
+        return any(re.search(pattern, source) for source in self.sources)
+
     def run_module(self, name: str) -> None:
         parent, folders = "", None
         for part in (*name.split("."), "__main__"):

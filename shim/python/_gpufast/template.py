@@ -78,7 +78,7 @@ class Template:
     def attempt(self, step: Step) -> Verdict:
         verdict = self.observer.run(step)
         self.later_done |= step.is_later
-        if step.is_later and not self.later_is_safe(Learned().changes):
+        if step.is_later and not self.later_is_safe(self.scan, Learned().changes):
             return Verdict("reads a variable that runs change")
         return verdict
 
@@ -127,17 +127,18 @@ class Template:
                 break
         self.freezer.freeze()
 
-    def later_is_safe(self, changes: dict[str, str]) -> bool:
+    def later_is_safe(self, scan: Scan, changes: dict[str, str]) -> bool:
         """Whether no run has changed what the later imports go by, or has only as the template has."""
         variables = self.observer.environment.python_table()
-        return all(change.startswith("$") and (not self.observer.read_later.has(change[1:]) or (
-            value != VARIES and value == digest(variables.get(os.fsencode(change[1:])))))
+        return not scan.may_change_surroundings() and all(
+            change.startswith("$") and (not self.observer.read_later.has(change[1:]) or (
+                value != VARIES and value == digest(variables.get(os.fsencode(change[1:])))))
             for change, value in changes.items())
 
     def later_steps(self) -> list[Step]:
         self.learned_at = signature(os.fsdecode(host.files()[0]))
         learned = Learned()
-        if self.stop or self.scan.imports_left(False) or not self.later_is_safe(learned.changes):
+        if self.stop or self.scan.imports_left(False) or not self.later_is_safe(self.scan, learned.changes):
             return []
         packages = {*sys.modules, *(step.module().partition(".")[0] for step in self.own_steps)}
         steps = [Step(f"import {name}", f"{package}, later", Scope("<string>", package, ""))
@@ -181,7 +182,7 @@ class Template:
             return "stale", "the leading imports"
         if any(done.patches and step.follows_calls for done, step in zip(self.scan.steps, scan.steps)):
             return "stale", "what comes before the leading imports"
-        if self.later_done and not self.later_is_safe(Learned().changes):
+        if self.later_done and not self.later_is_safe(scan, Learned().changes):
             return "stale", "what its libraries import later"
         if variable := self.observer.environment.difference(variables, self.observer.read):
             return "variable-read", variable
