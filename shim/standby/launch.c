@@ -103,8 +103,7 @@ static bool hand_over(const struct request *request)
     launch.socket = -1;
     if (state == LAUNCH_IS_PROXY)
         proxy_run(waiter, standby);
-    if (announcement >= 0)
-        close(announcement);
+    close(announcement);
     if (asking.heard.kind != MESSAGE_MISS)
         asking.heard = (struct message){.cause = standby ? CAUSE_STANDBY_DIED : CAUSE_NO_SERVER};
     return false;

@@ -139,8 +139,8 @@ static void hear_server(void)
 {
     if (atomic_compare_exchange_strong(waiter.proxy, &(int){0}, ENDED_FOR_SERVER))
         leave();
-    if (!waiter
-             .heard_proxy) /* it may be stopped, between its claim and a launch that has given up */
+    /* It may be stopped, between its claim and a launch that has given up. */
+    if (!waiter.heard_proxy)
         kill(waiter.run, SIGCONT);
     waiter.server = -1;
 }
@@ -199,7 +199,6 @@ void waiter_start(int server)
     message_say(server, MESSAGE_WAITER, getpid());
     message_say(waiter.pair[0], MESSAGE_WAITER, 0);
     wait_for_run(NULL);
-    leave();
 }
 
 int waiter_claim(int proxy)

@@ -234,3 +234,14 @@ TEST(a_standby_that_proves_too_large_for_the_host_goes_before_its_template)
     park();
     ck_assert(counts[ACTION_END_STANDBY] == 1 && counts[ACTION_END_TEMPLATE] == 0);
 }
+
+TEST(a_miss_names_what_differs_from_the_programs_latest_launch)
+{
+    struct request launches[] = {{1, .digests = {0}}, {1, .digests = {1}}, {1, .digests = {1, 0, 1}}};
+    for (size_t i = 0; i < COUNT_OF(launches); i++) {
+        pool_launch_asks(&pool, 0, &launches[i]);
+        after(0);
+    }
+    ck_assert_int_eq(last[ACTION_MISS].cause, CAUSE_DIFFERS);
+    ck_assert_int_eq(last[ACTION_MISS].number, 2);
+}

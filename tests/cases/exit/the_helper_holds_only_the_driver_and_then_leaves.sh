@@ -19,8 +19,9 @@ int main(int count, char **words)
 END
 for mode in auto:1 handoff:2; do
     run ./adopter env GPUFAST_EXIT="${mode%:*}" LD_PRELOAD="$SHIM" static set:0 launch \
-        'finally:sh:h=$(pgrep -P $ADOPTER gpufast-helper); readlink /proc/$h/fd/* /proc/$h/cwd' 7>lock
+        'finally:sh:h=$(pgrep -P $ADOPTER gpufast-helper); grep -cz ^$PPID$ /proc/$h/cmdline >told; readlink /proc/$h/fd/* /proc/$h/cwd' 7>lock
     status_is 0
+    is told 1 # whose end it waits for
     counts out /dev/nvidiactl 1
     counts out /dev/nvidia-uvm "${mode#*:}"
     test "$(count out pipe:)" -le 1

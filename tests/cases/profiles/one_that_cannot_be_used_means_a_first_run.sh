@@ -1,7 +1,8 @@
 #!/bin/bash
 . "$(dirname "$0")/../lib.sh"
 
-for damage in 'echo junk >$f' ': >$f' "sed -i '1s/1/2/' \$f" 'truncate -s -9 $f' 'rm $f; mkfifo $f' 'rm -r gpufast; touch gpufast'; do
+for damage in 'echo junk >$f' ': >$f' "sed -i '1s/1/2/' \$f" 'truncate -s -9 $f' \
+    "sed -i 's/^cards .*/cards /' \$f" 'rm $f; mkfifo $f' 'rm -r gpufast; touch gpufast'; do
     fresh
     fast static launch
     f=$(echo gpufast/*) sh -c "$damage"
