@@ -237,7 +237,8 @@ TEST(a_standby_that_proves_too_large_for_the_host_goes_before_its_template)
 
 TEST(a_miss_names_what_differs_from_the_programs_latest_launch)
 {
-    struct request launches[] = {{1, .digests = {0}}, {1, .digests = {1}}, {1, .digests = {1, 0, 1}}};
+    struct request launches[] = {
+        {1, .digests = {0}}, {1, .digests = {1}}, {1, .digests = {0}}, {1, .digests = {0, 0, 1}}};
     for (size_t i = 0; i < COUNT_OF(launches); i++) {
         pool_launch_asks(&pool, 0, &launches[i]);
         after(0);

@@ -23,4 +23,11 @@ for change in 'sys.path.insert(0, "/"); seen = torch.optimizer(); del sys.path[0
     script <<<"$start$change"$'\nprint(seen)'
     as_stock job
 done
+
+rm -f gpufast/*.imports && gpufast status --release
+script <<<"${start}print(torch.optimizer())"
+warm_up job && warm_up job
+script <<<"${start}getattr(sys, 'path').insert(0, '/'); exec('import os'); os._exit(0)"
+outcome job
+has err "this run changes sys.path"
 END

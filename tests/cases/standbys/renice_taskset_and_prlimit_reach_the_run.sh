@@ -6,9 +6,12 @@ in_batch <<'S'
 warm ./job warm
 ./job stay &
 until_true test -s run && sleep 0.1 && [ "$(<run)" != $! ]
-renice 19 -p $! && taskset -p 1 $! && prlimit -p $! --nofile=77 && ionice -c 3 -p $!
+ionice -c 2 -n 6 -p "$(<run)" # the run's own setting stays until the launch's changes
+renice 19 -p $! && taskset -p 1 $! && prlimit -p $! --nofile=77
 changed() { [ "$(ps -o ni= -p "$1" | xargs) $(taskset -p "$1" | cut -d: -f2) $(prlimit -p "$1" -n -o SOFT --noheadings | xargs)" = "19  1 77" ]; }
 until_true changed "$(<run)"
+equal "$(ionice -p "$(<run)")" "best-effort: prio 6"
+ionice -c 3 -p $!
 until_true eval '[ "$(ionice -p "$(<run)")" = idle ]'
 kill $!
 S
