@@ -43,10 +43,12 @@ sweep() { # FIRST_JOB LAST_JOB SERVER_MAY_DIE
         mapfile -t pids < <(pgrep -s 0 -x "$pattern")
         [ ${#pids[@]} != 0 ] || continue
         victim=${pids[RANDOM % ${#pids[@]}]}
-        [[ $pattern != gpufast-standby || $((RANDOM % 4)) != 0 ]] || victim=$(ps -o ppid= "$victim")
-        [ "$(ps -o comm= $((victim)))" != gpufast ] || [ "$pattern" = gpufast ] || continue
-        [ $((victim)) -gt 1 ] && kill -"$signal" $((victim)) && [ "$signal" = STOP ] &&
-            sleep "$((RANDOM % longest_ms))e-3" && kill -CONT $((victim))
+        if [[ $pattern = gpufast-standby && $((RANDOM % 4)) = 0 ]]; then
+            victim=$(($(ps -o ppid= "$victim")))
+            [ "$(ps -o comm= "$victim")" = gpufast-waiter ] || continue # an orphan's parent is not ours
+        fi
+        kill -"$signal" "$victim" && [ "$signal" = STOP ] &&
+            sleep "$((RANDOM % longest_ms))e-3" && kill -CONT "$victim"
         [ "$3" ] || ps -o rss= "$(pgrep -s 0 -x gpufast-batch)" >>memory
     done
     kill -KILL $neighbour
