@@ -28,6 +28,10 @@ as_stock() {
     expected=$(stock outcome "$@")
     equal "$(outcome "$@")" "$expected"
 }
+job_does_not_import() { # PACKAGE
+    local before
+    before=$(imports_of "$1") && outcome job >/dev/null && [ "$(imports_of "$1")" = "$before" ]
+}
 served_as_stock() { as_stock "$@" && has err "standby: applied"; }
 
 # The commonest test: job.py is served with all of its imports done, or with that cause, and acts as stock.

@@ -100,6 +100,14 @@ class Learner:
             if value != os.environb.get(name):
                 self.note("$" + os.fsdecode(name), digest(value))
 
+    def meet_import(self) -> None:
+        """One that was done ahead. This runs inside the import, which must not fail for it."""
+        try:
+            self.look_around()
+            self.look_for_hook()
+        except (AttributeError, IndexError, TypeError):  # the script has taken a part out of sys
+            self.note(PATH, VARIES)
+
     def look_for_hook(self) -> None:
         """As pytest's, which rewrites its plug-ins, and warns of those that are loaded already."""
         if not getattr(sys.meta_path[0], "__module__", "").startswith(USUAL_FINDERS):

@@ -16,6 +16,7 @@ from .libraries import MACHINE_QUERIES, STARTS_MPI
 from .origins import is_own, is_standard
 from .scan import Step
 from .streams import Streams
+from .wanted import Wanted
 
 # The kinds of watch.c's notes.
 VARIABLE, LOOKED, LISTED, WROTE, ENTROPY, ENVIRON, AT_EXIT, DRIVER = KINDS = "v", "l", "f", "w", "e", "x", "a", "d"
@@ -49,6 +50,7 @@ class Observer:
         self.files = Files()
         self.read = Variables()
         self.read_later = Variables()
+        self.wanted = Wanted()
         self.litter: list[str] = []  # temporary files and folders that exit would remove
         self.exit_function = ""  # a library that has called Py_AtExit
         self.seconds = 0.0
@@ -93,7 +95,7 @@ class Observer:
         code = compile(step.source, step.importer.path, "exec", dont_inherit=True)
         scope = {"__name__": step.importer.module, "__builtins__": sys.modules["builtins"], "os": os, "sys": sys}
         scope.update({} if step.importer.path.startswith("<") else {"__file__": step.importer.path})
-        pid, began = os.getpid(), time.monotonic()
+        pid, began, loaded = os.getpid(), time.monotonic(), set(sys.modules)
         blocked = pthread_sigmask(SIG_SETMASK, ())  # the threads and commands that it starts inherit this
         sys.modules["__main__"].__class__ = Main
         sys.meta_path.insert(0, self)
@@ -101,6 +103,8 @@ class Observer:
         watch(self.notes)
         try:
             exec(code, scope)
+            if step.is_later:
+                self.wanted.add(step.module(), [name for name in sys.modules if name not in loaded])
         except BaseException as error:
             self.stop = self.stop or f"raises {type(error).__name__}"
         watch(-1)

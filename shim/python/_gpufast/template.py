@@ -72,6 +72,7 @@ class Template:
 
     def finish(self) -> None:
         if self.learner:
+            self.observer.wanted.listener = None
             self.learner.finish()
             self.freezer.finish()
 
@@ -227,6 +228,7 @@ class Template:
         self.learner = Learner()
         if self.later_done:
             self.learner.depends_on = lambda change: change[0] != "$" or observer.read_later.has(change[1:])
+            observer.wanted.listener = self.learner.meet_import
         calls = observer.environment.take(variables)
         # A buffer remembers its file's position.
         calls += [(stream.buffer.tell, ()) for stream in (sys.stdin, sys.stdout, sys.stderr) if stream.seekable()]
