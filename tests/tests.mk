@@ -54,6 +54,7 @@ soak: all core-fixtures $(SIM)/interrupted $(SIM)/soaked
 	tests/signals.sh $(BUILD) 10000
 	tests/soak.sh $(BUILD) 10000 32
 	tests/soak-standbys.sh $(BUILD) 20000
+	tests/soak-records.sh $(BUILD) 1000000
 	$(if $(HAS_GPU),$(MAKE) gpu-tests && tests/soak.sh $(BUILD) 300 4 gpu && tests/soak-standbys.sh $(BUILD) 300 gpu)
 
 bench: all core-fixtures
