@@ -32,4 +32,4 @@ done
 echo "a report afterwards:" && time counts_all
 distinct=$(cat "$folder"/1970-*.jsonl | grep -o '"job":"old-[0-9]*' | sort -u | wc -l)
 echo "$records records, $kills kills, $((SECONDS - began)) s: $distinct distinct ones in the days' files"
-[ $status = 0 ] && [ "$distinct" = "$records" ]
+[ "$status" = 0 ] && [ "$distinct" = "$records" ]
