@@ -50,11 +50,11 @@ static pid_t start_keeper(const char *folder)
         pause();
 }
 
-static void remove_litter(int folder, const char *name, void *unused)
+static void remove_temporaries(int folder, const char *name, void *unused)
 {
     (void)unused;
     FILE *list =
-        starts_with(name, BATCH_LITTER) ? fdopen(openat(folder, name, O_RDONLY), "r") : NULL;
+        starts_with(name, BATCH_TEMPORARIES) ? fdopen(openat(folder, name, O_RDONLY), "r") : NULL;
     char *path = NULL;
     for (size_t size = 0; list && getdelim(&path, &size, '\0', list) > 0;)
         remove_tree(path);
@@ -78,7 +78,7 @@ static _Noreturn void hold(const char *folder, bool keeps, struct pool_limits li
     server_run(listener < 0 ? -1 : STDIN_FILENO, limits);
     if (keeper > 0)
         kill(keeper, SIGKILL);
-    folder_each(folder, remove_litter, NULL);
+    folder_each(folder, remove_temporaries, NULL);
     remove_tree(folder);
     if (keeper > 0)
         waitpid(keeper, NULL, 0);

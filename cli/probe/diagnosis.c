@@ -95,7 +95,8 @@ static json_t *profile_json(const char *file, enum level level)
     struct profile_key key;
     profile_read(file, &profile, &key);
     json_t *learned = json_object();
-#define PUT(name) json_object_set_new(learned, #name, json_integer((json_int_t)profile.name));
+#define PUT(name) \
+    json_object_set_new(learned, profile_field_name(#name), json_integer((json_int_t)profile.name));
     profile.learner = profile.learner != 0;
     profile.alike_digest = 0; /* neither number says anything to a reader */
     PROFILE_ALL_FIELDS(PUT)

@@ -9,7 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { PATIENCE_S = 60 };
+enum { TIMEOUT_SECONDS = 60 };
 
 /* NVML's header is a package of its own, and these few calls only take handles and integers. */
 static int nvml_missing(void)
@@ -70,7 +70,7 @@ const struct node *node_probe(void)
         quit(STATUS_FAULT, "cannot start a process to ask the driver");
     if (child == 0) {
         sigprocmask(SIG_SETMASK, &(sigset_t){0}, NULL);
-        alarm(PATIENCE_S);
+        alarm(TIMEOUT_SECONDS);
         probe(node);
         _exit(0);
     }

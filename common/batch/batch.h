@@ -12,7 +12,7 @@
 #define BATCH_TALLY "tally"   /* a struct tally for each GPU process */
 #define BATCH_SOCKET "standbys"
 /* And a pid: temporary files that imports have made for no run yet, with a NUL after each path. */
-#define BATCH_LITTER "litter-"
+#define BATCH_TEMPORARIES "temporaries-"
 
 enum { BATCH_PATH_SIZE = 108 }; /* what a socket's address can hold */
 

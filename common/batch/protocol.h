@@ -44,7 +44,7 @@ enum message_kind {
 enum proceed_flags {
     WITH_CONTEXT = 1,
     MEASURE_CONTEXT = 2,
-    IN_A_HURRY = 4 /* a launch is waiting, and takes the standby while its context is being made */
+    IS_AWAITED = 4 /* a launch is waiting, and takes the standby while its context is being made */
 };
 
 /* How long a launch would rather wait than start by itself. */

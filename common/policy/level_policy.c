@@ -68,7 +68,7 @@ static enum cause why_start_must_wait(const struct profile *profile)
 static enum cause why_no_cards(const struct start_facts *facts)
 {
     const struct profile *profile = facts->profile;
-    if (profile->distrust)
+    if (profile->runs_until_next_early_start)
         return CAUSE_CONTEXT_UNNEEDED;
     if (!profile->cards)
         return CAUSE_NO_PRIMARY_CONTEXT;
@@ -90,7 +90,7 @@ static enum cause why_choice_may_come(const struct start_facts *facts)
 
 static enum cause why_not_before_main(const struct start_facts *facts)
 {
-    if (facts->profile->distrust)
+    if (facts->profile->runs_until_next_early_start)
         return CAUSE_CONTEXT_UNNEEDED;
     if (!facts->profile->default_streams)
         return CAUSE_OLD_PROFILE;

@@ -12,7 +12,7 @@
 
 #define HEADER "gpufast-profile 1\n"
 
-enum { RUNS_TO_TRUST = 8, RUNS_TO_NARROW = 16 };
+enum { RUNS_WITHOUT_EARLY_START = 8, RUNS_TO_NARROW = 16 };
 
 static char text[4096];
 
@@ -28,8 +28,15 @@ bool profile_folder(const struct settings *settings, char path[PATH_MAX])
                     has_cache ? "" : "/.cache") < PATH_MAX;
 }
 
-static bool read_number(const char *label, uint64_t *number)
+const char *profile_field_name(const char *member)
 {
+    return strcmp(member, "runs_until_next_early_start") == 0 ? "distrust" : member;
+}
+
+static bool read_number(const char *member, uint64_t *number)
+{
+    char label[32];
+    snprintf(label, sizeof label, "\n%s ", profile_field_name(member));
     const char *line = strstr(text, label);
     char *end = NULL;
     *number = line ? strtoull(line + strlen(label), &end, 10) : 0;
@@ -46,7 +53,7 @@ static void read_line(const char *label, char *value, size_t size)
 bool profile_read(const char *path, struct profile *profile, struct profile_key *key)
 {
     bool whole = starts_with(file_start(path, text, sizeof text), HEADER);
-#define READ(name) whole = read_number("\n" #name " ", &profile->name) && whole;
+#define READ(name) whole = read_number(#name, &profile->name) && whole;
     PROFILE_FIELDS(READ)
     bool is_old = whole && !strstr(text, "\ndefault_streams ") && text[strlen(text) - 1] == '\n';
     PROFILE_LATER_FIELDS(READ)
@@ -60,8 +67,8 @@ bool profile_read(const char *path, struct profile *profile, struct profile_key 
 bool profile_write(char *path, const struct profile *profile, const struct profile_key *key)
 {
     static char draft[PATH_MAX];
-#define FORMAT(name) #name " %" PRIu64 "\n"
-#define VALUE(name) , profile->name
+#define FORMAT(name) "%s %" PRIu64 "\n"
+#define VALUE(name) , profile_field_name(#name), profile->name
     int size =
         snprintf(text, sizeof text, HEADER "program %s\nscript %s\n" PROFILE_ALL_FIELDS(FORMAT),
                  key->program, key->script PROFILE_ALL_FIELDS(VALUE));
@@ -108,14 +115,14 @@ struct profile profile_count_run(struct profile known, struct profile run)
     known.learner = run.default_streams ? 0 : known.learner;
     known.cards_vary |= run.cards && run.cards != known.cards;
     if (known.cards && !run.cards)
-        known.distrust = RUNS_TO_TRUST;
+        known.runs_until_next_early_start = RUNS_WITHOUT_EARLY_START;
     uint64_t digest = narrowing_digest(&run);
     bool narrower = run.default_streams && digest != narrowing_digest(&known);
     known.alike_runs = narrower ? (digest == known.alike_digest ? known.alike_runs : 0) + 1 : 0;
     if (known.alike_runs >= RUNS_TO_NARROW) {
 #define TAKE(name) known.name = run.name;
         NARROWING_FIELDS(TAKE)
-        known.alike_runs = known.distrust = 0;
+        known.alike_runs = known.runs_until_next_early_start = 0;
     }
     known.alike_digest = known.alike_runs ? digest : 0;
     return known;

@@ -22,7 +22,7 @@
     X(changes_variables) \
     X(own_contexts)      /* from cuCtxCreate */ \
     X(asks_free_memory) \
-    X(distrust)          /* runs to go until it counts again as a program that always needs a card */
+    X(runs_until_next_early_start) /* after a run that needed no card */
 
 /* These are 0 in a file from release 0.2.0, which did not look for them. */
 #define PROFILE_LATER_FIELDS(X) \
@@ -50,6 +50,9 @@ struct profile {
     PROFILE_ALL_FIELDS(DECLARE)
 #undef DECLARE
 };
+
+/* What a member is called in the file, and in doctor's JSON. */
+const char *profile_field_name(const char *member);
 
 /* Whose profile it is. */
 struct profile_key {

@@ -20,7 +20,7 @@ static struct {
     bool has_profile;
     bool known_at_start;
     bool complete_at_start;
-    bool counted_trust;
+    bool has_used_card;
     bool saved;
     struct start_plan plan;
     struct profile profile;
@@ -125,7 +125,7 @@ static uint64_t learner_after(const struct profile *known, const struct profile 
 }
 
 /* The file is read again first: other runs may have taught it something meanwhile. */
-static struct profile update(char *path, struct profile run, bool ended, bool counts_trust)
+static struct profile update(char *path, struct profile run, bool ended, bool first_card_use)
 {
     struct profile known;
     bool exists = profile_read(path, &known, NULL);
@@ -133,7 +133,7 @@ static struct profile update(char *path, struct profile run, bool ended, bool co
         known = (struct profile){0};
     struct profile now = profile_widen(known, run);
     now.learner = learner_after(&known, &run);
-    now.distrust -= now.distrust && counts_trust;
+    now.runs_until_next_early_start -= now.runs_until_next_early_start && first_card_use;
     if (ended)
         now = profile_count_run(now, run);
     learning.saved = (exists && memcmp(&known, &now, sizeof now) == 0) ||
@@ -153,20 +153,21 @@ static void save(bool ended)
     lock_take(LOCK_PROFILE);
     struct profile run = usage_now();
     struct profile wider = profile_widen(learning.profile, run);
-    bool counts_trust = run.cards && !learning.counted_trust;
-    learning.counted_trust |= counts_trust;
-    if (*learning.path && (ended || (counts_trust && wider.distrust) || !learning.has_profile ||
-                           memcmp(&wider, &learning.profile, sizeof wider) != 0)) {
-        learning.profile = update(learning.path, run, ended, counts_trust);
+    bool first_card_use = run.cards && !learning.has_used_card;
+    learning.has_used_card |= first_card_use;
+    if (*learning.path &&
+        (ended || (first_card_use && wider.runs_until_next_early_start) || !learning.has_profile ||
+         memcmp(&wider, &learning.profile, sizeof wider) != 0)) {
+        learning.profile = update(learning.path, run, ended, first_card_use);
         learning.has_profile = true;
     }
-    if (*learning.shared_path && (ended || counts_trust))
+    if (*learning.shared_path && (ended || first_card_use))
         update(learning.shared_path,
                (struct profile){.cards = run.cards,
                                 .several_cards = run.several_cards,
                                 .visible_cards = run.visible_cards,
                                 .default_streams = 1},
-               ended, counts_trust);
+               ended, first_card_use);
     lock_release(LOCK_PROFILE);
     pthread_setcancelstate(cancel_state, NULL);
     errno = saved_errno;

@@ -11,7 +11,7 @@
 #include <stdatomic.h>
 #include <unistd.h>
 
-enum { PATIENCE_SECONDS = 20 };
+enum { TIMEOUT_SECONDS = 20 };
 
 /* Gives what the server answers about the current card, or about all if there is none. */
 static int64_t ask_batch(enum message_kind kind)
@@ -21,7 +21,7 @@ static int64_t ask_batch(enum message_kind kind)
     if (!batch_pid())
         return 0;
     message.cards[0] = driver.cuCtxGetDevice(&card) == CUDA_SUCCESS ? driver_card_id(card) : 0;
-    return batch_request(&message, PATIENCE_SECONDS * 1000 / 2) ? message.context_bytes : 0;
+    return batch_request(&message, TIMEOUT_SECONDS * 1000 / 2) ? message.context_bytes : 0;
 }
 
 /* Waits only for the helpers that are there now: in a busy sweep there is always a newer one. */
@@ -30,7 +30,7 @@ static void await_helpers(void)
     int64_t began = now_ns();
     if (teardown_is_under_way(began))
         log_debug("waits for gpufast-helper to release its card memory");
-    while (teardown_is_under_way(began) && now_ns() < began + PATIENCE_SECONDS * 1000000000LL)
+    while (teardown_is_under_way(began) && now_ns() < began + TIMEOUT_SECONDS * 1000000000LL)
         usleep(1000);
 }
 

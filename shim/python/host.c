@@ -143,11 +143,12 @@ FUNCTION(files)
     static char imports[PATH_MAX];
     static char cause[PATH_MAX];
     char name[32];
-    char litter[BATCH_PATH_SIZE];
+    char temporaries[BATCH_PATH_SIZE];
     profile_path(settings(), learning_key()->hash, IMPORTS_SUFFIX, imports);
     profile_path(settings(), learning_key()->hash, CAUSE_SUFFIX, cause);
-    snprintf(name, sizeof name, BATCH_LITTER "%d", getpid());
-    return cpython.Py_BuildValue("yyy", imports, cause, batch_path(name, litter) ? litter : "");
+    snprintf(name, sizeof name, BATCH_TEMPORARIES "%d", getpid());
+    return cpython.Py_BuildValue("yyy", imports, cause,
+                                 batch_path(name, temporaries) ? temporaries : "");
 }
 
 FUNCTION(named_imports)

@@ -178,7 +178,7 @@ void standby_start(bool with_driver)
     standby.measurements = standby.cards && (flags & MEASURE_CONTEXT) ? MEASUREMENTS : 0;
     named_cards_start(standby.cards);
     standby.parked = (struct message){MESSAGE_PARKED, .number = getpid()};
-    if (!(flags & IN_A_HURRY)) {
+    if (!(flags & IS_AWAITED)) {
         cards_wait_all("a standby");
         check_cards();
     }

@@ -25,7 +25,7 @@ TEST(sixteen_alike_runs_narrow_only_what_costs_time)
         ck_assert_int_eq(known.long_runs, count < 16);
     }
     ck_assert_int_eq(known.streams_created, 5);
-    ck_assert_int_eq(profile_count_run(known, (struct profile){0}).distrust, 8);
+    ck_assert_int_eq(profile_count_run(known, (struct profile){0}).runs_until_next_early_start, 8);
 }
 
 #define PLAIN .default_streams = 1, .visible_cards = 1, .works_first = 1
@@ -38,7 +38,7 @@ static const struct {
     {{PLAIN, .streams_created = 5}, CAUSE_NONE, CAUSE_NO_PRIMARY_CONTEXT, CAUSE_NONE},
     {{PLAIN, .cards = 1, .streams_created = 6}, CAUSE_ALL_QUEUES_NEEDED, CAUSE_NONE, CAUSE_NONE},
     {{PLAIN, .cards = 3, .cards_vary = 1, .graphs = 1}, CAUSE_GRAPHS, CAUSE_CARDS_VARY, CAUSE_NONE},
-    {{PLAIN, .cards = 1, .distrust = 1, .long_runs = 1},
+    {{PLAIN, .cards = 1, .runs_until_next_early_start = 1, .long_runs = 1},
      CAUSE_LONG_RUN,
      CAUSE_CONTEXT_UNNEEDED,
      CAUSE_CONTEXT_UNNEEDED},

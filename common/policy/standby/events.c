@@ -219,9 +219,9 @@ void pool_standby_names_cards(struct pool *pool, int standby, const struct messa
         series->cards |= add_card(pool, cards->cards[i], cards->bytes);
     bool is_awaited = count_launches(pool, forked->series) >
                       count_standbys(pool, forked->series, STANDBY_STARTING, STANDBY_PARKED);
-    bool hurries = is_awaited && series->request.will_wait == AWAITS_IMPORTS;
+    bool parks_at_once = is_awaited && series->request.will_wait == AWAITS_IMPORTS;
     bool has_room = make_room_on_cards(pool, forked->series);
-    if (!has_room && !hurries) {
+    if (!has_room && !parks_at_once) {
         end_standby(pool, standby);
         series->wanted = count_standbys(pool, forked->series, STANDBY_STARTING, STANDBY_PARKED);
         return;
@@ -232,7 +232,7 @@ void pool_standby_names_cards(struct pool *pool, int standby, const struct messa
     act(pool, (struct pool_action){ACTION_PROCEED, .standby = standby,
                                    .number = (has_room ? WITH_CONTEXT : 0) |
                                              (measures ? MEASURE_CONTEXT : 0) |
-                                             (hurries ? IN_A_HURRY : 0)});
+                                             (parks_at_once ? IS_AWAITED : 0)});
 }
 
 void pool_standby_parked(struct pool *pool, int standby, const struct message *parked)

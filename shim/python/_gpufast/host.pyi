@@ -5,7 +5,7 @@ from typing import NoReturn
 
 def source(name: str, /) -> bytes: ...
 def files() -> tuple[bytes, bytes, bytes]:
-    """For the later imports, for the cause that `doctor` shows, and for this standby's litter."""
+    """For the later imports, for the cause that `doctor` shows, and for the list of temporary files."""
 def named_imports() -> bytes:
     """GPUFAST_IMPORTS."""
 def first_launch() -> tuple[list[bytes], list[tuple[int, int, int]]]:

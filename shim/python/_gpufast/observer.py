@@ -51,7 +51,7 @@ class Observer:
         self.read = Variables()
         self.read_later = Variables()
         self.wanted = Wanted()
-        self.litter: list[str] = []  # temporary files and folders that exit would remove
+        self.temporaries: list[str] = []  # files and folders that exit would remove
         self.exit_function = ""  # a library that has called Py_AtExit
         self.seconds = 0.0
         self.stop = ""
@@ -83,8 +83,8 @@ class Observer:
             raise SystemExit
         elif event in ("tempfile.mkdtemp", "tempfile.mkstemp") and isinstance(arguments[0], str):
             # Before it exists, so that the batch can remove it however this process ends.
-            self.litter.append(os.path.abspath(arguments[0]))
-            replace_file(files()[2], "\0".join(self.litter) + "\0")
+            self.temporaries.append(os.path.abspath(arguments[0]))
+            replace_file(files()[2], "\0".join(self.temporaries) + "\0")
         elif event == "exec" and frame and frame.f_code.co_filename.startswith("<frozen importlib"):
             if is_own(path := getattr(arguments[0], "co_filename")) and not path.startswith("<"):
                 self.stop = f"runs the project's own {path}"
@@ -156,7 +156,7 @@ class Observer:
         if process_state() != before:
             gc.collect()
         written = set(map(os.fsdecode, differing(variables_before, table_of(variables()))))
-        self.litter = list(filter(os.path.lexists, self.litter))
+        self.temporaries = list(filter(os.path.lexists, self.temporaries))
         patched = patchable()
         step.patches = next((name for name, value in unpatched.items() if patched.get(name) is not value), "")
         troubles = (
@@ -171,6 +171,6 @@ class Observer:
         if any(troubles):
             return Verdict(next(filter(None, troubles)))
         return Verdict("", self.entropy.trouble([name for name in sys.modules if name not in modules])
-                       or ("makes a temporary file or folder" if self.litter else "")
+                       or ("makes a temporary file or folder" if self.temporaries else "")
                        or ("maps shared memory" if shared_memory() - shared else "")
                        or ("" if threads_survive_fork() else "leaves a thread that a fork would lose"))

@@ -232,7 +232,7 @@ class Template:
         calls = observer.environment.take(variables)
         # A buffer remembers its file's position.
         calls += [(stream.buffer.tell, ()) for stream in (sys.stdin, sys.stdout, sys.stderr) if stream.seekable()]
-        calls += [(os.unlink, (host.files()[2],))] if observer.litter else []
+        calls += [(os.unlink, (host.files()[2],))] if observer.temporaries else []
         return [*calls, (self.begin, ())]
 
     def begin(self) -> None:
