@@ -43,6 +43,10 @@ class Flag:
         self.hear(self.module, sys._getframe().f_back)
         return False
 
+    def __reduce__(self) -> tuple[type[bool], tuple[()]]:
+        """A spec can be pickled."""
+        return bool, ()
+
     def __call__(self) -> None:
         """As a dead weak reference to a lock."""
         self.hear(self.module, sys._getframe().f_back)
