@@ -156,7 +156,10 @@ test_standbys() {
     # It is told what stock is told, to within a context's rounding, while its replacement waits.
     local told
     told=$(GPUFAST_KEEP='' "$build/gpufast" batch -q --level max --log summary -- bash -c "
-        for _ in {1..4}; do $newest sync sleep:700 free-mib hold:$all; sleep 0.7; done" 2>&1)
+        for run in {1..4}; do
+            ((run < 3)) || timeout 20 sh -c 'until $build/gpufast status --json | grep -q standbys.:.[1-9]; do sleep 0.05; done'
+            $newest sync sleep:700 free-mib hold:$all
+        done" 2>&1)
     [ "$(grep -c 'standby: applied' <<<"$told") $(grep -c '^hold.* = 0$' <<<"$told")" = "2 4" ] &&
         [ "$(sed -n 's/^free-mib = //p' <<<"$told" | tail -n 1)" -gt $((all - 100)) ]
     verdict $? "a served job can allocate what it is told is free: $(grep -E 'free-mib|standby:|^hold' <<<"$told")"
