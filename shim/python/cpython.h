@@ -89,7 +89,8 @@ bool host_tell(const char *event, py arguments);
 enum { WATCH_PAUSE = -1, WATCH_END = -2 };
 
 /* Writes what libraries read to this descriptor. `interpreter_took` hears of CPython's own calls
- * for entropy, a process ID or the time, since only the Python side can tell whose they are. */
+ * for entropy, a process ID, the time or a file, since only the Python side can tell whose they
+ * are. */
 typedef void interpreter_listener(const char *event, const void *bytes, size_t size);
 void watch_imports(int notes, interpreter_listener *interpreter_took);
 

@@ -41,17 +41,30 @@ static void note(const char *kind, const char *text, const void *caller)
     errno = saved_errno;
 }
 
-static void note_file(long folder, long path, bool writes, const void *caller)
-{
-    const char *text = (const char *)path;
-    if (text && (*text == '/' || (int)folder == AT_FDCWD))
-        note(writes ? WROTE : LOOKED, text, starts_with(text, "/dev/") ? caller : NULL);
-}
-
 static bool is_interpreter(const void *caller)
 {
     struct object interpreter = object_at((void *)cpython.Py_IsInitialized);
     return object_holds(&interpreter, caller);
+}
+
+/* os.stat and open let go of the GIL for the call. Only the Python side can tell why they look. */
+static void tell_of_look(const char *path, const void *caller)
+{
+    int saved_errno = errno;
+    if (watch.is_on && !strstr(path, "-packages/") && !starts_with(path, "/proc/") &&
+        is_interpreter(caller) && !cpython.PyGILState_Check())
+        watch.interpreter_took("look", path, strlen(path));
+    errno = saved_errno;
+}
+
+static void note_file(long folder, long path, bool writes, const void *caller)
+{
+    const char *text = (const char *)path;
+    if (!text || (*text != '/' && (int)folder != AT_FDCWD))
+        return;
+    note(writes ? WROTE : LOOKED, text, starts_with(text, "/dev/") ? caller : NULL);
+    if (!writes)
+        tell_of_look(text, caller);
 }
 
 /* Without the GIL it is the interpreter's own business, such as a lock's deadline. */

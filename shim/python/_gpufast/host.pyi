@@ -13,7 +13,7 @@ def first_launch() -> tuple[list[bytes], list[tuple[int, int, int]]]:
 def variables() -> list[bytes]:
     """The C library's `environ`."""
 def listen(listener: Callable[[str, tuple[object, ...]], None] | None, /) -> None:
-    """For the audit events that interpreter.c lists, and watch.c's "entropy", "getpid", "getppid" and "time"."""
+    """For the audit events that interpreter.c lists, and watch.c's: entropy, getpid, getppid, time and look."""
 def watch(notes: int, /) -> None:
     """Has watch.c write to this descriptor; -1 pauses that, and -2 ends it."""
 def flush() -> None:

@@ -15,6 +15,7 @@ from .later import replace_file
 from .libraries import MACHINE_QUERIES, STARTS_MPI
 from .origins import is_own, is_standard
 from .scan import Step
+from .stacks import StackWalks
 from .streams import Streams
 from .wanted import Wanted
 
@@ -51,6 +52,7 @@ class Observer:
         self.read = Variables()
         self.read_later = Variables()
         self.wanted = Wanted()
+        self.walks = StackWalks()
         self.temporaries: list[str] = []  # files and folders that exit would remove
         self.exit_function = ""  # a library that has called Py_AtExit
         self.seconds = 0.0
@@ -72,6 +74,8 @@ class Observer:
         frame = sys._getframe().f_back
         if event == "entropy" and isinstance(arguments[0], bytes):
             self.entropy.hear(frame, arguments[0])
+        elif event == "look" and isinstance(arguments[0], bytes):
+            self.walks.hear(frame, os.fsdecode(arguments[0]))
         elif event == "getpid":
             self.entropy.hear_pid(frame)
         elif event == "time":
@@ -112,6 +116,7 @@ class Observer:
         if os.getpid() != pid:
             os._exit(0)
         object.__setattr__(sys.modules["__main__"], "__class__", type(sys))
+        self.stop = self.walks.end_step() or self.stop
         if pthread_sigmask(SIG_SETMASK, blocked):
             self.stop = "blocks a signal"
         sys.meta_path[:] = [finder for finder in sys.meta_path if finder is not self]
@@ -123,7 +128,8 @@ class Observer:
         os.ftruncate(self.notes, 0)
         notes: dict[str, set[tuple[str, str]]] = {kind: set() for kind in KINDS}
         for kind, text, library in zip(*[iter(fields)] * 3):
-            notes[kind].add((text, library))
+            if kind != LOOKED or not self.walks.explains(text):
+                notes[kind].add((text, library))
         return notes
 
     def digest_notes(self, read: Variables) -> None:
