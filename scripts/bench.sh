@@ -222,7 +222,9 @@ python_cores() {
 python_unserved() { # a rank is never served
     local -x RANK=0 LOCAL_RANK=0 WORLD_SIZE=1
     python3 cupy_fft.py >/dev/null
-    repeat 7 0.2 timed "cupy_fft, not served" 1 python3 cupy_fft.py
+    for _ in {1..15}; do # by turns, since the difference is smaller than the drift
+        for ARM in fast max; do GPUFAST_LEVEL=$ARM repeat 1 0.2 timed "cupy_fft, not served" 1 python3 cupy_fft.py; done
+    done
 }
 
 python_edit() {
@@ -252,7 +254,7 @@ gpu_python_jobs() { in_python_arms python_jobs stock max "MPS, one queue"; }
 gpu_python_whole() { in_python_arms python_whole stock max; }
 gpu_python_queues() { in_python_arms python_queues stock max "max, one queue"; }
 gpu_python_cores() { in_python_arms python_cores stock max; }
-gpu_python_unserved() { in_python_arms python_unserved fast max; }
+gpu_python_unserved() { in_python_arms python_unserved max; }
 gpu_python_jax() { in_python_arms python_jax stock max; }
 gpu_python_edit() { in_python_arms python_edit stock shell; }
 

@@ -11,6 +11,7 @@
 #define BATCH_KEEPER "keeper" /* as in keeper_state.h */
 #define BATCH_TALLY "tally"   /* a struct tally for each GPU process */
 #define BATCH_SOCKET "standbys"
+#define BATCH_TIMES "times-" /* and a profile's hash: a struct start_times */
 /* And a pid: temporary files that imports have made for no run yet, with a NUL after each path. */
 #define BATCH_TEMPORARIES "temporaries-"
 
@@ -24,6 +25,12 @@ struct tally {
     char name[96];    /* the script's, where it has one */
 };
 
+/* 0 where it is not known. */
+struct start_times {
+    int64_t init_ns;
+    int64_t context_ns; /* with all queues */
+};
+
 /* Gives NULL if the variable is not set. */
 const char *batch_path(const char *name, char path[BATCH_PATH_SIZE]);
 
@@ -35,5 +42,8 @@ int batch_pid(void);
 bool batch_is_above(void);
 
 void batch_count(const struct tally *tally);
+
+/* Adds a run's times, and gives the least of this program's. */
+struct start_times batch_least_times(uint64_t program, struct start_times own);
 
 #endif

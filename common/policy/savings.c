@@ -12,15 +12,19 @@ static double at_most(double value, double limit)
     return value < limit ? value : limit;
 }
 
+double context_share(const struct savings_facts *facts)
+{
+    return 0.48 + 0.04 * (facts->queues ? facts->queues : DEFAULT_QUEUES) +
+           (facts->copy_queues ? 0 : 0.2);
+}
+
 /* The factors are those of an H100 and an H200 with driver 580. They scale what this very process
  * or its keeper measured. */
 struct savings savings_of(const struct savings_facts *facts)
 {
     double init = (double)facts->init_ns;
     double context = (double)facts->context_ns;
-    double share = 0.48 + 0.04 * (facts->queues ? facts->queues : DEFAULT_QUEUES) +
-                   (facts->copy_queues ? 0 : 0.2);
-    double full_context = context / share;
+    double full_context = context / context_share(facts);
     double keeper = positive((double)facts->cold_start_ns - init);
     bool handed_off = facts->exit == HAND_OFF_CARDS || facts->exit == HAND_OFF_ALL;
 

@@ -23,6 +23,9 @@ struct savings {
     int64_t estimated_ns; /* work that was avoided, or left to another process */
 };
 
+/* What a context with these queues takes, as a share of the time for one with all. */
+double context_share(const struct savings_facts *facts);
+
 struct savings savings_of(const struct savings_facts *facts);
 
 #endif

@@ -13,7 +13,6 @@
 #include "shim/learn/queues.h"
 #include "shim/memory/pinned.h"
 #include "shim/python/python.h"
-#include "shim/standby/standby.h"
 #include "shim/start/keeper_client.h"
 #include "shim/track/contexts.h"
 #include "shim/track/record.h"
@@ -218,6 +217,19 @@ void report_write(const struct timing *timing, int64_t exit_began, struct saving
         log_summary("the report cannot be written in %s: %s", settings()->report, strerror(errno));
 }
 
+/* A standby starts beside other runs, and waits for the driver's lock, which the program alone
+ * would not have. So it counts the least times that the program has had in this batch. */
+static void discount_waiting(struct savings_facts *facts)
+{
+    double share = context_share(facts);
+    struct start_times own = {facts->init_ns, (int64_t)((double)facts->context_ns / share)};
+    struct start_times least = batch_least_times(learning_key()->hash, own);
+    if (outcome_of(MECHANISM_STANDBY).applied) {
+        facts->init_ns = own.init_ns ? least.init_ns : 0;
+        facts->context_ns = own.context_ns ? (int64_t)((double)least.context_ns * share) : 0;
+    }
+}
+
 struct savings summary_savings(const struct timing *timing, enum exit_action exit)
 {
     struct savings_facts facts = {
@@ -237,8 +249,8 @@ struct savings summary_savings(const struct timing *timing, enum exit_action exi
     for (int card = 0; card < MAX_CARDS; card++)
         if (!cards_started_ahead(card) && timing->cards[card].creation_ns > facts.context_ns)
             facts.context_ns = timing->cards[card].creation_ns;
-    if (outcome_of(MECHANISM_STANDBY).applied)
-        template_least_times(&facts.init_ns, &facts.context_ns);
+    if (settings()->level == LEVEL_MAX && learning_key())
+        discount_waiting(&facts);
     return timing->driver_start_ns ? savings_of(&facts)
                                    : (struct savings){0}; /* it never called CUDA */
 }

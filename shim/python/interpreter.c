@@ -8,6 +8,7 @@
 #include "shim/core/state/config.h"
 #include "shim/learn/learning.h"
 #include "shim/standby/standby.h"
+#include "shim/track/record.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -173,7 +174,8 @@ static int hook_and_learn(void *unused)
 void python_learn_imports(void)
 {
     char path[BATCH_PATH_SIZE];
-    if (settings()->level == LEVEL_MAX && !interpreter.has_hook && batch_path(BATCH_SOCKET, path) &&
+    if (settings()->level == LEVEL_MAX && !interpreter.has_hook &&
+        outcome_of(MECHANISM_STANDBY).cause != CAUSE_UNSERVABLE && batch_path(BATCH_SOCKET, path) &&
         access(path, F_OK) == 0 && python_can_import_ahead() && cpython.Py_IsInitialized() &&
         !atomic_exchange(&interpreter.has_hook, true))
         cpython.Py_AddPendingCall(hook_and_learn, NULL);

@@ -33,10 +33,6 @@ void template_decline(enum cause cause, const char *detail);
  * `has_news`, if not NULL, and gives false if that does; the request is then still waiting. */
 bool template_serve(bool (*has_news)(void));
 
-/* Standbys start side by side and hold each other up, which the program alone would not have met.
- * So a run replaces its times for cuInit and the context with the least of its template's runs. */
-void template_least_times(int64_t *init_ns, int64_t *context_ns);
-
 /* Ends a template or a standby, and tells the server why. */
 _Noreturn void standby_quit(enum cause cause, const char *detail);
 

@@ -9,24 +9,10 @@
 
 #include <fcntl.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-static _Atomic int64_t *least_times; /* two, shared by a template and all of its runs */
-
-void template_least_times(int64_t *init_ns, int64_t *context_ns)
-{
-    int64_t *times[] = {init_ns, context_ns};
-    for (size_t i = 0; least_times != MAP_FAILED && i < COUNT_OF(times); i++) {
-        if (*times[i] && least_times[i] && least_times[i] < *times[i])
-            *times[i] = least_times[i];
-        else if (*times[i])
-            least_times[i] = *times[i];
-    }
-}
 
 void standby_quit(enum cause cause, const char *detail)
 {
@@ -88,8 +74,6 @@ static void become_template(int first_parent)
         standby_quit(CAUSE_TAKEOVER_FAILED, "a subreaper stands between the launch and the batch");
     if (!show_in_proc(&(struct strings){.start = title, .size = sizeof title}, NULL))
         standby_quit(CAUSE_TAKEOVER_FAILED, "the kernel lacks PR_SET_MM_MAP");
-    least_times = mmap(NULL, 2 * sizeof *least_times, PROT_READ | PROT_WRITE,
-                       MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     template_announce();
 }
 

@@ -154,13 +154,14 @@ test_standbys() {
     verdict $? "standbys step aside for a job that takes all of the card"
 
     # It is told what stock is told, to within a context's rounding, while its replacement waits.
+    # Standbys that gave way were made in vain, so the next come only after three repeats.
     local told
     told=$(GPUFAST_KEEP='' "$build/gpufast" batch -q --level max --log summary -- bash -c "
-        for run in {1..4}; do
-            ((run < 3)) || timeout 20 sh -c 'until $build/gpufast status --json | grep -q standbys.:.[1-9]; do sleep 0.05; done'
+        for run in {1..5}; do
+            ((run < 5)) || timeout 20 sh -c 'until $build/gpufast status --json | grep -q standbys.:.[1-9]; do sleep 0.05; done'
             $newest sync sleep:700 free-mib hold:$all
         done" 2>&1)
-    [ "$(grep -c 'standby: applied' <<<"$told") $(grep -c '^hold.* = 0$' <<<"$told")" = "2 4" ] &&
+    grep standby: <<<"$told" | tail -n 1 | grep -q applied && [ "$(grep -c '^hold.* = 0$' <<<"$told")" = 5 ] &&
         [ "$(sed -n 's/^free-mib = //p' <<<"$told" | tail -n 1)" -gt $((all - 100)) ]
     verdict $? "a served job can allocate what it is told is free: $(grep -E 'free-mib|standby:|^hold' <<<"$told")"
 }
@@ -238,13 +239,16 @@ test_frameworks() {
     done
 }
 
-# The fourth run, which a standby serves, prints what stock does, on both streams.
+# The fourth run, which a standby serves after an edit, prints what stock does, on both streams.
 compare_python() { # SCRIPT ARGUMENTS
-    local reports
-    reports=$(mktemp -d -p "$XDG_CACHE_HOME")
-    diff <(python3 $1 2>&1 | cat) <(GPUFAST_KEEP='' "$shim_folder/gpufast" batch -q --level max --report "$reports" -- \
-        bash -c "for _ in 1 2 3; do python3 $1 2>&1 | cat >/dev/null; done; python3 $1 2>&1 | cat") &&
-        [ "$(cat "$reports"/*.jsonl | grep -c "its imports were done ahead")" -ge 2 ] || echo "FAIL: $1"
+    local folder script arguments
+    folder=$(mktemp -d -p "$XDG_CACHE_HOME")
+    read -r script arguments <<<"$1"
+    cp "$script" "$folder/job.py"
+    local job="python3 $folder/job.py $arguments 2>&1 | cat"
+    diff <(bash -c "$job") <(GPUFAST_KEEP='' "$shim_folder/gpufast" batch -q --level max -- bash -c "
+        for _ in 1 2 3; do $job >/dev/null; done; echo '# edited' >>$folder/job.py; GPUFAST_REPORT=$folder/last $job") &&
+        grep -q "its imports were done ahead" "$folder"/last/*.jsonl || echo "FAIL: $1"
 }
 
 has_torch_and_cupy() {
