@@ -246,3 +246,16 @@ TEST(a_miss_names_what_differs_from_the_programs_latest_launch)
     ck_assert_int_eq(last[ACTION_MISS].cause, CAUSE_DIFFERS);
     ck_assert_int_eq(last[ACTION_MISS].number, 2);
 }
+
+TEST(a_program_whose_templates_keep_dying_gets_no_more)
+{
+    launch(1, TAKES_ONLY_PARKED);
+    for (int death = 0; death < 3; death++) {
+        launch(1, TAKES_ONLY_PARKED);
+        ck_assert_int_eq(counts[ACTION_MISS_AND_FORK], 1);
+        pool_template_gone(&pool, last[ACTION_MISS_AND_FORK].series, CAUSE_NONE);
+        after(1000);
+    }
+    ck_assert_int_eq(launch(1, TAKES_ONLY_PARKED), CAUSE_STANDBYS_FAIL);
+    ck_assert_int_eq(counts[ACTION_MISS_AND_FORK], 0);
+}

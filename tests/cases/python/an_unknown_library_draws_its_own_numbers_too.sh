@@ -10,6 +10,7 @@ draw = random.Random().random
 key = os.urandom(8); draw = key.hex
 key = open("/dev/urandom", "rb").read(8); draw = key.hex
 first = random.random(); draw = lambda: first
+import ctypes; key = ctypes.create_string_buffer(8); ctypes.CDLL(None).getrandom(key, 8, 0); draw = key.raw.hex
 generator = random.Random(time.time_ns()); draw = generator.random
 draw = random.Random(time.time()).random
 SEED = time.time_ns(); draw = lambda: SEED

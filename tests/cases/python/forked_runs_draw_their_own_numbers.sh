@@ -9,3 +9,7 @@ print(random.random(), numpy.random.rand(), numpy.random.default_rng().random(),
       multiprocessing.current_process().authkey.hex())
 END
 draws_differ "modules"
+
+package stranger <<<'import numpy.random; FIRST = numpy.random.rand()'
+script <<<'import stranger; print(stranger.FIRST)'
+draws_differ "draws from it, so each standby imports for itself"

@@ -1,0 +1,6 @@
+#!/bin/bash
+. "$(dirname "$0")/../python.sh"
+
+script </dev/null
+fast "$PYTHON" -Bum job
+equal "$(learned script)" "-m job"
