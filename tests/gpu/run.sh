@@ -161,7 +161,8 @@ test_standbys() {
             ((run < 5)) || timeout 20 sh -c 'until $build/gpufast status --json | grep -q standbys.:.[1-9]; do sleep 0.05; done'
             $newest sync sleep:700 free-mib hold:$all
         done" 2>&1)
-    grep standby: <<<"$told" | tail -n 1 | grep -q applied && [ "$(grep -c '^hold.* = 0$' <<<"$told")" = 5 ] &&
+    grep standby: <<<"$told" | tail -n 1 | grep -q applied && [ "$(grep -c 'standby: applied' <<<"$told")" -ge 2 ] &&
+        [ "$(grep -c '^hold.* = 0$' <<<"$told")" = 5 ] &&
         [ "$(sed -n 's/^free-mib = //p' <<<"$told" | tail -n 1)" -gt $((all - 100)) ]
     verdict $? "a served job can allocate what it is told is free: $(grep -E 'free-mib|standby:|^hold' <<<"$told")"
 }
@@ -246,9 +247,9 @@ compare_python() { # SCRIPT ARGUMENTS
     read -r script arguments <<<"$1"
     cp "$script" "$folder/job.py"
     local job="python3 $folder/job.py $arguments 2>&1 | cat"
-    diff <(bash -c "$job") <(GPUFAST_KEEP='' "$shim_folder/gpufast" batch -q --level max -- bash -c "
-        for _ in 1 2 3; do $job >/dev/null; done; echo '# edited' >>$folder/job.py; GPUFAST_REPORT=$folder/last $job") &&
-        grep -q "its imports were done ahead" "$folder"/last/*.jsonl || echo "FAIL: $1"
+    diff <(bash -c "$job") <(GPUFAST_KEEP='' "$shim_folder/gpufast" batch -q --level max --report "$folder/records" -- \
+        bash -c "for _ in 1 2 3; do $job >/dev/null; done; echo '# edited' >>$folder/job.py; $job") &&
+        [ "$(cat "$folder"/records/*.jsonl | grep -c "its imports were done ahead")" -ge 2 ] || echo "FAIL: $1"
 }
 
 has_torch_and_cupy() {

@@ -18,7 +18,8 @@ for change in 'sys.path.insert(0, "/"); seen = torch.optimizer(); del sys.path[0
     rm -f gpufast/*.imports && gpufast status --release
     start=$'import contextlib, sys, torch, gpu\ngpu.use_card()\n'
     script <<<"${start}print(torch.optimizer())"
-    warm_up job && until_true job_does_not_import dynamo
+    warm_up job && warm_up job
+    job_does_not_import dynamo || fail "dynamo was not imported ahead"
     script <<<"$start$change"$'\nprint(seen)'
     as_stock job
 done
