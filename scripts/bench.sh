@@ -190,18 +190,18 @@ data.pin_memory(); print(f'pin_memory: {1e3 * (time.perf_counter() - began):.1f}
 
 # Each job runs alone after a pause, and then four at a time.
 python_jobs() {
-    local job jobs=(torch_line mlp resnet gpt cupy_fft jax_grad) many=8
-    [ "$ARM" != max ] || many=24
+    local job jobs=(torch_line mlp resnet gpt cupy_fft jax_grad)
     for job in "${jobs[@]}"; do
         [ "$ARM" != max ] || repeat 3 0.8 python3 "$job.py" </dev/null >/dev/null
-        [[ $ARM == MPS* ]] || repeat "$((many == 8 ? 2 : 3))" 0.8 timed "$job" 1 python3 "$job.py" </dev/null
-        [[ $job == jax_grad || ($ARM == MPS* && $job != mlp) ]] || python_sweep "$job, -P4" "$job" "$many"
+        [[ $ARM == MPS* ]] || repeat "$([ "$ARM" = max ] && echo 3 || echo 2)" 0.8 timed "$job" 1 python3 "$job.py" </dev/null
+        [[ $job == jax_grad || ($ARM == MPS* && $job != mlp) ]] || python_sweep "$job, -P4" "$job"
     done
 }
 
-python_sweep() { # TIMER JOB COUNT
-    [[ $ARM != max* ]] || [ "$3" = 40 ] || seq 8 | xargs -P4 -n1 python3 "$2.py" --seed >/dev/null
-    timed "$1" "$3" xargs -P4 -n1 python3 "$2.py" --seed < <(seq "$3")
+python_sweep() { # TIMER JOB [COUNT]. With a count, nothing is warmed first.
+    local count=${3-$([[ $ARM == max* ]] && echo 24 || echo 8)}
+    [[ $ARM != max* || -n ${3-} ]] || seq 8 | xargs -P4 -n1 python3 "$2.py" --seed >/dev/null
+    timed "$1" "$count" xargs -P4 -n1 python3 "$2.py" --seed < <(seq "$count")
 }
 
 python_whole() { python_sweep "40 mlp, from an empty cache" mlp 40; }
@@ -210,13 +210,13 @@ python_whole() { python_sweep "40 mlp, from an empty cache" mlp 40; }
 python_queues() {
     for job in torch_line mlp; do
         [ "$ARM" = stock ] || repeat 2 0 python3 "$job.py" >/dev/null
-        python_sweep "$job, -P4" "$job" "$([ "$ARM" = stock ] && echo 8 || echo 24)"
+        python_sweep "$job, -P4" "$job"
     done
 }
 
 python_cores() {
     taskset -pc "$(python3 -c 'import os; print(*sorted(os.sched_getaffinity(0))[:4], sep=",")')" $$ >/dev/null
-    python_sweep "mlp, -P4 on 4 cores" mlp "$([ "$ARM" = max ] && echo 24 || echo 8)"
+    python_sweep "mlp, -P4 on 4 cores" mlp
 }
 
 python_unserved() { # a rank is never served

@@ -28,9 +28,9 @@ as_stock() {
     expected=$(stock outcome "$@")
     equal "$(outcome "$@")" "$expected"
 }
-job_does_not_import() { # PACKAGE
+job_does_not_import() { # PACKAGE [ARGUMENTS...]
     local before
-    before=$(imports_of "$1") && outcome job >/dev/null && [ "$(imports_of "$1")" = "$before" ]
+    before=$(imports_of "$1") && outcome job "${@:2}" >/dev/null && [ "$(imports_of "$1")" = "$before" ]
 }
 served_as_stock() { as_stock "$@" && has err "standby: applied"; }
 

@@ -94,12 +94,12 @@ class Observer:
                 self.stop = f"runs the project's own {path}"
                 raise SystemExit
 
-    def execute(self, step: Step) -> None:
+    def execute(self, step: Step, loaded: set[str]) -> None:
         """A warning's filter goes by the importer's name, and an import may look for the importer's file."""
         code = compile(step.source, step.importer.path, "exec", dont_inherit=True)
         scope = {"__name__": step.importer.module, "__builtins__": sys.modules["builtins"], "os": os, "sys": sys}
         scope.update({} if step.importer.path.startswith("<") else {"__file__": step.importer.path})
-        pid, began, loaded = os.getpid(), time.monotonic(), set(sys.modules)
+        pid, began = os.getpid(), time.monotonic()
         blocked = pthread_sigmask(SIG_SETMASK, ())  # the threads and commands that it starts inherit this
         sys.modules["__main__"].__class__ = Main
         sys.meta_path.insert(0, self)
@@ -154,7 +154,7 @@ class Observer:
         variables_before = table_of(variables())
         read = TracedVariables.read = Variables()
         self.entropy.begin_step()
-        self.execute(step)
+        self.execute(step, modules)
         self.digest_notes(read)
         self.read.add(read)
         if step.is_later:

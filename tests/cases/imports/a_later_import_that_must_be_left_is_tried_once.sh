@@ -9,6 +9,6 @@ in_python_batch <<'END'
 warm_up job noisy
 before=$(imports_of noisy) runs=0
 for _ in 1 2 3 4; do outcome job noisy other >/dev/null; done
-until_true eval 'imports=$(imports_of other); outcome job noisy other >/dev/null; ((++runs, $(imports_of other) == imports))'
+until_true eval '((++runs)); job_does_not_import other noisy other'
 equal "$(imports_of noisy)" $((before + 4 + runs))
 END
