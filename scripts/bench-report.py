@@ -129,10 +129,6 @@ def python_table(results: Results) -> str:
     return arm_table(results, ["python-jobs"])
 
 
-def python_queue_table(results: Results) -> str:
-    return arm_table(results, ["python-queues"])
-
-
 def more_python_table(results: Results) -> str:
     return arm_table(results, [f"python-{name}" for name in ("whole", "cores", "edit", "jax", "unserved")])
 
@@ -253,8 +249,7 @@ def chart(results: Results) -> str:
 
 TABLES = [
     wall_table, sweep_table, phase_table, pinned_table, cost_table, estimate_table, wait_table, memory_table,
-    simulated_table, paused_table, gromacs_table, suite_table, queue_table, python_table,
-    python_queue_table, more_python_table,
+    simulated_table, paused_table, gromacs_table, suite_table, queue_table, python_table, more_python_table,
 ]
 
 

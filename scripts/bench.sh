@@ -95,7 +95,6 @@ in_arms() { # FUNCTION ARM...
         stock) bash -c "$body" ;;
         default) env "$shim" bash -c "$body" && sleep 0.3 && gpufast keep --stop >&2 ;;
         fast | max) gpufast batch -q --level "$arm" -- bash -c "$body" ;;
-        "max, one queue") CUDA_DEVICE_MAX_CONNECTIONS=1 gpufast batch -q --level max -- bash -c "$body" ;;
         shell) SHELL=bash gpufast shell -q -- -c "$body" ;;
         baseline*) [ -z "${BASELINE-}" ] || "$BASELINE/gpufast" batch -q --level "${arm#* }" -- bash -c "$body" ;;
         MPS*) ! has_mps || {
@@ -199,20 +198,12 @@ python_jobs() {
 }
 
 python_sweep() { # TIMER JOB [COUNT]. With a count, nothing is warmed first.
-    local count=${3-$([[ $ARM == max* ]] && echo 24 || echo 8)}
-    [[ $ARM != max* || -n ${3-} ]] || seq 8 | xargs -P4 -n1 python3 "$2.py" --seed >/dev/null
+    local count=${3-$([[ $ARM == max ]] && echo 24 || echo 8)}
+    [[ $ARM != max || -n ${3-} ]] || seq 8 | xargs -P4 -n1 python3 "$2.py" --seed >/dev/null
     timed "$1" "$count" xargs -P4 -n1 python3 "$2.py" --seed < <(seq "$count")
 }
 
 python_whole() { python_sweep "40 mlp, from an empty cache" mlp 40; }
-
-# PyTorch loads NCCL, so only the user can limit its queues.
-python_queues() {
-    for job in torch_line mlp; do
-        [ "$ARM" = stock ] || repeat 2 0 python3 "$job.py" >/dev/null
-        python_sweep "$job, -P4" "$job"
-    done
-}
 
 python_cores() {
     taskset -pc "$(python3 -c 'import os; print(*sorted(os.sched_getaffinity(0))[:4], sep=",")')" $$ >/dev/null
@@ -252,7 +243,6 @@ in_python_arms() ( # FUNCTION ARM...
 
 gpu_python_jobs() { in_python_arms python_jobs stock max "MPS, one queue"; }
 gpu_python_whole() { in_python_arms python_whole stock max; }
-gpu_python_queues() { in_python_arms python_queues stock max "max, one queue"; }
 gpu_python_cores() { in_python_arms python_cores stock max; }
 gpu_python_unserved() { in_python_arms python_unserved max; }
 gpu_python_jax() { in_python_arms python_jax stock max; }

@@ -46,9 +46,9 @@ static struct start_plan profile_plan(const char *file, enum level level)
 {
     struct profile profile;
     bool known = file && profile_read(file, &profile, NULL);
-    return start_plan_for(&(struct start_facts){level, known ? &profile : NULL,
-                                                known && profile_is_complete(&profile),
-                                                host_cards(), host_has_mps_daemon(), false});
+    return start_plan_for(&(struct start_facts){
+        level, known ? &profile : NULL, known && profile_is_complete(&profile), host_cards(),
+        host_has_mps_daemon(), false, host_may_have_peers()});
 }
 
 static json_t *refusal_json(enum cause cause, const char *detail)

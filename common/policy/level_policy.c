@@ -105,6 +105,8 @@ static enum cause why_no_limit(const struct start_facts *facts)
         return profile->default_streams ? CAUSE_NO_RUN_ENDED : CAUSE_OLD_PROFILE;
     if (facts->mps || profile->under_mps)
         return CAUSE_MPS_QUEUES;
+    if (profile->could_communicate && facts->may_have_peers)
+        return CAUSE_COMMUNICATES;
     if (profile->long_runs)
         return CAUSE_LONG_RUN;
     return profile->several_cards ? CAUSE_SEVERAL_CARDS : CAUSE_NONE;

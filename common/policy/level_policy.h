@@ -24,6 +24,7 @@ struct start_facts {
     struct host_cards cards;
     bool mps;
     bool has_rank;
+    bool may_have_peers; /* needed only if the profile has could_communicate */
 };
 
 struct start_plan {

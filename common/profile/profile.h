@@ -28,7 +28,8 @@
 #define PROFILE_LATER_FIELDS(X) \
     X(default_streams)   /* the legacy stream, and each thread's own that is in use */ \
     X(waits_on_memory)   /* it uses stream memory operations, or waits for another process's work */ \
-    X(communicates)      /* it loads NCCL, NVSHMEM or UCX */ \
+    X(communicates)      /* it uses NCCL, NVSHMEM or UCX, for all that the shim can tell */ \
+    X(could_communicate) /* it loads one of them, as PyTorch always does */ \
     X(unseen_calls) \
     X(writes_variables)  /* these three: before the first CUDA call; a variable_writes */ \
     X(enters_namespaces) \

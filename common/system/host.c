@@ -2,6 +2,7 @@
 
 #include "common/system/processes.h"
 #include "common/system/records.h"
+#include "common/system/scheduler.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -59,6 +60,14 @@ struct host_cards host_cards(void)
         cards.partitioned |= stat(path, &instances) == 0 && instances.st_nlink > 2;
     }
     return cards;
+}
+
+bool host_may_have_peers(void)
+{
+    const char *visible = getenv("CUDA_VISIBLE_DEVICES");
+    struct host_cards cards = visible ? (struct host_cards){0} : host_cards();
+    return job_has_rank() || (visible && strchr(visible, ',')) || cards.device_files > 1 ||
+           cards.partitioned;
 }
 
 static bool is_unreaped_orphan(const struct process *process, void *unused)

@@ -17,6 +17,9 @@ struct host_cards {
 };
 struct host_cards host_cards(void);
 
+/* Whether the process is a rank, or may see several cards. NCCL takes one rank for each card. */
+bool host_may_have_peers(void);
+
 /* Whether an orphan of this process might be left as a zombie, or come back to the process.
  * `adopted` says that an ancestor is known to reap it. */
 bool host_orphans_unsafe(bool adopted);

@@ -125,6 +125,11 @@ int job_rank(void)
         "PMIX_RANK", "FLUX_TASK_RANK", if_slurm_task("SLURM_PROCID"), NULL});
 }
 
+bool job_has_rank(void)
+{
+    return job_rank() >= 0 || job_local_rank() >= 0;
+}
+
 /* In turn: torchrun, Open MPI, MVAPICH, MPICH and Intel MPI, Cray PALS, Flux, Slurm. */
 int job_local_rank(void)
 {

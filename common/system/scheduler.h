@@ -25,6 +25,7 @@ bool slurm_would_wait(bool has_keeper);
 /* -1 where no launcher gave one. */
 int job_rank(void);
 int job_local_rank(void);
+bool job_has_rank(void); /* either */
 
 /* Whether that process was started in the same job as this one. */
 bool job_has_process(int pid);

@@ -11,6 +11,8 @@
 #include "shim/memory/pinned.h"
 #include "shim/python/python.h"
 #include "shim/start/early.h"
+#include "shim/track/streams.h"
+#include "shim/track/usage.h"
 
 #include <errno.h>
 
@@ -83,11 +85,12 @@ dlsym_function loader_route_dlsym(void *handle, const char *name, const void *ca
         bindings_check();
     if (!bindings_concern(name) || !settings()->enabled)
         return next_dlsym();
-    early_renew_driver();
-    if (handle != RTLD_DEFAULT && handle != RTLD_NEXT)
-        return look_up_and_wrap;
     int saved_errno = errno;
-    dlsym_function route = route_search(handle, name, caller);
+    early_renew_driver();
+    if (usage_is_observed())
+        streams_see_lookup(caller);
+    bool searches = handle == RTLD_DEFAULT || handle == RTLD_NEXT;
+    dlsym_function route = searches ? route_search(handle, name, caller) : look_up_and_wrap;
     errno = saved_errno;
     return route;
 }

@@ -35,6 +35,7 @@ static struct start_plan plan_for(const struct profile *profile)
     if (profile) {
         facts.complete = profile_is_complete(profile);
         facts.mps = host_has_mps_daemon();
+        facts.may_have_peers = profile->could_communicate && host_may_have_peers();
     }
     if (profile &&
         facts.level == LEVEL_FAST) /* no other goes by these, which take 64 system calls */

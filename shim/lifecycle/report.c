@@ -129,9 +129,10 @@ static void put_usage(struct text *out)
              "\"usage\":{\"default_streams\":%d,\"waits_on_memory\":%s,\"communicates\":%s,"
              "\"unseen_calls\":%s,\"writes_variables_first\":%s,\"enters_namespaces\":%s,"
              "\"own_driver\":%s,",
-             (int)usage.default_streams, truth(usage.waits_on_memory), truth(usage.communicates),
-             truth(usage.unseen_calls), truth(usage.writes_variables == WRITES_ANY),
-             truth(usage.enters_namespaces), truth(usage.own_driver));
+             (int)usage.default_streams, truth(usage.waits_on_memory),
+             truth(usage.could_communicate), truth(usage.unseen_calls),
+             truth(usage.writes_variables == WRITES_ANY), truth(usage.enters_namespaces),
+             truth(usage.own_driver));
     text_add(out,
              "\"streams\":%d,\"streams_created\":%d,\"copy_streams\":%d,\"graphs\":%s,"
              "\"forks_first\":%s,"

@@ -195,7 +195,7 @@ static bool has_interposers(void)
 /* Libraries read a rank, and join its job, as they are imported. */
 static bool has_python_rank(void)
 {
-    return launch.is_python && (job_rank() >= 0 || job_local_rank() >= 0);
+    return launch.is_python && job_has_rank();
 }
 
 const char *unservable_attribute(void)

@@ -19,6 +19,7 @@ static struct {
     _Atomic bool graphs;
     _Atomic bool wait_on_memory;
     _Atomic bool communicate;
+    _Atomic bool could_communicate;
     _Atomic bool long_run;
 } streams;
 
@@ -214,15 +215,42 @@ const struct hook STREAM_HOOKS[] = {
     {0},
 };
 
-/* By a function that each defines, whatever its file is called. */
+/* These two go by a function that the library defines, whatever its file is called. */
+static bool is_nccl_or_nvshmem(const struct object *library)
+{
+    return object_function(library, "ncclCommInitRank") ||
+           object_function(library, "ncclCommInitAll") ||
+           object_function(library, "nvshmem_malloc") ||
+           object_function(library, "nvshmemx_hostlib_init_attr");
+}
+
+static bool is_ucx(const struct object *library)
+{
+    return object_function(library, "ucp_init_version") || object_function(library, "uct_md_open");
+}
+
+/* As NVIDIA builds them, each with a static runtime. Such a library can do nothing on a card before
+ * it has looked the driver up. */
+static bool reaches_cuda_only_by_dlsym(const struct object *library)
+{
+    return object_mentions(library, "dlsym") && !object_needs(library, "libcuda") &&
+           !object_mentions(library, "cudaGetDevice");
+}
+
 void streams_look_at(const struct object *library)
 {
-    static const char NAMES[][28] = {"ncclCommInitRank", "ncclCommInitAll",
-                                     "nvshmem_malloc",   "nvshmemx_hostlib_init_attr",
-                                     "ucp_init_version", "uct_md_open"};
-    for (size_t i = 0; i < COUNT_OF(NAMES) && !streams.communicate; i++)
-        if (object_function(library, NAMES[i]))
-            note(&streams.communicate);
+    if (streams.communicate || !(is_nccl_or_nvshmem(library) || is_ucx(library)))
+        return;
+    bool is_idle =
+        !is_ucx(library) && reaches_cuda_only_by_dlsym(library) && !host_may_have_peers();
+    note(is_idle ? &streams.could_communicate : &streams.communicate);
+}
+
+void streams_see_lookup(const void *caller)
+{
+    struct object library = object_at(caller);
+    if (library.path && is_nccl_or_nvshmem(&library))
+        note(&streams.communicate);
 }
 
 static uint64_t size_of(stream_set set)
@@ -242,4 +270,5 @@ void streams_describe(struct profile *run)
     run->graphs = streams.graphs;
     run->waits_on_memory = streams.wait_on_memory;
     run->communicates = streams.communicate;
+    run->could_communicate = streams.could_communicate || streams.communicate;
 }

@@ -16,8 +16,12 @@ const struct hook *streams_hook(const char *name, const void *real);
 CUstream streams_watched(const uintptr_t *arguments);
 enum { IN_LAUNCH_CONFIG = 98, NO_ARGUMENT = 99 }; /* values of a hook's `argument` */
 
-/* Notes NCCL, NVSHMEM and UCX. */
+/* Notes NCCL, NVSHMEM and UCX. Each counts as used, unless its first use would show in
+ * streams_see_lookup and the process has no peer to use it with. */
 void streams_look_at(const struct object *library);
+
+/* The code at `caller` asks dlsym for a function of CUDA. */
+void streams_see_lookup(const void *caller);
 
 /* Fills in those fields. */
 void streams_describe(struct profile *run);

@@ -14,6 +14,16 @@ def torch_job():
     return [(batch.cuda() @ batch.cuda().T).sum().item() for batch in loader]
 
 
+def nccl_job():
+    import torch
+    from torch.cuda import nccl
+
+    total = torch.ones(4, device="cuda")
+    if sys.argv[2:] == ["reduce"]:
+        nccl.all_reduce([total])
+    return total.sum().item()
+
+
 def cupy_job():
     import cupy
 

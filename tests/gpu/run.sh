@@ -240,6 +240,16 @@ test_frameworks() {
     done
 }
 
+# PyTorch always loads NCCL. The shim must see its first use, from which on there is no limit.
+test_nccl() {
+    has_torch_and_cupy || return
+    local job=(GPUFAST_LEVEL=fast python3 "$here/frameworks.py" nccl)
+    logs "profile: skipped" "${job[@]}"
+    logs "queues: applied" "${job[@]}"
+    logs "hardware queues.*may use NCCL" "${job[@]}" reduce
+    logs "queues: skipped.*may use NCCL" "${job[@]}"
+}
+
 # The fourth run, which a standby serves after an edit, prints what stock does, on both streams.
 compare_python() { # SCRIPT ARGUMENTS
     local folder script arguments

@@ -70,6 +70,15 @@ TABLE_TEST(it_chooses_at_the_level_fast, ROWS(PLANS))
     ck_assert_int_eq(plan.why_no_standby, CAUSE_NEEDS_MAX);
 }
 
+TEST(nccl_that_is_only_loaded_forbids_a_limit_only_with_peers)
+{
+    struct profile profile = {PLAIN, .cards = 1, .could_communicate = 1};
+    struct start_facts facts = {LEVEL_FAST, &profile, true, .cards.device_files = 1};
+    ck_assert_int_eq(start_plan_for(&facts).why_no_queues, CAUSE_NONE);
+    facts.may_have_peers = true;
+    ck_assert_int_eq(start_plan_for(&facts).why_no_queues, CAUSE_COMMUNICATES);
+}
+
 TEST(a_rank_gets_the_profiles_card_only_if_it_sees_no_other)
 {
     struct profile profile = {.cards = 1, .default_streams = 1};
