@@ -31,18 +31,18 @@ class LineCache(dict[str, object]):
 
 class StackWalks:
     def __init__(self) -> None:
-        self.looks: list[str] = []  # a path for each of watch.c's notes that does not count
+        self.looks: dict[str, int] = {}  # how many of watch.c's notes of each path do not count
         self.real_cache: dict[str, object] | None = None
 
     def hear(self, frame: FrameType | None, path: str) -> None:
         if is_own(path) and is_walking(frame) and (linecache := sys.modules.get("linecache")):
-            self.looks.append(path)
+            self.looks[path] = self.looks.get(path, 0) + 1
             if self.real_cache is None:
                 self.real_cache, vars(linecache)["cache"] = linecache.cache, LineCache(linecache.cache)
 
     def explains(self, path: str) -> bool:
-        if found := path in self.looks:
-            self.looks.remove(path)
+        if found := bool(self.looks.get(path)):
+            self.looks[path] -= 1
         return found
 
     def end_step(self) -> str:
