@@ -107,6 +107,7 @@ class Observer:
         watch(self.notes)
         try:
             exec(code, scope)
+            gc.collect(0)  # frozen garbage is never finalised, and a dropped class would stay in __subclasses__()
             if step.is_later:
                 self.wanted.add(step.module(), [name for name in sys.modules if name not in loaded])
         except BaseException as error:

@@ -22,8 +22,7 @@ if TYPE_CHECKING:
     from .inputs import Calls
 
 CAUSE_FORMAT = "gpufast-cause 1"
-# Of the imports' time: what the collector adds to them, and what it takes at exit.
-COLLECTOR_SHARE, EXIT_SHARE = 0.1, 0.15
+EXIT_SHARE = 0.15  # what the collector takes at exit, of the imports' time
 
 
 def leave_cause(name: str, detail: str) -> None:
@@ -218,7 +217,7 @@ class Template:
     def take(self, scan: Scan, arguments: list[bytes], variables: dict[bytes, bytes]) -> Calls:
         observer = self.observer
         self.freezer.must_thaw = self.freezer.must_thaw or observer.exit_function
-        share = 1 + COLLECTOR_SHARE + (0 if self.freezer.must_thaw else EXIT_SHARE)
+        share = 1 + (0 if self.freezer.must_thaw else EXIT_SHARE)
         cause, detail = self.cause(scan)
         detail += f"; its exit stays slow, for {self.freezer.must_thaw}" if self.freezer.must_thaw else ""
         host.record(cause, os.fsencode(detail), observer.seconds * share)
