@@ -16,6 +16,7 @@
 #define DRIVER_SONAME "libcuda.so.1"
 
 enum { MAX_CARDS = 64 };
+enum { POPULATE_WRITE = 23, COLLAPSE = 25 }; /* for madvise, from Linux 5.14 and 6.1 on */
 typedef uint64_t card_set;
 typedef void (*any_function)(void);
 

@@ -44,7 +44,8 @@ enum message_kind {
 enum proceed_flags {
     WITH_CONTEXT = 1,
     MEASURE_CONTEXT = 2,
-    IS_AWAITED = 4 /* a launch is waiting, and takes the standby while its context is being made */
+    IS_AWAITED = 4, /* a launch is waiting, and takes the standby while its context is being made */
+    COPY_PAGES = 8  /* the host has room for its own copy of the template's memory */
 };
 
 /* How long a launch would rather wait than start by itself. */

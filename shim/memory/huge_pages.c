@@ -11,7 +11,6 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { POPULATE_WRITE = 23, COLLAPSE = 25 }; /* for madvise, from Linux 5.14 and 6.1 on */
 enum { PAGES_A_THREAD = 2 };
 
 /* The kernel frees a shared mapping on one thread, so a large one is made of several pieces. */

@@ -76,6 +76,9 @@ bool show_in_proc(const struct strings *arguments, const struct strings *environ
 /* The anonymous memory that this process has in use. */
 int64_t own_host_bytes(void);
 
+/* In a parked standby. Gives false if it has stopped for a launch, or because the node is busy. */
+bool shared_pages_copy(void);
+
 /* Forks a standby, for which this process stays as the parent. Returns only in the standby. */
 void waiter_start(int server);
 

@@ -23,6 +23,8 @@ static struct {
     card_set cards;
     int measurements; /* still to try */
     int launch;       /* its socket, or -1 */
+    bool has_parked;
+    bool copies_pages;
     size_t descriptor_count;
     int descriptors[MAX_DESCRIPTORS];
     struct offer offer;
@@ -176,6 +178,7 @@ void standby_start(bool with_driver)
     int flags = standby.heard.number;
     standby.cards = flags & WITH_CONTEXT ? standby.cards : 0;
     standby.measurements = standby.cards && (flags & MEASURE_CONTEXT) ? MEASUREMENTS : 0;
+    standby.copies_pages = flags & COPY_PAGES;
     named_cards_start(standby.cards);
     standby.parked = (struct message){MESSAGE_PARKED, .number = getpid()};
     if (!(flags & IS_AWAITED)) {
@@ -230,10 +233,16 @@ static void use_idle_time(void)
                      -1);
 }
 
+static bool await_offer(void)
+{
+    standby.copies_pages = standby.copies_pages && !shared_pages_copy();
+    bool has_work = standby.copies_pages || standby.measurements == MEASUREMENTS;
+    return socket_await(launch.socket, has_work ? QUIET_MS : LOOK_AGAIN_MS);
+}
+
 static bool receive_job(void)
 {
-    while (!socket_await(launch.socket,
-                         standby.measurements == MEASUREMENTS ? QUIET_MS : LOOK_AGAIN_MS))
+    while (!await_offer())
         use_idle_time();
     if (!message_receive(launch.socket, &standby.heard, &standby.launch) || waiter_is_gone())
         standby_quit(CAUSE_NONE, NULL);
@@ -271,10 +280,9 @@ static const char *difference(void)
 
 const struct offer *standby_await_job(void)
 {
-    static bool has_parked;
-    if (!has_parked)
+    if (!standby.has_parked)
         message_send(launch.socket, &standby.parked, -1);
-    has_parked = true;
+    standby.has_parked = true;
     for (;;) {
         standby.state = handover_step(standby.state, receive_job());
         const char *differing = standby.state == HANDOVER_CHECKING ? difference() : NULL;

@@ -95,6 +95,16 @@ TEST(what_is_held_is_summed_for_each_program_and_card)
     ck_assert_int_eq(pool_card_bytes(&pool, pool_cards_named(&pool, 8)), 0);
 }
 
+TABLE_TEST(only_a_python_standby_copies_its_templates_pages_and_within_half_of_the_budget, 3)
+{
+    int64_t template_mib = _i == 1 ? 251 : 250;
+    repeat(1, _i == 2 ? AWAITS_FORK : AWAITS_IMPORTS, template_mib);
+    park();
+    ck_assert_int_eq(last[ACTION_PROCEED].number & COPY_PAGES, _i ? 0 : COPY_PAGES);
+    ck_assert_int_eq(pool_host_bytes(&pool), (template_mib * (_i ? 1 : 2) + 10) * MIB);
+    ck_assert_int_eq(pool_usage(&pool, 1).bytes, pool_host_bytes(&pool));
+}
+
 TABLE_TEST(a_replacement_starts_into_the_job_and_after_a_pause_at_its_end, 2)
 {
     repeat(1, TAKES_ONLY_PARKED, 1);

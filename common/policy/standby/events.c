@@ -227,12 +227,17 @@ void pool_standby_names_cards(struct pool *pool, int standby, const struct messa
         return;
     }
     bool measures = series->request.asks_free_memory && !series->context_bytes;
-    *forked = (struct standby){STANDBY_STARTING, forked->series, forked->since,
-                               has_room ? series->cards : 0, has_room && cards->bytes};
-    act(pool, (struct pool_action){ACTION_PROCEED, .standby = standby,
-                                   .number = (has_room ? WITH_CONTEXT : 0) |
-                                             (measures ? MEASURE_CONTEXT : 0) |
-                                             (parks_at_once ? IS_AWAITED : 0)});
+    /* A copy gains less than a standby or a template, so half of the budget is left to those. */
+    bool copies = is_python(series) && !parks_at_once &&
+                  pool_host_bytes(pool) + series->template_bytes <= pool->limits.host_bytes / 2;
+    forked->state = STANDBY_STARTING;
+    forked->cards = has_room ? series->cards : 0;
+    forked->has_context = has_room && cards->bytes;
+    forked->copied_bytes = copies ? series->template_bytes : 0;
+    act(pool, (struct pool_action){
+                  ACTION_PROCEED, .standby = standby,
+                  .number = (has_room ? WITH_CONTEXT : 0) | (measures ? MEASURE_CONTEXT : 0) |
+                            (parks_at_once ? IS_AWAITED : 0) | (copies ? COPY_PAGES : 0)});
 }
 
 void pool_standby_parked(struct pool *pool, int standby, const struct message *parked)
@@ -367,7 +372,7 @@ struct message pool_usage(const struct pool *pool, uint64_t program)
             if (standby->series != index || standby->state != STANDBY_PARKED)
                 continue;
             usage.number++;
-            usage.bytes += series->standby_bytes;
+            usage.bytes += series->standby_bytes + standby->copied_bytes;
             usage.context_bytes +=
                 (series->context_bytes ? series->context_bytes : usual_context) *
                 (standby->has_context ? __builtin_popcountll(standby->cards) : 0);

@@ -56,6 +56,7 @@ struct standby {
     int64_t since;
     card_set cards; /* whose budgets it counts against */
     bool has_context;
+    int64_t copied_bytes; /* of its template's */
 };
 
 struct waiting_launch {

@@ -158,7 +158,8 @@ int64_t pool_host_bytes(const struct pool *pool)
         bytes += has_template(series) ? series->template_bytes : 0;
     for (const struct standby *standby = pool->standbys; standby < pool->standbys + MAX_STANDBYS;
          standby++)
-        bytes += is_idle(standby) ? pool->series[standby->series].standby_bytes : 0;
+        if (is_idle(standby))
+            bytes += pool->series[standby->series].standby_bytes + standby->copied_bytes;
     return bytes;
 }
 
@@ -255,7 +256,7 @@ static bool fork_standby(struct pool *pool, int index, bool is_awaited)
     if (!has_room && !is_awaited)
         return false;
     pool->standbys[standby] =
-        (struct standby){STANDBY_FORKED, index, pool->now, has_room ? series->cards : 0, false};
+        (struct standby){STANDBY_FORKED, index, pool->now, .cards = has_room ? series->cards : 0};
     series->made++;
     act(pool, (struct pool_action){ACTION_FORK, .series = index, .standby = standby});
     return true;

@@ -1,0 +1,62 @@
+/* A standby shares its template's pages until it writes to them, and an interpreter's exit writes
+ * to most: over 50,000 page faults for PyTorch. So a standby that is waiting anyway copies them
+ * now. */
+#include "shim/standby/job.h"
+
+#include "common/system/limits.h"
+#include "common/system/records.h"
+
+#include <inttypes.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { PAGES_AT_ONCE = 256 };             /* a launch waits for so many copies at most */
+#define LARGEST_HEAP ((uintptr_t)1 << 34) /* a sanitizer's shadow would take minutes to search */
+
+/* Only those that are in memory, so that a buffer which nothing has used stays unallocated. */
+static void copy_resident(uintptr_t start, size_t pages, size_t page_size)
+{
+    unsigned char resident[PAGES_AT_ONCE];
+    if (mincore((void *)start, pages * page_size, resident) != 0)
+        return;
+    for (size_t first = 0, end = 0; first < pages; first = end + 1) {
+        for (end = first; end < pages && (resident[end] & 1);)
+            end++;
+        if (end > first)
+            madvise((void *)(start + first * page_size), (end - first) * page_size, POPULATE_WRITE);
+    }
+}
+
+/* The fourth field counts the threads that want a processor now, this one among them. */
+static bool takes_processor_from_others(int processors)
+{
+    char text[128];
+    const char *slash = strchr(file_start("/proc/loadavg", text, sizeof text), '/');
+    const char *field = slash ? memrchr(text, ' ', (size_t)(slash - text)) : NULL;
+    return !field || strtoimax(field, NULL, 10) > processors;
+}
+
+/* Gives true to stop. */
+static bool copy_mapping(const char *line, const void *processors)
+{
+    size_t page_size = (size_t)getpagesize();
+    char *rest = NULL;
+    uintptr_t at = strtoumax(line, &rest, 16);
+    uintptr_t end = strtoumax(rest + 1, &rest, 16);
+    if (!starts_with(rest, " rw-p 00000000 00:00 0") || end - at > LARGEST_HEAP)
+        return false;
+    for (; at < end; at += PAGES_AT_ONCE * page_size) {
+        if (socket_await(launch.socket, 0) || takes_processor_from_others(*(const int *)processors))
+            return true;
+        size_t left = (end - at) / page_size;
+        copy_resident(at, left < PAGES_AT_ONCE ? left : PAGES_AT_ONCE, page_size);
+    }
+    return false;
+}
+
+bool shared_pages_copy(void)
+{
+    char line[80];
+    int processors = limits_processors();
+    return !record_find("/proc/self/maps", '\n', line, sizeof line, copy_mapping, &processors);
+}
