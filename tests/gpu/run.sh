@@ -243,11 +243,11 @@ test_frameworks() {
 # PyTorch always loads NCCL. The shim must see its first use, from which on there is no limit.
 test_nccl() {
     has_torch_and_cupy || return
-    local job=(GPUFAST_LEVEL=fast python3 "$here/frameworks.py" nccl)
-    logs "profile: skipped" "${job[@]}"
-    logs "queues: applied" "${job[@]}"
-    logs "hardware queues.*may use NCCL" "${job[@]}" reduce
-    logs "queues: skipped.*may use NCCL" "${job[@]}"
+    local nccl_job=(GPUFAST_LEVEL=fast python3 "$here/frameworks.py" nccl)
+    logs "profile: skipped" "${nccl_job[@]}"
+    logs "queues: applied" "${nccl_job[@]}"
+    logs "hardware queues.*may use NCCL" "${nccl_job[@]}" reduce
+    logs "queues: skipped.*may use NCCL" "${nccl_job[@]}"
 }
 
 # The fourth run, which a standby serves after an edit, prints what stock does, on both streams.
