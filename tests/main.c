@@ -21,9 +21,12 @@ static struct job {
 } jobs[4096];
 static int job_count;
 
+/* Those in alone/ look at all of the node's processes, and those in timed/ compare times. */
+enum kind { ALONE, TIMED, USUAL, KINDS };
+
 /* The workers share it. */
 static struct {
-    _Atomic int next;
+    _Atomic int next[KINDS];
     _Atomic int run;
     _Atomic int failed;
     _Atomic int skipped;
@@ -75,28 +78,47 @@ static void run_job(const struct job *job)
     srunner_free(runner);
 }
 
-/* These time their runs, or look at all of the node's processes. */
-static bool needs_quiet(const struct job *job)
+static enum kind kind_of(const struct job *job)
 {
-    return strcmp(job->suite, "alone/") == 0;
+    return strcmp(job->suite, "alone/") == 0   ? ALONE
+           : strcmp(job->suite, "timed/") == 0 ? TIMED
+                                               : USUAL;
 }
 
-/* Most of a test is waiting, so there are more workers than processors. */
-static void run_jobs(const char *wanted, bool quiet)
+static void start_workers(long count, enum kind kind, const char *wanted)
 {
-    long workers = quiet ? 1 : 2 * sysconf(_SC_NPROCESSORS_ONLN);
-    progress->next = 0;
-    for (long worker = 0; worker < workers && worker < 8; worker++) {
+    for (long worker = 0; worker < count; worker++) {
         if (fork() != 0)
             continue;
-        for (int i = 0; (i = progress->next++) < job_count;)
-            if (needs_quiet(&jobs[i]) == quiet && (!wanted || strcmp(wanted, jobs[i].suite) == 0 ||
-                                                   strcmp(wanted, jobs[i].name) == 0))
+        for (int i = 0; (i = progress->next[kind]++) < job_count;)
+            if (kind_of(&jobs[i]) == kind && (!wanted || strcmp(wanted, jobs[i].suite) == 0 ||
+                                              strcmp(wanted, jobs[i].name) == 0))
                 run_job(&jobs[i]);
         _exit(0);
     }
-    for (int status = 0; wait(&status) > 0;)
-        progress->failed += status != 0;
+}
+
+static bool await_worker(void)
+{
+    int status = 0;
+    bool had_one = wait(&status) > 0;
+    progress->failed += status != 0;
+    return had_one;
+}
+
+/* Most of a test is waiting, so once the timed ones are done there are more workers than
+ * processors. */
+static void run_jobs(const char *wanted)
+{
+    long processors = sysconf(_SC_NPROCESSORS_ONLN) < 3 ? sysconf(_SC_NPROCESSORS_ONLN) : 3;
+    start_workers(1, ALONE, wanted);
+    await_worker();
+    start_workers(1, TIMED, wanted);
+    start_workers(processors, USUAL, wanted);
+    await_worker();
+    start_workers(2 * processors, USUAL, wanted);
+    while (await_worker())
+        continue;
 }
 
 static void set_variable(const char *name, const char *format, const char *build, const char *rest)
@@ -137,8 +159,7 @@ int main(int argc, char **argv)
         signal(number, SIG_DFL);
     progress =
         mmap(NULL, sizeof *progress, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    run_jobs(argv[2], true);
-    run_jobs(argv[2], false);
+    run_jobs(argv[2]);
     int failed = progress->failed;
     int skipped = progress->skipped;
     int passed = progress->run - failed - skipped;
