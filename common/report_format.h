@@ -7,6 +7,18 @@
 enum { REPORT_FORMAT = 1, MAX_COUNTED_STREAMS = 32 };
 #define REPORT_NOT_CALLED_FOR "not called for"
 
+/* The fields of "usage" that come from a struct profile. A flag has its name, its member, and the
+ * value from which on it is true. */
+/* clang-format off */
+#define USAGE_COUNTS(X) X(streams) X(streams_created) X(copy_streams) X(default_streams)
+#define USAGE_FLAGS(X) \
+    X("graphs", graphs, 1) X("own_contexts", own_contexts, 1) X("unseen_calls", unseen_calls, 1) \
+    X("waits_on_memory", waits_on_memory, 1) X("communicates", could_communicate, 1) \
+    X("forks_first", forks_first, 1) X("changes_variables_first", changes_variables, 1) \
+    X("writes_variables_first", writes_variables, WRITES_ANY) X("own_driver", own_driver, 1) \
+    X("closes_descriptors", closes_descriptors, 1) X("enters_namespaces", enters_namespaces, 1)
+/* clang-format on */
+
 /* JSON must be UTF-8, and a file's name need not be. Gives the length of the well-formed character
  * that `text` starts with, or 0. */
 static inline size_t utf8_length(const char *text)

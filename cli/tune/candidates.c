@@ -42,29 +42,15 @@ struct observation observation_of(const json_t *reports)
         const char *program = json_string_value(json_object_get(report, "program"));
         add_once(&seen.programs, program ? program : "*");
         seen.processes++;
-        seen.needs.cards_vary |=
-            seen.needs.cards && cards_in(report) && cards_in(report) != seen.needs.cards;
-        seen.needs = profile_widen(
-            seen.needs,
-            (struct profile){
-                .cards = cards_in(report),
-                .streams = (uint64_t)report_number(report, "usage", "streams"),
-                .streams_created = (uint64_t)report_number(report, "usage", "streams_created"),
-                .copy_streams = (uint64_t)report_number(report, "usage", "copy_streams"),
-                .default_streams = (uint64_t)report_number(report, "usage", "default_streams"),
-                .waits_on_memory = flag(report, "usage", "waits_on_memory"),
-                .communicates = flag(report, "usage", "communicates"),
-                .unseen_calls = flag(report, "usage", "unseen_calls"),
-                .enters_namespaces = flag(report, "usage", "enters_namespaces"),
-                .own_driver = flag(report, "usage", "own_driver"),
-                .writes_variables =
-                    flag(report, "usage", "writes_variables_first") ? WRITES_ANY : 0,
-                .graphs = flag(report, "usage", "graphs"),
-                .forks_first = flag(report, "usage", "forks_first"),
-                .changes_variables = flag(report, "usage", "changes_variables_first"),
-                .closes_descriptors = flag(report, "usage", "closes_descriptors"),
-                .own_contexts = flag(report, "usage", "own_contexts"),
-            });
+        struct profile run = {.cards = cards_in(report)};
+#define GET_COUNT(name) run.name = (uint64_t)report_number(report, "usage", #name);
+#define GET_FLAG(name, member, set) run.member = flag(report, "usage", name) ? (set) : 0;
+        USAGE_COUNTS(GET_COUNT)
+        USAGE_FLAGS(GET_FLAG)
+        /* A variable is not taken back as a profile's limit is, so loading counts as use. */
+        run.communicates = run.could_communicate;
+        seen.needs.cards_vary |= seen.needs.cards && run.cards && run.cards != seen.needs.cards;
+        seen.needs = profile_widen(seen.needs, run);
         seen.seconds_first = fmax(seen.seconds_first,
                                   (double)report_number(report, "phases_us", "before_cuda") / 1e6);
         seen.eager_loading |= flag(report, "usage", "eager_loading");

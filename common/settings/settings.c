@@ -128,26 +128,21 @@ bool duration_parse(const char *text, int64_t *milliseconds)
     return true;
 }
 
-static bool parse_enabled(const char *value, struct settings *out)
-{
-    int index = switch_index(value);
-    out->enabled = index == 1;
-    return index >= 0;
-}
-
-static bool parse_level(const char *value, struct settings *out)
-{
-    int index = word_index(value, "default fast max");
-    out->level = (enum level)index;
-    return index >= 0;
-}
-
-static bool parse_defer(const char *value, struct settings *out)
-{
-    int index = switch_or_word_index(value, "off on shared");
-    out->defer = (enum defer_mode)index;
-    return index >= 0;
-}
+/* The words stand in the order of the member's values. */
+#define PARSE_WORD(member, index_of, words)                             \
+    static bool parse_##member(const char *value, struct settings *out) \
+    {                                                                   \
+        int index = index_of(value, words);                             \
+        out->member = (__typeof__(out->member))index;                   \
+        return index >= 0;                                              \
+    }
+PARSE_WORD(enabled, switch_or_word_index, "")
+PARSE_WORD(level, word_index, "default fast max")
+PARSE_WORD(defer, switch_or_word_index, "off on shared")
+PARSE_WORD(early, switch_or_word_index, "")
+PARSE_WORD(opencl, switch_or_word_index, "off nvidia all")
+PARSE_WORD(pinned, switch_or_word_index, "off on auto")
+PARSE_WORD(log, switch_or_word_index, "off summary debug")
 
 static bool parse_cards(const char *value, struct settings *out)
 {
@@ -169,13 +164,6 @@ static bool parse_exit(const char *value, struct settings *out)
     int index = switch_index(value) == 0 ? EXIT_DRIVER
                                          : word_index(value, "auto handoff reset driver hand-off");
     out->exit = index > EXIT_DRIVER ? EXIT_HANDOFF : (enum exit_mode)index;
-    return index >= 0;
-}
-
-static bool parse_early(const char *value, struct settings *out)
-{
-    int index = switch_index(value);
-    out->early = index == 1;
     return index >= 0;
 }
 
@@ -220,28 +208,9 @@ static bool parse_sync(const char *value, struct settings *out)
     return true;
 }
 
-static bool parse_opencl(const char *value, struct settings *out)
+static bool copy_text(const char *value, char *text, size_t size)
 {
-    int index = switch_or_word_index(value, "off nvidia all");
-    out->opencl = (enum opencl_mode)index;
-    return index >= 0;
-}
-
-static bool parse_pinned(const char *value, struct settings *out)
-{
-    int index = switch_or_word_index(value, "off on auto");
-    out->pinned = (enum pinned_mode)index;
-    return index >= 0;
-}
-
-static bool parse_only(const char *value, struct settings *out)
-{
-    return (size_t)snprintf(out->only, sizeof out->only, "%s", value) < sizeof out->only;
-}
-
-static bool parse_skip(const char *value, struct settings *out)
-{
-    return (size_t)snprintf(out->skip, sizeof out->skip, "%s", value) < sizeof out->skip;
+    return (size_t)snprintf(text, size, "%s", value) < size;
 }
 
 static bool parse_imports(const char *value, struct settings *out)
@@ -255,35 +224,27 @@ static bool parse_imports(const char *value, struct settings *out)
             index < 0)
             return false;
     }
-    return (size_t)snprintf(out->imports, sizeof out->imports, "%s", index < 0 ? value : "") <
-           sizeof out->imports;
+    return copy_text(index < 0 ? value : "", out->imports, sizeof out->imports);
 }
 
-static bool parse_log(const char *value, struct settings *out)
-{
-    int index = switch_or_word_index(value, "off summary debug");
-    out->log = (enum log_level)index;
-    return index >= 0;
-}
-
-static bool parse_folder(const char *value, char folder[PATH_MAX])
+static bool copy_folder(const char *value, char *folder, size_t size)
 {
     static char here[PATH_MAX];
     bool in_home = starts_with(value, "~/");
     const char *base = *value == '/' ? "" : in_home ? getenv("HOME") : getcwd(here, sizeof here);
-    return base && snprintf(folder, PATH_MAX, "%s%s%s", base, *base && !in_home ? "/" : "",
-                            value + in_home) < PATH_MAX;
+    return base && (size_t)snprintf(folder, size, "%s%s%s", base, *base && !in_home ? "/" : "",
+                                    value + in_home) < size;
 }
 
-static bool parse_report(const char *value, struct settings *out)
-{
-    return parse_folder(value, out->report);
-}
-
-static bool parse_profiles(const char *value, struct settings *out)
-{
-    return parse_folder(value, out->profiles);
-}
+#define PARSE_TEXT(member, copy)                                        \
+    static bool parse_##member(const char *value, struct settings *out) \
+    {                                                                   \
+        return copy(value, out->member, sizeof out->member);            \
+    }
+PARSE_TEXT(only, copy_text)
+PARSE_TEXT(skip, copy_text)
+PARSE_TEXT(report, copy_folder)
+PARSE_TEXT(profiles, copy_folder)
 
 #define GLOB_FORMS "globs with commas between, such as lmp*,python3, up to 1023 bytes"
 

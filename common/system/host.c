@@ -5,7 +5,6 @@
 #include "common/system/scheduler.h"
 
 #include <fcntl.h>
-#include <inttypes.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -116,21 +115,12 @@ bool host_has_mps_daemon(void)
     return found;
 }
 
-static bool maps_this_code(const char *line, const void *unused)
-{
-    (void)unused;
-    uintptr_t here = (uintptr_t)maps_this_code;
-    char *rest = NULL;
-    return here >= strtoumax(line, &rest, 16) && here < strtoumax(rest + 1, NULL, 16);
-}
-
 /* The loader's name for the library may be relative to a folder that the program has left, so the
  * kernel's is used. */
 bool file_beside_library(const char *name, int mode, char *path, size_t size)
 {
-    const char *own = record_find("/proc/self/maps", '\n', path, size, maps_this_code, NULL)
-                          ? strchr(path, '/')
-                          : NULL;
+    const char *own =
+        mapping_at((const void *)file_beside_library, path, size) ? strchr(path, '/') : NULL;
     if (!own)
         return false;
     size_t folder = (size_t)(file_name(own) - own);

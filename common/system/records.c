@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -100,4 +101,16 @@ bool record_find(const char *path, char end, char *record, size_t size,
 bool record_starts_with(const char *record, const void *prefix)
 {
     return starts_with(record, prefix);
+}
+
+static bool maps_address(const char *line, const void *address)
+{
+    char *rest = NULL;
+    return (uintptr_t)address >= strtoumax(line, &rest, 16) &&
+           (uintptr_t)address < strtoumax(rest + 1, NULL, 16);
+}
+
+bool mapping_at(const void *address, char *line, size_t size)
+{
+    return record_find("/proc/self/maps", '\n', line, size, maps_address, address);
 }

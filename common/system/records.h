@@ -28,4 +28,7 @@ bool record_find(const char *path, char end, char *record, size_t size,
 /* A `matches` for it, whose `data` is the prefix. */
 bool record_starts_with(const char *record, const void *prefix);
 
+/* The line of /proc/self/maps that covers the address, cut to fit. */
+bool mapping_at(const void *address, char *line, size_t size);
+
 #endif

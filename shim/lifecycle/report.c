@@ -125,23 +125,12 @@ static void put_cards(struct text *out, const struct timing *timing)
 static void put_usage(struct text *out)
 {
     struct profile usage = usage_now();
-    text_add(out,
-             "\"usage\":{\"default_streams\":%d,\"waits_on_memory\":%s,\"communicates\":%s,"
-             "\"unseen_calls\":%s,\"writes_variables_first\":%s,\"enters_namespaces\":%s,"
-             "\"own_driver\":%s,",
-             (int)usage.default_streams, truth(usage.waits_on_memory),
-             truth(usage.could_communicate), truth(usage.unseen_calls),
-             truth(usage.writes_variables == WRITES_ANY), truth(usage.enters_namespaces),
-             truth(usage.own_driver));
-    text_add(out,
-             "\"streams\":%d,\"streams_created\":%d,\"copy_streams\":%d,\"graphs\":%s,"
-             "\"forks_first\":%s,"
-             "\"changes_variables_first\":%s,\"closes_descriptors\":%s,\"own_contexts\":%s,\"eager_"
-             "loading\":%s},",
-             (int)usage.streams, (int)usage.streams_created, (int)usage.copy_streams,
-             truth(usage.graphs), truth(usage.forks_first), truth(usage.changes_variables),
-             truth(usage.closes_descriptors), truth(usage.own_contexts),
-             truth(asked.loading == CU_MODULE_EAGER_LOADING));
+    text_add(out, "\"usage\":{");
+#define PUT_COUNT(name) text_add(out, "\"" #name "\":%d,", (int)usage.name);
+#define PUT_FLAG(name, member, set) text_add(out, "\"" name "\":%s,", truth(usage.member >= (set)));
+    USAGE_COUNTS(PUT_COUNT)
+    USAGE_FLAGS(PUT_FLAG)
+    text_add(out, "\"eager_loading\":%s},", truth(asked.loading == CU_MODULE_EAGER_LOADING));
 }
 
 static void put_mechanisms(struct text *out)

@@ -52,13 +52,6 @@ static bool is_fault(int number)
 }
 
 #if defined(__x86_64__)
-static bool maps_address(const char *line, const void *address)
-{
-    char *rest = NULL;
-    return (uintptr_t)address >= strtoumax(line, &rest, 16) &&
-           (uintptr_t)address < strtoumax(rest + 1, NULL, 16);
-}
-
 /* The kernel calls a handler with the C library's sa_restorer as its return address, below the
  * interrupted context. A frame that has ended may have left one, which only costs the hand-off. */
 __attribute__((no_sanitize("address", "thread"))) static bool
@@ -67,8 +60,7 @@ stack_may_hold_frame(const struct sigaction *action)
     enum { USER_CODE_SEGMENT = 0x33, DEEPEST = 8 << 20 };
     char line[48];
     void *const *word = __builtin_frame_address(0);
-    if (!action->sa_restorer ||
-        !record_find("/proc/self/maps", '\n', line, sizeof line, maps_address, word))
+    if (!action->sa_restorer || !mapping_at(word, line, sizeof line))
         return true;
     uintptr_t top = strtoumax(strchr(line, '-') + 1, NULL, 16);
     if (top - (uintptr_t)word > DEEPEST)
