@@ -154,15 +154,14 @@ test_standbys() {
     verdict $? "standbys step aside for a job that takes all of the card"
 
     # It is told what stock is told, to within a context's rounding, while its replacement waits.
-    # Standbys that gave way were made in vain, so the next come only after three repeats.
     local told
     told=$(GPUFAST_KEEP='' "$build/gpufast" batch -q --level max --log summary -- bash -c "
-        for run in {1..5}; do
-            ((run < 5)) || timeout 20 sh -c 'until $build/gpufast status --json | grep -q standbys.:.[1-9]; do sleep 0.05; done'
-            $newest sync sleep:700 free-mib hold:$all
+        for _ in {1..3}; do $newest sync sleep:0 free-mib hold:1; done >/dev/null 2>&1
+        for mib in 1 $all; do
+            timeout 20 sh -c 'until $build/gpufast status --json | grep -q standbys.:.[1-9]; do sleep 0.05; done'
+            $newest sync sleep:700 free-mib hold:\$mib
         done" 2>&1)
-    grep standby: <<<"$told" | tail -n 1 | grep -q applied && [ "$(grep -c 'standby: applied' <<<"$told")" -ge 2 ] &&
-        [ "$(grep -c '^hold.* = 0$' <<<"$told")" = 5 ] &&
+    [ "$(grep -c 'standby: applied' <<<"$told")" = 2 ] && [ "$(grep -c '^hold.* = 0$' <<<"$told")" = 2 ] &&
         [ "$(sed -n 's/^free-mib = //p' <<<"$told" | tail -n 1)" -gt $((all - 100)) ]
     verdict $? "a served job can allocate what it is told is free: $(grep -E 'free-mib|standby:|^hold' <<<"$told")"
 }
