@@ -15,3 +15,12 @@ until_true has_parked
 DENY=8 missed confinement ./with ./job confined >said
 equal "$(<said)" denied
 S
+
+# Launches in one domain get standbys of their own, beside those of launches that differ in nothing else.
+in_batch <<'S'
+export DENY=7
+warm setpriv --no-new-privs ./job free
+./with bash -c '. "$CASES/lib.sh"; for _ in 1 2 3; do ./job free; done
+    is_served() { ./job free 2>err && contains err "standby: applied"; }
+    for _ in {1..50}; do is_served && exit || sleep 0.05; done; fail "never served: $(<err)"' >/dev/null
+S

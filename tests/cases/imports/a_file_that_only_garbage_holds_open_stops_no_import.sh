@@ -1,6 +1,8 @@
 #!/bin/bash
 . "$(dirname "$0")/../python.sh"
 
-package careless <<<'cycle = [open(__file__)]; cycle.append(cycle); del cycle'
 script <<<'import careless'
-job_is_served
+for ageing in pass 'gc.collect()'; do
+    package careless <<<"import gc; cycle = [open(__file__)]; cycle.append(cycle); $ageing; del cycle"
+    job_is_served
+done

@@ -43,7 +43,8 @@ is_done_ahead() {
 # These changes reach no import: they come after it, or around other work.
 is_done_ahead
 script <<<"${start}import pickle; print(pickle.loads(pickle.dumps(torch.__spec__)) == torch.__spec__)
-tools.with_path(lambda: torch.optimizer); torch.optimizer(); tools.with_stream(statement)"
+tools.with_path(lambda: torch.optimizer); torch.optimizer(); tools.with_stream(statement)
+import torch.fx; tools.with_path(from_list)"
 served_as_stock job
 lacks err "this run changes"
 

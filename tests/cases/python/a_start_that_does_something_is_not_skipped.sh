@@ -1,7 +1,7 @@
 #!/bin/bash
 . "$(dirname "$0")/../python.sh"
 
-script </dev/null
+script <<<'import os; print([fd for fd in os.scandir("/proc/self/fd") if "socket" in os.path.realpath(fd)])'
 echo 'import os; os.getenv("NEVER_SET") and print("welcome")' >"$SITE/sitecustomize.py"
 in_python_batch <<<'warm_up job; as_stock job; has err "sitecustomize.py may print"'
 echo 'import sys; sys.stdout.writelines(["welcome"])' >"$SITE/sitecustomize.py"

@@ -2,12 +2,13 @@
 . "$(dirname "$0")/../python.sh"
 
 [ "$(printf '5.14\n%s\n' "$(uname -r)" | sort -V | head -n 1)" = 5.14 ] || skip "the kernel has no MADV_POPULATE_WRITE"
-echo "0.00 0.00 0.00 5000/6000 1" >loadavg
+echo "0.00 0.00 0.00 2/6000 1" >loadavg
 if [ -z "${HAS_OWN_LOAD-}" ]; then
     unshare --map-root-user --mount mount --bind loadavg /proc/loadavg || skip "no private mounts"
     HAS_OWN_LOAD=1 exec unshare --map-root-user --mount bash "$0"
 fi
 mount --bind loadavg /proc/loadavg
+taskset -pc "$(ps -o psr= $$ | tr -d ' ')" $$ >/dev/null
 
 # Every other MiB of 128 is in use. The advice marks the mapping.
 package library <<'END'
