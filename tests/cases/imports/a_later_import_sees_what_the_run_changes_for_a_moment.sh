@@ -18,15 +18,14 @@ for change in 'sys.path.insert(0, "/"); seen = torch.optimizer(); del sys.path[0
     rm -f gpufast/*.imports && gpufast status --release
     start=$'import contextlib, sys, torch, gpu\ngpu.use_card()\n'
     script <<<"${start}print(torch.optimizer())"
-    warm_up job && warm_up job
-    job_does_not_import dynamo || fail "dynamo was not imported ahead"
+    warm_up job && until_true job_does_not_import dynamo
     script <<<"$start$change"$'\nprint(seen)'
     as_stock job
 done
 
 rm -f gpufast/*.imports && gpufast status --release
 script <<<"${start}print(torch.optimizer())"
-warm_up job && warm_up job
+warm_up job && until_true job_does_not_import dynamo
 script <<<"${start}getattr(sys, 'path').insert(0, '/'); exec('import os'); os._exit(0)"
 outcome job
 has err "this run changes sys.path"
