@@ -22,8 +22,8 @@ from pathlib import Path
 SOURCES = ["common/policy/**/*.c", "shim/exit/*.c", "common/profile/*.c", "shim/learn/*.c", "shim/standby/*.c",
            "cli/batch/server.c", "shim/python/*.c", "shim/python/_gpufast/*.py"]
 # These need other builds, or a quiet machine, or take long.
-LEFT_OUT = re.compile("^(aarch64|install|mpi|ab|scenarios|timed)/|^alone/(?!.*(standby|helper))|sanitizers|each_version|"
-                      "a_thousand|many_records")
+LEFT_OUT = re.compile("^(aarch64|install|mpi|ab|scenarios|timed)/|^alone/(?!.*(standby|helper))|sanitizers|"
+                      "each_version|a_thousand|many_records")
 ALONE = {path.stem for path in Path("tests/cases/alone").glob("*.sh")}
 BOUNDS = {" < ": " <= ", " <= ": " < ", " > ": " >= ", " >= ": " > ", " == ": " != ", " != ": " == "}
 LESSER = re.compile(r"(\S+) [<>] (\S+) \? \1 : \2")  # with <= it gives the same
