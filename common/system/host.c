@@ -64,7 +64,9 @@ struct host_cards host_cards(void)
 bool host_may_have_peers(void)
 {
     const char *visible = getenv("CUDA_VISIBLE_DEVICES");
-    struct host_cards cards = visible ? (struct host_cards){0} : host_cards();
+    struct host_cards cards = {0};
+    if (!visible)
+        cards = host_cards();
     return job_has_rank() || (visible && strchr(visible, ',')) || cards.device_files > 1 ||
            cards.partitioned;
 }
