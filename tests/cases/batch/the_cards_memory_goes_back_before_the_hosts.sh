@@ -7,6 +7,8 @@ warm ./job
 held() { gpufast status --json | jq -e ".held | $1" >/dev/null; }
 until_true held '.card_bytes == 0'
 held '.host_bytes > 0'
+# A run that was held up before cuInit would teach the next not to wait for a fork.
+sed -i 's/^works_first .*/works_first 0/' gpufast/*.profile
 served ./job
 until_true held '.host_bytes == 0'
 END

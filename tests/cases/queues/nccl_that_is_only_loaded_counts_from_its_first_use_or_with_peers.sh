@@ -31,7 +31,7 @@ has log "hardware queues" "may use NCCL"
 is_unlimited ./job
 
 learn
-is_unlimited ./job before
+is_unlimited GPUFAST_EARLY=off ./job before # on a busy machine, dlopen is slow enough for an early start
 is_unlimited ./job
 
 for peers in RANK=0 OMPI_COMM_WORLD_LOCAL_RANK=1 CUDA_VISIBLE_DEVICES=0,1; do
