@@ -2,10 +2,13 @@
 #ifndef GPUFAST_BASE_H
 #define GPUFAST_BASE_H
 
+#include <errno.h>
+#include <signal.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
+#include <sys/param.h>
 #include <time.h>
 
 #define EXPORT __attribute__((visibility("default")))
@@ -19,6 +22,23 @@ enum { MAX_CARDS = 64 };
 enum { POPULATE_WRITE = 23, COLLAPSE = 25 }; /* for madvise, from Linux 5.14 and 6.1 on */
 typedef uint64_t card_set;
 typedef void (*any_function)(void);
+
+static inline void restore_errno(const int *saved)
+{
+    errno = *saved;
+}
+
+/* These declarations undo themselves at the end of their block, whichever way it is left. */
+#define UNDONE_BY(function) __attribute__((cleanup(function), unused)) const
+#define KEEP_ERRNO() UNDONE_BY(restore_errno) int saved_errno = errno
+
+static inline sigset_t signal_set_of(int number)
+{
+    sigset_t set;
+    sigemptyset(&set);
+    sigaddset(&set, number);
+    return set;
+}
 
 static inline card_set card_bit(int card)
 {

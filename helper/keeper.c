@@ -116,9 +116,7 @@ static int stay(int file, int64_t idle_ms, int leader, const sigset_t *stops)
 
 int keeper_run(struct keeping keeping)
 {
-    sigset_t stops;
-    sigemptyset(&stops);
-    sigaddset(&stops, SIGTERM);
+    sigset_t stops = signal_set_of(SIGTERM);
     sigaddset(&stops, SIGINT);
     struct sigaction hangup;
     if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN) /* as under nohup */

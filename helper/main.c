@@ -49,9 +49,7 @@ int main(int argc, char **argv)
         fputs("gpufast-helper is started by libgpufast.so, not by hand\n", stderr);
         return 2;
     }
-    sigset_t none;
-    sigemptyset(&none);
-    sigprocmask(SIG_SETMASK, &none, NULL);
+    sigprocmask(SIG_SETMASK, &(sigset_t){0}, NULL);
     char path[64];
     snprintf(path, sizeof path, "/proc/%s/status", argv[2]);
     int status_file = open(path, O_RDONLY);

@@ -326,9 +326,7 @@ static void look_around(void)
 void server_run(int listener, struct pool_limits limits)
 {
     enum { LOOK_AROUND_NS = 100000000 };
-    sigset_t stop;
-    sigemptyset(&stop);
-    sigaddset(&stop, SIGTERM);
+    sigset_t stop = signal_set_of(SIGTERM);
     int signals = signalfd(-1, &stop, SFD_CLOEXEC);
     server.events = epoll_create1(EPOLL_CLOEXEC);
     server.listener = listener;

@@ -94,7 +94,7 @@ static inline double arm_pace(const struct arm *arm)
 /* The rounds that both have finished. A speed-up needs two. */
 static inline int arm_pairs(const struct arm *baseline, const struct arm *arm)
 {
-    return baseline->runs < arm->runs ? baseline->runs : arm->runs;
+    return MIN(baseline->runs, arm->runs);
 }
 
 static inline struct speedup arm_speedup(const struct arm *baseline, const struct arm *arm,

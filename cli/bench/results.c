@@ -29,7 +29,7 @@ static void channel_add(struct channel *channel, int arm, const char *name,
 {
     struct channel_arm *own = &channel->arms[arm];
     own->name = name;
-    channel->span = digest->count > channel->span ? digest->count : channel->span;
+    channel->span = MAX(digest->count, channel->span);
     if (!channel->reference)
         channel->reference = digest_keep(digest, NULL);
     if (digest->exact == channel->reference->exact)

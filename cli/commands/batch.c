@@ -60,9 +60,7 @@ static void pass_on(pid_t child, const siginfo_t *info)
         (info->si_signo == SIGHUP && getsid(0) == getpid()))
         kill(child, info->si_signo);
     if (info->si_signo == SIGTSTP) { /* the shell waits for this process to stop */
-        sigset_t stop;
-        sigemptyset(&stop);
-        sigaddset(&stop, SIGTSTP);
+        sigset_t stop = signal_set_of(SIGTSTP);
         raise(SIGTSTP);
         sigprocmask(SIG_UNBLOCK, &stop, NULL);
         sigprocmask(SIG_BLOCK, &stop, NULL);

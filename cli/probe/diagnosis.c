@@ -164,7 +164,7 @@ static size_t distance(const char *typed, const char *known)
             size_t changed = diagonal + (toupper((unsigned char)*typed) != known[j - 1]);
             size_t gap = 1 + (row[j] < row[j - 1] ? row[j] : row[j - 1]);
             diagonal = row[j];
-            row[j] = changed < gap ? changed : gap;
+            row[j] = MIN(changed, gap);
         }
     }
     return row[length % COUNT_OF(row)];

@@ -35,9 +35,7 @@ void end_like(int status)
 {
     if (WIFEXITED(status))
         exit(WEXITSTATUS(status));
-    sigset_t set;
-    sigemptyset(&set);
-    sigaddset(&set, WTERMSIG(status));
+    sigset_t set = signal_set_of(WTERMSIG(status));
     setrlimit(RLIMIT_CORE, &(struct rlimit){0}); /* its core file must not replace the other's */
     signal(WTERMSIG(status), SIG_DFL);
     sigprocmask(SIG_UNBLOCK, &set, NULL);

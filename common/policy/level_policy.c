@@ -11,16 +11,13 @@ int64_t keeper_time_ms(const struct settings *settings, bool in_job)
 /* The driver deals queues out as streams are created, so idle ones count too. */
 int queues_needed(const struct profile *profile)
 {
-    uint64_t all =
-        profile->streams_created + (profile->default_streams ? profile->default_streams : 1);
-    all = all > profile->streams ? all : profile->streams;
-    return all < DEFAULT_QUEUES ? (int)all : DEFAULT_QUEUES;
+    uint64_t all = profile->streams_created + MAX(profile->default_streams, 1);
+    return (int)MIN(MAX(all, profile->streams), DEFAULT_QUEUES);
 }
 
 static int queues_to_give(const struct profile *profile)
 {
-    int queues = queues_needed(profile) + SPARE_QUEUES;
-    return queues < DEFAULT_QUEUES ? queues : DEFAULT_QUEUES;
+    return MIN(queues_needed(profile) + SPARE_QUEUES, DEFAULT_QUEUES);
 }
 
 static enum cause first_of(enum cause one, enum cause other)
@@ -134,7 +131,7 @@ struct start_plan start_plan_for(const struct start_facts *facts)
                                    !facts->complete        ? CAUSE_NO_RUN_ENDED
                                    : profile->own_contexts ? CAUSE_NONE
                                                            : plan.why_no_cards);
-    plan.works_first = profile->works_first < 2 ? (int)profile->works_first : 2;
+    plan.works_first = (int)MIN(profile->works_first, 2);
     plan.asks_free_memory = profile->asks_free_memory;
     plan.queues = plan.why_no_queues ? 0 : queues_to_give(profile);
     plan.copy_queues = !plan.why_no_copy_queues;

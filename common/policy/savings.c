@@ -2,16 +2,6 @@
 
 #include "common/policy/level_policy.h"
 
-static double positive(double value)
-{
-    return value > 0 ? value : 0;
-}
-
-static double at_most(double value, double limit)
-{
-    return value < limit ? value : limit;
-}
-
 double context_share(const struct savings_facts *facts)
 {
     return 0.48 + 0.04 * (facts->queues ? facts->queues : DEFAULT_QUEUES) +
@@ -25,7 +15,7 @@ struct savings savings_of(const struct savings_facts *facts)
     double init = (double)facts->init_ns;
     double context = (double)facts->context_ns;
     double full_context = context / context_share(facts);
-    double keeper = positive((double)facts->cold_start_ns - init);
+    double keeper = MAX(0, (double)facts->cold_start_ns - init);
     bool handed_off = facts->exit == HAND_OFF_CARDS || facts->exit == HAND_OFF_ALL;
 
     /* The last process to leave a card also unregisters it. */
@@ -33,12 +23,10 @@ struct savings savings_of(const struct savings_facts *facts)
     bool frees_itself = !handed_off || facts->ended_its_contexts;
     double exit_left = (frees_itself ? 0.45 : facts->exit == HAND_OFF_ALL ? 0 : 0.2) * context;
     /* The first factor is for 16 threads. With fewer, the driver's 0.65 ns a byte is the bound. */
-    double pinning =
-        positive(at_most(8.8 * (double)facts->pinning_ns,
-                         0.65 * (double)facts->pinned_bytes - (double)facts->pinning_ns));
+    double pinning = MAX(0, MIN(8.8 * (double)facts->pinning_ns,
+                                0.65 * (double)facts->pinned_bytes - (double)facts->pinning_ns));
     double estimated = keeper + unregistering + 1.45 * full_context - context - exit_left +
                        pinning + (double)facts->imports_ns;
     double overlap = init + context - (double)facts->waited_ns;
-    return (struct savings){(int64_t)positive(overlap),
-                            (int64_t)positive(estimated + at_most(overlap, 0))};
+    return (struct savings){(int64_t)MAX(0, overlap), (int64_t)MAX(0, estimated + MIN(overlap, 0))};
 }

@@ -84,7 +84,7 @@ bool profile_write(char *path, const struct profile *profile, const struct profi
 struct profile profile_widen(struct profile known, struct profile run)
 {
     struct profile wider;
-#define MOST(name) wider.name = known.name > run.name ? known.name : run.name;
+#define MOST(name) wider.name = MAX(known.name, run.name);
     PROFILE_ALL_FIELDS(MOST)
     wider.cards = known.cards | run.cards;
     wider.cards_vary |= known.cards && (run.cards & ~known.cards) && !run.several_cards;
@@ -179,7 +179,7 @@ static void visit(int folder, const char *name, void *data)
     sweep->count += sweep->step == COUNTING;
     if (sweep->step == COUNTING || fstatat(folder, name, &status, AT_SYMLINK_NOFOLLOW) != 0)
         return;
-    int64_t used = status.st_atime > status.st_mtime ? status.st_atime : status.st_mtime;
+    int64_t used = MAX(status.st_atime, status.st_mtime);
     if (sweep->step == AVERAGING)
         sweep->sum += used;
     else if (used <= sweep->sum / sweep->count)

@@ -56,7 +56,7 @@ static void *task_thread(void *argument)
 
 bool task_start(struct task *task, void (*run)(int argument), int argument)
 {
-    sigset_t before = signals_block();
+    BLOCK_SIGNALS();
     lock_take(LOCK_STATE);
     if (task->state == TASK_NEW) {
         task->run = run;
@@ -64,9 +64,7 @@ bool task_start(struct task *task, void (*run)(int argument), int argument)
     }
     bool started = advance(task, TASK_NEW, TASK_QUEUED);
     lock_release(LOCK_STATE);
-    started = started && thread_start(&(pthread_t){0}, task_thread, task);
-    signals_restore(&before);
-    return started;
+    return started && thread_start(&(pthread_t){0}, task_thread, task);
 }
 
 void task_renew(struct task *task)
@@ -88,6 +86,7 @@ bool task_is_pending(const struct task *task)
 /* A thread's end runs driver code too, which must not meet the driver's own exit handler. */
 static void join(struct task *task)
 {
+    BLOCK_SIGNALS();
     struct timespec limit;
     clock_gettime(CLOCK_REALTIME, &limit);
     limit.tv_sec++;
@@ -100,23 +99,18 @@ void task_wait(struct task *task, int64_t deadline)
 {
     if (inside_task || !(task_is_pending(task) || task->joinable))
         return;
-    int saved_errno = errno;
-    int cancel_state = 0;
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-    sigset_t before = signals_block();
-    if (!deadline && advance(task, TASK_QUEUED, TASK_RUNNING))
-        run_claimed(task);
-    signals_restore(&before);
+    KEEP_ERRNO();
+    DISABLE_CANCELLATION();
+    if (!deadline) {
+        BLOCK_SIGNALS();
+        if (advance(task, TASK_QUEUED, TASK_RUNNING))
+            run_claimed(task);
+    }
     for (int state = 0; (state = task->state) != TASK_DONE && (!deadline || now_ns() < deadline);)
         syscall(SYS_futex, &task->state, FUTEX_WAIT_PRIVATE, state,
                 &(struct timespec){.tv_nsec = LOOK_AGAIN_NS});
-    if (!deadline) {
-        before = signals_block();
+    if (!deadline)
         join(task);
-        signals_restore(&before);
-    }
-    pthread_setcancelstate(cancel_state, NULL);
-    errno = saved_errno;
 }
 
 bool task_cancel(struct task *task)
@@ -139,7 +133,7 @@ bool thread_start(pthread_t *thread, void *(*body)(void *), void *argument)
 {
     if (host_limits_address_space())
         return false;
-    sigset_t before = signals_block();
+    BLOCK_SIGNALS();
     size_t size = STACK_SIZE;
     objects_find(add_thread_locals, &size);
     pthread_attr_t attributes;
@@ -148,7 +142,6 @@ bool thread_start(pthread_t *thread, void *(*body)(void *), void *argument)
     futex_table_before_thread();
     bool started = pthread_create(thread, &attributes, body, argument) == 0;
     pthread_attr_destroy(&attributes);
-    signals_restore(&before);
     return started;
 }
 
@@ -156,9 +149,8 @@ void threads_run(size_t count, void *(*body)(void *), void *argument)
 {
     static _Atomic bool taken;
     bool shares = count > 1 && !atomic_exchange(&taken, true);
-    int saved_errno = errno;
-    int cancel_state = 0;
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    KEEP_ERRNO();
+    DISABLE_CANCELLATION();
     size_t processors = shares ? (size_t)limits_processors() : 1;
     pthread_t others[MAX_THREADS - 1];
     size_t started = 0;
@@ -170,6 +162,4 @@ void threads_run(size_t count, void *(*body)(void *), void *argument)
         pthread_join(others[--started], NULL);
     if (shares)
         taken = false;
-    pthread_setcancelstate(cancel_state, NULL);
-    errno = saved_errno;
 }

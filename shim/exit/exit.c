@@ -86,10 +86,8 @@ static void inspect(CUcontext context, size_t allocated, struct exit_facts *fact
         return;
     }
     size_t used = total_bytes - free_bytes;
-    size_t own =
-        allocated < used && used - allocated > CONTEXT_BYTES ? allocated + CONTEXT_BYTES : used;
-    if (own > facts->card_bytes)
-        facts->card_bytes = own;
+    size_t own = allocated < used ? MIN(allocated + CONTEXT_BYTES, used) : used;
+    facts->card_bytes = MAX(facts->card_bytes, own);
     facts->card_crowded |= used > HANDOFF_CARD_LIMIT && free_bytes < own;
     if (driver_attribute(card, CU_DEVICE_ATTRIBUTE_COMPUTE_MODE, -1) != CU_COMPUTEMODE_DEFAULT)
         facts->exclusive = true;

@@ -217,22 +217,20 @@ static int look_at_new_objects(struct dl_phdr_info *first, size_t size, void *da
         scan.late = pass->late;
     }
     if (pass->done && scan.uses_gpu) {
-        sigset_t before = signals_block();
+        BLOCK_SIGNALS();
         objects_find(rebind_if_new, &old_ones);
-        signals_restore(&before);
     }
     return 1;
 }
 
 static void update(bool late)
 {
-    int saved_errno = errno;
+    KEEP_ERRNO();
     Dl_info unused;
     /* An object is listed before it is relocated. dladdr waits for another thread's dlopen. */
     for (struct pass pass = {.late = late};
          objects_iterate(look_at_new_objects, &pass) && !pass.done;)
         dladdr(&scan, &unused);
-    errno = saved_errno;
 }
 
 void bindings_check(void)

@@ -92,7 +92,7 @@ static CUresult not_initialized(void)
 
 any_function gate_enter(unsigned index, const void *caller, const uintptr_t *arguments)
 {
-    int saved_errno = errno;
+    KEEP_ERRNO();
     const struct gate_entry *entry = &gate_entries[index];
     const struct hook *hook = entry->hook;
     void *real = entry->next;
@@ -109,6 +109,5 @@ any_function gate_enter(unsigned index, const void *caller, const uintptr_t *arg
                                        entry->wait == WAIT_INNER ? hooked_call.caller : caller};
     if (hook && hook->watcher && next != (any_function)not_initialized)
         hook->watcher(arguments);
-    errno = saved_errno;
     return next;
 }

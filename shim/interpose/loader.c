@@ -42,12 +42,11 @@ static void *look_up_and_wrap(void *handle, const char *name)
     void *symbol = next_dlsym()(handle, name);
     if (!symbol)
         return NULL;
-    int saved_errno = errno;
+    KEEP_ERRNO();
     void *stub = bindings_wrap(name, symbol);
     if (stub == symbol && is_driver_name(name) && !driver_holds(symbol) &&
         driver_bind(symbol_in(handle, name)))
         let_calls_pass_unseen(CAUSE_DRIVER_INTERPOSED);
-    errno = saved_errno;
     return stub;
 }
 
@@ -85,14 +84,12 @@ dlsym_function loader_route_dlsym(void *handle, const char *name, const void *ca
         bindings_check();
     if (!bindings_concern(name) || !settings()->enabled)
         return next_dlsym();
-    int saved_errno = errno;
+    KEEP_ERRNO();
     early_renew_driver();
     if (usage_is_observed())
         streams_see_lookup(caller);
     bool searches = handle == RTLD_DEFAULT || handle == RTLD_NEXT;
-    dlsym_function route = searches ? route_search(handle, name, caller) : look_up_and_wrap;
-    errno = saved_errno;
-    return route;
+    return searches ? route_search(handle, name, caller) : look_up_and_wrap;
 }
 
 static const char *loaded_path(const char *name)
@@ -107,11 +104,10 @@ static void before_loader_runs_code(const char *library, const void *caller)
 {
     if (!(early_is_pending() || cards_any_pending()) || driver_holds(caller))
         return;
-    int saved_errno = errno;
+    KEEP_ERRNO();
     early_wait();
     if (!library || !early_was_begun() || constructors_may_need_cuda(library, loaded_path))
         cards_wait_all("the loader");
-    errno = saved_errno;
 }
 
 static void *open_renewed_driver(const char *name, int flags)

@@ -6,12 +6,12 @@
 #include "shim/core/loaded/symbols.h"
 #include "shim/core/state/config.h"
 #include "shim/core/state/lock.h"
+#include "shim/core/state/signals.h"
 #include "shim/track/before_init.h"
 #include "shim/track/record.h"
 #include "shim/track/usage.h"
 
 #include <errno.h>
-#include <pthread.h>
 
 /* LOCK_PROFILE guards it. The key and the plan do not change once `loaded` is set. */
 static struct {
@@ -148,9 +148,8 @@ static void save(bool ended)
 {
     if (settings()->level == LEVEL_DEFAULT || !learning.loaded)
         return;
-    int saved_errno = errno;
-    int cancel_state = 0;
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    KEEP_ERRNO();
+    DISABLE_CANCELLATION();
     lock_take(LOCK_PROFILE);
     struct profile run = usage_now();
     struct profile wider = profile_widen(learning.profile, run);
@@ -170,8 +169,6 @@ static void save(bool ended)
                                 .default_streams = 1},
                ended, first_card_use);
     lock_release(LOCK_PROFILE);
-    pthread_setcancelstate(cancel_state, NULL);
-    errno = saved_errno;
 }
 
 void learning_save(void)

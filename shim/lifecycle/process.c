@@ -76,10 +76,8 @@ int process_fork(int (*real)(void))
     before_fork();
     if (!process.owner)
         return real();
-    sigset_t before = signals_block();
-    int child = real();
-    signals_restore(&before);
-    return child;
+    BLOCK_SIGNALS();
+    return real();
 }
 
 static void in_any_forked_child(void)
@@ -141,11 +139,11 @@ static void at_exit(void)
     if (process.owner != getpid())
         return;
     enum exit_action action = LEAVE_TO_DRIVER;
-    int saved_errno = errno;
+    KEEP_ERRNO();
     int64_t began = now_ns();
     int64_t deadline = exit_deadline();
     cards_finish(deadline);
-    sigset_t before = signals_block();
+    BLOCK_SIGNALS();
     if (!deadline && process.before_exit)
         process.before_exit();
     learning_finish();
@@ -158,8 +156,6 @@ static void at_exit(void)
     account_for_run(began, action);
     if (action != HAND_OFF_ALL) /* whose helper holds the address space anyway */
         futex_table_await();
-    signals_restore(&before);
-    errno = saved_errno;
 }
 
 /* No hand-off, which calls the driver: a watchdog ends this way while another thread is stuck in
@@ -170,13 +166,12 @@ void process_end_abruptly(void)
     if (!driver_started_here() || process.owner != getpid() || process.accounted ||
         signals_on_alternate_stack())
         return;
-    sigset_t before = signals_block();
+    BLOCK_SIGNALS();
     int64_t began = now_ns();
     learning_finish();
     timing_note_first_call(began, 0);
     record_outcome(MECHANISM_EXIT, false, CAUSE_ABRUPT_END);
     account_for_run(began, LEAVE_TO_DRIVER);
-    signals_restore(&before);
 }
 
 /* Where a library's constructor started the driver, at_exit runs right after this, among the
@@ -191,11 +186,10 @@ static void watch_exit(void)
 {
     if (atomic_exchange(&process.watches_exit, true))
         return;
-    sigset_t before = signals_block();
+    BLOCK_SIGNALS();
     exit_order_release();
     if (driver_started_here())
         atexit(at_exit);
-    signals_restore(&before);
 }
 
 /* For an early start in a program that ends before its first CUDA call. */
@@ -220,7 +214,7 @@ static void after_driver_start(void)
 {
     if (!settings()->enabled || atomic_exchange(&process.driver_is_up, true))
         return;
-    sigset_t before = signals_block();
+    BLOCK_SIGNALS();
     log_bad_settings();
     if (symbols_why_dlsym_is_unseen())
         driver_note_unseen_calls(symbols_why_dlsym_is_unseen());
@@ -234,7 +228,6 @@ static void after_driver_start(void)
         if (!early_is_cancelled() && !process.is_parking)
             named_cards_start(named_cards_wanted(early_was_begun()));
     }
-    signals_restore(&before);
 }
 
 CUresult process_init_driver(CUresult (*init)(unsigned), unsigned flags)
@@ -380,7 +373,7 @@ void process_before_constructors(const void *caller)
     python_see_library(caller);
     if (had_first && !process.owner && !process.awaits_main)
         return;
-    int saved_errno = errno;
+    KEEP_ERRNO();
     struct object object = object_at(caller);
     if (object.path && process.owner)
         look_at_library(&object);
@@ -389,12 +382,11 @@ void process_before_constructors(const void *caller)
         try_standby();
     if (object.path && !*object.path && atomic_exchange(&process.awaits_main, false))
         before_main();
-    errno = saved_errno;
 }
 
 void process_load(void (*check_bindings)(void))
 {
-    int saved_errno = errno;
+    KEEP_ERRNO();
     process.before_exit = check_bindings;
     register_atfork(objects_before_fork, objects_after_fork, in_any_forked_child, NULL);
     /* The driver calls whatever other preloads wrap, so it must not start before their
@@ -403,5 +395,4 @@ void process_load(void (*check_bindings)(void))
         before_main();
     else
         process.awaits_main = true;
-    errno = saved_errno;
 }

@@ -258,8 +258,8 @@ void summary_print(const struct timing *timing, struct savings saved)
         else if (made->creation_ns)
             log_summary("card %d: context made in %.1f ms, %s", card, to_ms(made->creation_ns),
                         made->background ? "in the background" : "while the program waited");
-        if (made->background && made->creation_ns > longest_ns)
-            longest_ns = made->creation_ns;
+        if (made->background)
+            longest_ns = MAX(longest_ns, made->creation_ns);
     }
     for (int i = 0; i < MECHANISM_COUNT; i++) {
         struct outcome outcome = outcome_of(i);

@@ -5,9 +5,9 @@
 #include "common/system/teardown.h"
 #include "shim/core/driver.h"
 #include "shim/core/state/log.h"
+#include "shim/core/state/signals.h"
 
 #include <errno.h>
-#include <pthread.h>
 #include <stdatomic.h>
 #include <unistd.h>
 
@@ -37,14 +37,11 @@ static void await_helpers(void)
 /* A driver call is no cancellation point, and leaves errno alone. */
 static int64_t make_room(enum message_kind question, bool awaits_helpers)
 {
-    int saved_errno = errno;
-    int cancel_state = 0;
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    KEEP_ERRNO();
+    DISABLE_CANCELLATION();
     int64_t held = ask_batch(question);
     if (awaits_helpers)
         await_helpers();
-    pthread_setcancelstate(cancel_state, NULL);
-    errno = saved_errno;
     return held;
 }
 

@@ -70,15 +70,10 @@ static bool fill_all(char *memory, size_t pages)
     return !filling.failed;
 }
 
-static size_t piece_size(size_t size, size_t at)
-{
-    return size - at < PIECE ? size - at : PIECE;
-}
-
 static bool map_pieces(char *memory, size_t size)
 {
     for (size_t at = 0; at < size; at += PIECE)
-        if (mmap(memory + at, piece_size(size, at), PROT_READ | PROT_WRITE,
+        if (mmap(memory + at, MIN(size - at, PIECE), PROT_READ | PROT_WRITE,
                  MAP_SHARED | MAP_ANONYMOUS | MAP_FIXED, -1, 0) == MAP_FAILED)
             return false;
     return true;
@@ -88,7 +83,7 @@ static void *unmap_pieces(void *argument)
 {
     struct unmapping *all = argument;
     for (size_t at = 0; (at = atomic_fetch_add(&all->next, PIECE)) < all->size;)
-        munmap(all->memory + at, piece_size(all->size, at));
+        munmap(all->memory + at, MIN(all->size - at, PIECE));
     return NULL;
 }
 

@@ -102,7 +102,7 @@ static bool serve(void **memory, size_t size, unsigned flags, CUresult *result)
 {
     if (size < SMALLEST || !memory || !driver_started_here())
         return false;
-    int saved_errno = errno;
+    KEEP_ERRNO();
     int64_t began = now_ns();
     void *pages = NULL;
     pinned.used = true; /* first, for a library that another thread is opening */
@@ -119,7 +119,6 @@ static bool serve(void **memory, size_t size, unsigned flags, CUresult *result)
         }
     }
     record_outcome(MECHANISM_PINNED, !why_not, why_not ? why_not : CAUSE_HUGE_PAGES);
-    errno = saved_errno;
     if (why_not) /* in a stream capture the error is the driver's too, and a second call would get
                     another */
         return *result == CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;

@@ -32,13 +32,12 @@ static void note(const char *kind, const char *text, const void *caller)
 {
     if (!watch.is_on || !text)
         return;
-    int saved_errno = errno;
+    KEEP_ERRNO();
     const char *library = caller ? object_at(caller).path : NULL;
     struct iovec parts[] = {{(void *)kind, 2},
                             {(void *)text, strlen(text) + 1},
                             {library ? (void *)library : "", library ? strlen(library) + 1 : 1}};
     (void)!writev(watch.notes, parts, COUNT_OF(parts));
-    errno = saved_errno;
 }
 
 static bool is_interpreter(const void *caller)
@@ -50,11 +49,10 @@ static bool is_interpreter(const void *caller)
 /* os.stat and open let go of the GIL for the call. Only the Python side can tell why they look. */
 static void tell_of_look(const char *path, const void *caller)
 {
-    int saved_errno = errno;
+    KEEP_ERRNO();
     if (watch.is_on && !strstr(path, "-packages/") && !starts_with(path, "/proc/") &&
         is_interpreter(caller) && !cpython.PyGILState_Check())
         watch.interpreter_took("look", path, strlen(path));
-    errno = saved_errno;
 }
 
 static void note_file(long folder, long path, bool writes, const void *caller)

@@ -38,22 +38,19 @@ int served_proxy(void)
     int own = (int)syscall(SYS_getpid);
     if (known.run)
         return known.run == own ? known.proxy : 0;
-    int saved_errno = errno;
+    KEEP_ERRNO();
     struct flock byte = {.l_type = F_WRLCK, .l_start = FIRST_BYTE + own, .l_len = 1};
     long file = syscall(SYS_openat, AT_FDCWD, "/dev/null", O_RDONLY | O_CLOEXEC);
     bool found =
         syscall(SYS_fcntl, file, F_GETLK, &byte) == 0 && byte.l_type == F_RDLCK && byte.l_len == 1;
     syscall(SYS_close, file);
-    errno = saved_errno;
     return found ? byte.l_pid : 0;
 }
 
 int served_parent(int real_parent)
 {
-    int saved_errno = errno;
+    KEEP_ERRNO();
     int proxy = served_proxy();
     struct process process;
-    int parent = proxy > 0 && process_read(proxy, &process) ? process.parent : real_parent;
-    errno = saved_errno;
-    return parent;
+    return proxy > 0 && process_read(proxy, &process) ? process.parent : real_parent;
 }

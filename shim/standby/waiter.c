@@ -187,9 +187,7 @@ void waiter_start(int server)
             standby_quit(CAUSE_NONE, NULL);
         return;
     }
-    sigset_t child;
-    sigemptyset(&child);
-    sigaddset(&child, SIGCHLD);
+    sigset_t child = signal_set_of(SIGCHLD);
     waiter.children = signalfd(-1, &child, SFD_NONBLOCK);
     close(waiter.pair[1]);
     setsid();

@@ -179,11 +179,10 @@ const char *early_renew_driver(void)
 {
     static THREAD_LOCAL bool inside; /* the copy's constructors may call dlopen */
     if (early.verdict == FORKED && !inside) {
-        sigset_t before = signals_block();
+        BLOCK_SIGNALS();
         inside = true;
         renew_driver(); /* in each thread that gets here: one may hold the loader's lock */
         inside = false;
-        signals_restore(&before);
     }
     return early.renewed ? driver_object()->path : NULL;
 }

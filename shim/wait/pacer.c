@@ -14,16 +14,6 @@ enum {
     SHORTEST_STREAK = 16
 };
 
-static int64_t least(int64_t one, int64_t other)
-{
-    return one < other ? one : other;
-}
-
-static int64_t most(int64_t one, int64_t other)
-{
-    return one > other ? one : other;
-}
-
 /* A length that came twice is likely to come again. */
 static bool is_repeated(const struct pacer *pacer, size_t index)
 {
@@ -38,7 +28,7 @@ static bool is_repeated(const struct pacer *pacer, size_t index)
 static int64_t nap_near(const struct pacer *pacer, int64_t end, int64_t elapsed)
 {
     if (elapsed >= end + GRACE_NS)
-        return most((elapsed - end) / 2, SHORTEST_NAP_NS);
+        return MAX((elapsed - end) / 2, SHORTEST_NAP_NS);
     int64_t nap = (end - elapsed - pacer->oversleep) * 3 / 4;
     return nap < SHORTEST_NAP_NS ? 0 : nap;
 }
@@ -47,22 +37,22 @@ int64_t pacer_nap(const struct pacer *pacer, int64_t elapsed)
 {
     int64_t shortest = pacer->waits ? INT64_MAX : 0;
     for (size_t i = 0; i < PACER_HISTORY && i < pacer->waits; i++)
-        shortest = least(shortest, pacer->recent[i]);
+        shortest = MIN(shortest, pacer->recent[i]);
     if (elapsed < SHORT_NS && shortest < (int64_t)4 * SHORT_NS)
         return 0;
 
     /* Before the shortest recent length an end is unlikely, so the naps may be coarse. */
-    int64_t nap = most(elapsed / NAP_DIVISOR, least(elapsed, (shortest - elapsed) * 3 / 4));
-    nap = least(most(nap, SHORTEST_NAP_NS), PACER_LONGEST_NAP_NS);
+    int64_t nap = MAX(elapsed / NAP_DIVISOR, MIN(elapsed, (shortest - elapsed) * 3 / 4));
+    nap = MIN(MAX(nap, SHORTEST_NAP_NS), PACER_LONGEST_NAP_NS);
     for (size_t i = 0; i < PACER_HISTORY; i++)
         if (is_repeated(pacer, i))
-            nap = least(nap, nap_near(pacer, pacer->recent[i], elapsed));
+            nap = MIN(nap, nap_near(pacer, pacer->recent[i], elapsed));
     return nap;
 }
 
 void pacer_note_nap(struct pacer *pacer, int64_t asked, int64_t slept)
 {
-    int64_t excess = least(most(slept - asked, 0), (int64_t)3 * SHORT_NS);
+    int64_t excess = MIN(MAX(slept - asked, 0), (int64_t)3 * SHORT_NS);
     pacer->oversleep += (excess - pacer->oversleep) / 8;
 }
 
@@ -88,9 +78,8 @@ struct pacer *polling_pacer(void)
 
 void polling_nap(int64_t duration_ns)
 {
-    int saved_errno = errno;
+    KEEP_ERRNO();
     syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = duration_ns}, NULL);
-    errno = saved_errno;
 }
 
 void polling_wait(poll_function *is_over, void *subject)

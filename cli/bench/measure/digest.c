@@ -10,11 +10,6 @@
 
 enum { SHOWN = 100 };
 
-static size_t least(size_t one, size_t other)
-{
-    return one < other ? one : other;
-}
-
 void digester_start(struct digester *digester, struct patterns ignored)
 {
     struct digest *digest = &digester->digest;
@@ -63,7 +58,7 @@ static void end_line(struct digester *digester)
     digester->line_size = 0;
     if (!size || is_ignored(digester, size))
         return;
-    size_t shown = least(size, DIGEST_BLOCK - digest->head_size);
+    size_t shown = MIN(size, DIGEST_BLOCK - digest->head_size);
     memcpy(digest->head + digest->head_size, digester->line, shown);
     digest->head_size += shown;
 
@@ -85,7 +80,7 @@ static void end_line(struct digester *digester)
 void digester_add(struct digester *digester, const char *bytes, size_t size)
 {
     while (size) {
-        size_t room = least(size, DIGEST_BLOCK - digester->line_size);
+        size_t room = MIN(size, DIGEST_BLOCK - digester->line_size);
         const char *newline = memchr(bytes, '\n', room);
         size_t taken = newline ? (size_t)(newline - bytes) + 1 : room;
         memcpy(digester->line + digester->line_size, bytes, taken);

@@ -18,15 +18,13 @@ static int start(const struct launch *request, int output, int errors, pid_t *ch
 {
     posix_spawn_file_actions_t files;
     posix_spawnattr_t attributes;
-    sigset_t none;
-    sigemptyset(&none);
     posix_spawn_file_actions_init(&files);
     posix_spawn_file_actions_addopen(&files, STDIN_FILENO,
                                      request->input ? request->input : "/dev/null", O_RDONLY, 0);
     posix_spawn_file_actions_adddup2(&files, output, STDOUT_FILENO);
     posix_spawn_file_actions_adddup2(&files, errors, STDERR_FILENO);
     posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigmask(&attributes, &none);
+    posix_spawnattr_setsigmask(&attributes, &(sigset_t){0});
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
     int error = posix_spawnp(child, request->command[0], &files, &attributes, request->command,
                              request->environment);
@@ -45,9 +43,9 @@ static int start(const struct launch *request, int output, int errors, pid_t *ch
 static void keep_tail(char tail[TAIL_SIZE], const char *bytes, size_t size)
 {
     size_t room = TAIL_SIZE - 1;
-    size_t taken = size < room ? size : room;
+    size_t taken = MIN(size, room);
     size_t had = strlen(tail);
-    size_t kept = had < room - taken ? had : room - taken;
+    size_t kept = MIN(had, room - taken);
     memmove(tail, tail + had - kept, kept);
     memcpy(tail + kept, bytes + size - taken, taken);
     tail[kept + taken] = '\0';
@@ -81,9 +79,7 @@ static double seconds_in(struct timeval time)
 /* Gives false unless the group `from` has the terminal. */
 static bool pass_terminal(pid_t from, pid_t to)
 {
-    sigset_t stop;
-    sigemptyset(&stop);
-    sigaddset(&stop, SIGTTOU);
+    sigset_t stop = signal_set_of(SIGTTOU);
     sigprocmask(SIG_BLOCK, &stop, NULL);
     int terminal = open("/dev/tty", O_RDWR | O_CLOEXEC);
     bool passed = tcgetpgrp(terminal) == from && tcsetpgrp(terminal, to) == 0;

@@ -47,7 +47,7 @@ int budget_of(const struct pool *pool, card_set cards)
     int budget = pool->limits.standbys;
     for (; cards; cards &= cards - 1) {
         int own = pool->cards[__builtin_ctzll(cards)].budget;
-        budget = own < budget ? own : budget;
+        budget = MIN(own, budget);
     }
     return budget;
 }
@@ -114,7 +114,7 @@ static int survey_card(const struct pool *pool, card_set card, int *victim)
             continue;
         counted[standby->series] = true;
         int spare = spare_on_card(pool, standby->series, card);
-        count += spare > 0 ? spare : 0;
+        count += MAX(spare, 0);
         if (spare > 0 &&
             (*victim < 0 || pool->series[standby->series].seen_turn <
                                 pool->series[pool->standbys[*victim].series].seen_turn))
@@ -391,7 +391,7 @@ static int64_t tend_series(struct pool *pool, int index, int64_t next)
     if (series->template_state != TEMPLATE_READY)
         return next;
     if (pool->now < series->not_before)
-        return series->not_before < next ? series->not_before : next;
+        return MIN(series->not_before, next);
     series->trouble = CAUSE_NONE;
     /* The first one finds out which cards they need. */
     int wanted =

@@ -81,8 +81,7 @@ static int visit(struct dl_phdr_info *info, size_t size, void *data)
         if (segment->p_type != PT_LOAD)
             continue;
         uintptr_t start = object.base + segment->p_vaddr;
-        if (start < object.start)
-            object.start = start;
+        object.start = MIN(object.start, start);
         object.end = start + segment->p_memsz;
     }
     if (!search->matches(&object, search->data))

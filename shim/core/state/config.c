@@ -27,7 +27,7 @@ struct program_names own_names(void)
 
 static void read_current(void)
 {
-    int saved_errno = errno;
+    KEEP_ERRNO();
     static char path[PATH_MAX];
     settings_read(&config.current, environ);
     if (config.current.enabled)
@@ -40,7 +40,6 @@ static void read_current(void)
     }
     config.current.enabled &= !config.exclusion;
     config.was_read = true;
-    errno = saved_errno;
 }
 
 enum cause settings_exclusion(void)
@@ -59,9 +58,8 @@ const struct settings *settings(void)
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     if (!config.was_read && objects_use_glibc()) { /* in a musl program all stays off */
         own_calls_bind(); /* so that nothing under the once can call the loader */
-        sigset_t before = signals_block();
+        BLOCK_SIGNALS();
         pthread_once(&once, read_current);
-        signals_restore(&before);
     }
     return &config.current;
 }

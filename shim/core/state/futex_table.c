@@ -43,22 +43,20 @@ static long slots_for(long threads)
 /* Never beside other threads: prctl would sleep until they let go, and no signal could end that. */
 void futex_table_prepare(void)
 {
-    int saved_errno = errno;
+    KEEP_ERRNO();
     if (slots_now() == 0 && threads_now() == 1)
         prctl(FUTEX_HASH, (long)SET_SLOTS, slots_for(INT32_MAX), 0L, 0L);
-    errno = saved_errno;
 }
 
 void futex_table_before_thread(void)
 {
-    int saved_errno = errno;
+    KEEP_ERRNO();
     futex_table_prepare();
     long slots = slots_for(threads_now());
     if (slots > growth.awaited_slots) {
         growth.awaited_slots = slots;
         growth.deadline = now_ns() + TIMEOUT_NS;
     }
-    errno = saved_errno;
 }
 
 /* Once the kernel has let go, it changes to the new table at the next use of a futex. */

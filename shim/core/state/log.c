@@ -10,7 +10,7 @@ void log_at(enum log_level level, const char *format, ...)
 {
     if (settings()->log < level)
         return;
-    int saved_errno = errno;
+    KEEP_ERRNO();
     char line[512];
     int prefix = snprintf(line, sizeof line, "gpufast[%d]: ", (int)getpid());
     va_list arguments;
@@ -20,7 +20,6 @@ void log_at(enum log_level level, const char *format, ...)
     size_t length = strlen(line);
     line[length] = '\n';
     (void)!write(STDERR_FILENO, line, length + 1);
-    errno = saved_errno;
 }
 
 void log_bad_settings(void)

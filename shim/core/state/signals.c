@@ -25,6 +25,18 @@ void signals_restore(const sigset_t *mask)
     pthread_sigmask(SIG_SETMASK, mask, NULL);
 }
 
+int cancellation_disable(void)
+{
+    int state = 0;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state);
+    return state;
+}
+
+void cancellation_restore(const int *state)
+{
+    pthread_setcancelstate(*state, NULL);
+}
+
 void signals_set_mask(uint64_t blocked)
 {
     syscall(SYS_rt_sigprocmask, SIG_SETMASK, &blocked, NULL, sizeof blocked);

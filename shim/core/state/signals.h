@@ -2,13 +2,20 @@
 #ifndef GPUFAST_SHIM_CORE_STATE_SIGNALS_H
 #define GPUFAST_SHIM_CORE_STATE_SIGNALS_H
 
+#include "common/base.h"
+
 #include <signal.h>
-#include <stdbool.h>
-#include <stdint.h>
 
 /* Blocks every signal in this thread, and gives the mask to restore. */
 sigset_t signals_block(void);
 void signals_restore(const sigset_t *mask);
+#define BLOCK_SIGNALS() UNDONE_BY(signals_restore) sigset_t saved_mask = signals_block()
+
+/* For work inside a call of the program's that is no cancellation point. */
+int cancellation_disable(void);
+void cancellation_restore(const int *state);
+#define DISABLE_CANCELLATION() \
+    UNDONE_BY(cancellation_restore) int saved_state = cancellation_disable()
 
 /* Bit n-1 is signal n. This reaches the two that glibc keeps for itself too. */
 void signals_set_mask(uint64_t blocked);
