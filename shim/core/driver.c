@@ -22,13 +22,15 @@ struct driver driver;
 _Atomic int driver_call_holds;
 THREAD_LOCAL struct hooked_call hooked_call;
 
-static void (*_Atomic use_listener)(void);
 static struct {
     _Atomic bool started_here;
     _Atomic bool bound;
     struct object replaced;
     _Atomic enum cause unseen_calls;
     struct object object;
+    _Atomic bool pinned;
+    int (*_Atomic next_open)(const char *path, int flags, ...); /* which may be another preload's */
+    void (*_Atomic use_listener)(void);
 } loaded;
 
 bool driver_is_file(const char *path)
@@ -43,13 +45,12 @@ static void bind_object(const struct object *found, bool replaces)
     calls.name = (__typeof__(calls.name))object_function(found, QUOTE(name)); \
     if (!calls.name)                                                          \
         return;
+#define TRY(name, symbol, ...) calls.name = (__typeof__(calls.name))object_function(found, symbol);
     DRIVER_CALLS(LOOK_UP)
-#undef LOOK_UP
-    calls.record_context_event =
-        (CUresult(*)(CUcontext, CUevent))object_function(found, "cuCtxRecordEvent");
+    OPTIONAL_CALLS(TRY)
     lock_take(LOCK_STATE);
-    if (!loaded.bound ||
-        (replaces && !loaded.replaced.path)) { /* of two threads' copies, the first stays */
+    /* Of two threads' copies, the first stays. */
+    if (!loaded.bound || (replaces && !loaded.replaced.path)) {
         loaded.replaced = loaded.object;
         driver = calls;
         loaded.object = *found;
@@ -75,10 +76,9 @@ bool driver_is_bound(void)
 
 void driver_pin(void)
 {
-    static _Atomic bool pinned;
-    if (loaded.bound && !pinned) {
+    if (loaded.bound && !loaded.pinned) {
         object_pin((const void *)loaded.object.start);
-        pinned = true;
+        loaded.pinned = true;
     }
 }
 
@@ -122,20 +122,13 @@ void *driver_translate(void *function)
                : function;
 }
 
-static int marked(int descriptor)
-{
-    if (descriptor >= 0)
-        teardown_mark(descriptor);
-    return descriptor;
-}
-
-/* What the driver would have called, which may be another preload's. */
-static int (*_Atomic next_open)(const char *path, int flags, ...);
-
 /* The driver passes a mode only with O_CREAT, and any other value there does no harm. */
 static int open_and_mark(const char *path, int flags, mode_t mode)
 {
-    return marked(next_open(path, flags, mode));
+    int descriptor = loaded.next_open(path, flags, mode);
+    if (descriptor >= 0)
+        teardown_mark(descriptor);
+    return descriptor;
 }
 
 static void take_open(const struct slot *slot)
@@ -144,7 +137,7 @@ static void take_open(const struct slot *slot)
     void *real = opens ? symbols_named(slot->name).first : NULL;
     if (!real)
         return;
-    next_open = (int (*)(const char *, int, ...))real;
+    loaded.next_open = (int (*)(const char *, int, ...))real;
     slot_write(slot, (void *)open_and_mark);
 }
 
@@ -177,19 +170,15 @@ int driver_attribute(int card, CUdevice_attribute attribute, int otherwise)
 uint64_t driver_card_id(int card)
 {
     CUuuid id = {0};
-    void *get = driver_symbol("cuDeviceGetUuid_v2"); /* which tells MIG instances apart */
-    if (get || (get = driver_symbol("cuDeviceGetUuid")))
-        ((CUresult(*)(CUuuid *, CUdevice))get)(&id, card);
+    if (driver.get_instance_uuid || driver.get_card_uuid)
+        (driver.get_instance_uuid ? driver.get_instance_uuid : driver.get_card_uuid)(&id, card);
     return hash_bytes(HASH_START, &id, sizeof id);
 }
 
-int64_t driver_card_bytes(int card)
+int driver_card_count(void)
 {
-    size_t bytes = 0;
-    void *get = driver_symbol("cuDeviceTotalMem_v2");
-    if (get)
-        ((CUresult(*)(size_t *, CUdevice))get)(&bytes, card);
-    return (int64_t)bytes;
+    int count = 0;
+    return driver.cuDeviceGetCount(&count) == CUDA_SUCCESS ? count : 0;
 }
 
 void driver_apply_sync_policy(int card)
@@ -222,13 +211,13 @@ void driver_note_unseen_calls(enum cause reason)
 
 void driver_listen_to_use(void (*listener)(void))
 {
-    use_listener = listener;
+    loaded.use_listener = listener;
 }
 
 void driver_announce_use(void)
 {
-    if (use_listener && loaded.started_here)
-        use_listener();
+    if (loaded.use_listener && loaded.started_here)
+        loaded.use_listener();
 }
 
 enum cause driver_unseen_calls(void)

@@ -16,13 +16,25 @@
     X(cuCtxGetCurrent) X(cuCtxSetCurrent) X(cuCtxGetDevice) X(cuMemGetInfo) \
     X(cuPointerGetAttribute) X(cuEventCreate) X(cuEventQuery) X(cuEventDestroy) \
     X(cuStreamQuery) X(cuEventRecord) X(cuStreamGetCtx)
+
+/* These are NULL where the driver lacks them. Each has its symbol and its parameters. */
+#define OPTIONAL_CALLS(X) \
+    X(record_context_event, "cuCtxRecordEvent", CUcontext, CUevent) /* from CUDA 12.5 on */ \
+    X(get_card_uuid, "cuDeviceGetUuid", CUuuid *, CUdevice) \
+    X(get_instance_uuid, "cuDeviceGetUuid_v2", CUuuid *, CUdevice) /* tells MIG instances apart */ \
+    X(get_total_memory, "cuDeviceTotalMem_v2", size_t *, CUdevice) \
+    X(get_loading_mode, "cuModuleGetLoadingMode", CUmoduleLoadingMode *) \
+    X(register_host, "cuMemHostRegister_v2", void *, size_t, unsigned) \
+    X(unregister_host, "cuMemHostUnregister", void *) \
+    X(create_context, "cuCtxCreate_v2", CUcontext *, unsigned, CUdevice) \
+    X(destroy_context, "cuCtxDestroy_v2", CUcontext)
 /* clang-format on */
 
 struct driver {
-#define DECLARE(name) __typeof__(name) *(name);
-    DRIVER_CALLS(DECLARE)
-#undef DECLARE
-    CUresult (*record_context_event)(CUcontext, CUevent); /* NULL before CUDA 12.5 */
+#define DECLARE_CALL(name) __typeof__(name) *(name);
+#define DECLARE_OPTIONAL(name, symbol, ...) CUresult (*(name))(__VA_ARGS__);
+    DRIVER_CALLS(DECLARE_CALL)
+    OPTIONAL_CALLS(DECLARE_OPTIONAL)
 };
 
 /* Valid once driver_bind or driver_open has given true. */
@@ -58,11 +70,11 @@ void *driver_symbol(const char *name);
 /* The value of a card's attribute, or `otherwise` where the driver gives none. */
 int driver_attribute(int card, CUdevice_attribute attribute, int otherwise);
 
+int driver_card_count(void);
 bool driver_under_mps(void);
 
 /* The same in every process, whatever CUDA_VISIBLE_DEVICES says. */
 uint64_t driver_card_id(int card);
-int64_t driver_card_bytes(int card);
 
 /* Applies GPUFAST_SYNC to a card. A reset and the last cuDevicePrimaryCtxRelease clear the flags,
  * so this comes before every cuDevicePrimaryCtxRetain. */

@@ -22,8 +22,9 @@ struct hook {
     any_function body; /* runs instead of the symbol, whose signature it has */
     void (*watcher)(const uintptr_t *arguments); /* runs before it; see hook_argument */
     bool any_version;
-    bool per_thread;   /* for this symbol, stream 0 is the thread's own */
-    unsigned argument; /* the one that the watcher is about */
+    bool per_thread;        /* for this symbol, stream 0 is the thread's own */
+    unsigned argument;      /* the one that the watcher is about */
+    _Atomic uint64_t *fact; /* for NOTE, in track/usage.h */
 };
 
 /* clang-format off */

@@ -98,7 +98,7 @@ EXPORT int close(int descriptor)
         process_await_tasks("closing a standard descriptor");
     int result = REAL(close)(descriptor);
     if (result != 0 && descriptor > STDERR_FILENO && errno == EBADF) {
-        before_init_note_blind_close();
+        before_init_note(&shown.closes_descriptors, 1);
         if (!timing_saw_first_call())
             early_warn("it closes descriptors that it has not opened, and may close the driver's");
     }
@@ -115,7 +115,7 @@ int wrap_fclose(FILE *file)
 /* Some namespaces can be entered only by a process that has one thread. */
 static int entered(int result)
 {
-    if (before_init_note_namespace() && result != 0 && errno == EINVAL)
+    if (before_init_note(&shown.enters_namespaces, 1) && result != 0 && errno == EINVAL)
         early_warn("it calls unshare or setns, which fails beside the driver's threads");
     return result;
 }

@@ -75,7 +75,7 @@ const struct start_plan *learning_plan(void)
     struct object program = object_main();
     if (first && !*learning.key.script &&
         (object_mentions(&program, "closefrom") || object_mentions(&program, "close_range")))
-        before_init_note_blind_close();
+        before_init_note(&shown.closes_descriptors, 1);
     return &learning.plan;
 }
 

@@ -66,7 +66,7 @@ void process_await_tasks(const char *who)
 static void before_fork(void)
 {
     process_await_tasks("fork");
-    before_init_note_fork();
+    before_init_note(&shown.forks_first, 1);
 }
 
 /* Once a process has had a thread, fork holds a lock that exit needs too, so no signal handler may
@@ -241,7 +241,7 @@ CUresult process_init_driver(CUresult (*init)(unsigned), unsigned flags)
     if (!process.driver_is_up && settings()->enabled) {
         before_init_end();
         if (usage_is_observed() && driver_search_finds_other(driver_object()))
-            before_init_note_own_driver();
+            before_init_note(&shown.own_driver, 1);
         driver_mark_files();
         futex_table_prepare(); /* before the driver's first thread */
         queues_limit();
@@ -357,7 +357,7 @@ static void look_at_library(const struct object *library)
     if (usage_is_observed())
         streams_look_at(library);
     if (early_was_begun() && !timing_saw_first_call() && driver_search_finds_other(library)) {
-        before_init_note_own_driver();
+        before_init_note(&shown.own_driver, 1);
         early_warn("it loads another libcuda.so.1");
     }
 }

@@ -58,13 +58,9 @@ void report_ask_driver(void)
     asked.script = learning_key() ? profile_script_name(learning_key()) : NULL;
     driver.cuDriverGetVersion(&asked.version);
     asked.loading = CU_MODULE_EAGER_LOADING; /* all that drivers before 11.7 know */
-    CUresult (*get_loading)(CUmoduleLoadingMode *) =
-        (CUresult(*)(CUmoduleLoadingMode *))driver_symbol("cuModuleGetLoadingMode");
-    if (get_loading)
-        get_loading(&asked.loading);
-    int count = 0;
-    driver.cuDeviceGetCount(&count);
-    for (int card = 0; card < count && card < MAX_CARDS; card++)
+    if (driver.get_loading_mode)
+        driver.get_loading_mode(&asked.loading);
+    for (int card = 0; card < driver_card_count() && card < MAX_CARDS; card++)
         driver.cuDeviceGetName(asked.card_names[card], sizeof *asked.card_names, card);
 }
 

@@ -36,17 +36,10 @@ int64_t pinned_time_ns(void)
     return pinned.time_ns;
 }
 
-static CUresult unregister(void *memory)
-{
-    return ((__typeof__(unregister) *)driver_symbol("cuMemHostUnregister"))(memory);
-}
-
 /* Every card may use pinned memory, whichever is current. */
 static enum cause why_cards_differ(void)
 {
-    int count = 0;
-    driver.cuDeviceGetCount(&count);
-    for (int card = 0; card < count; card++) {
+    for (int card = 0, count = driver_card_count(); card < count; card++) {
         if (driver_attribute(card, CU_DEVICE_ATTRIBUTE_INTEGRATED, 1) ||
             driver_attribute(card, CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS_USES_HOST_PAGE_TABLES,
                              0))
@@ -59,12 +52,6 @@ static enum cause why_cards_differ(void)
     return CAUSE_NONE;
 }
 
-static CUresult register_pages(void *memory, size_t size, unsigned flags)
-{
-    return ((__typeof__(register_pages) *)driver_symbol("cuMemHostRegister_v2"))(memory, size,
-                                                                                 flags);
-}
-
 /* Under confidential computing only the call itself tells, so one small page is tried before any
  * are filled. It stays registered, since cuMemHostUnregister would wait for running kernels. */
 static CUresult try_one_page(void)
@@ -74,7 +61,8 @@ static CUresult try_one_page(void)
         return CUDA_SUCCESS;
     size_t size = (size_t)getpagesize();
     void *page = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    CUresult result = page == MAP_FAILED ? CUDA_ERROR_OUT_OF_MEMORY : register_pages(page, size, 0);
+    CUresult result =
+        page == MAP_FAILED ? CUDA_ERROR_OUT_OF_MEMORY : driver.register_host(page, size, 0);
     works = result == CUDA_SUCCESS;
     if (result != CUDA_SUCCESS && page != MAP_FAILED)
         munmap(page, size);
@@ -91,7 +79,7 @@ static enum cause why_not_served(unsigned flags, CUresult *result)
         return CAUSE_OTHER_FREE_HOST;
     if (host_debugger_attached())
         return CAUSE_DEBUGGER;
-    if (!driver_symbol("cuMemHostRegister_v2") || !driver_symbol("cuMemHostUnregister"))
+    if (!driver.register_host || !driver.unregister_host)
         return CAUSE_NO_REGISTER_CALL;
     enum cause why_not = why_cards_differ();
     return why_not ? why_not : (*result = try_one_page()) ? CAUSE_REGISTER_FAILED : CAUSE_NONE;
@@ -108,19 +96,19 @@ static bool serve(void **memory, size_t size, unsigned flags, CUresult *result)
     pinned.used = true; /* first, for a library that another thread is opening */
     enum cause why_not = why_not_served(flags, result);
     if (!why_not && !(why_not = huge_pages_map(size, &pages))) {
-        *result = register_pages(pages, size, flags);
+        *result = driver.register_host(pages, size, flags);
         bool listed = *result == CUDA_SUCCESS &&
                       blocks_add(&pinned.served, (struct block){(uintptr_t)pages, size, 0});
         if (!listed) {
             why_not = *result ? CAUSE_REGISTER_FAILED : CAUSE_MANY_ALLOCATIONS;
             if (*result == CUDA_SUCCESS)
-                unregister(pages);
+                driver.unregister_host(pages);
             huge_pages_unmap(pages, size);
         }
     }
     record_outcome(MECHANISM_PINNED, !why_not, why_not ? why_not : CAUSE_HUGE_PAGES);
-    if (why_not) /* in a stream capture the error is the driver's too, and a second call would get
-                    another */
+    /* In a stream capture the error is the driver's too, and a second call would get another. */
+    if (why_not)
         return *result == CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
     *memory = pages;
     pinned.time_ns += now_ns() - began;
@@ -148,7 +136,7 @@ static CUresult free_host(void *memory)
     struct block block = blocks_take(&pinned.served, (uintptr_t)memory);
     if (!block.start)
         return NEXT(free_host)(memory);
-    CUresult result = unregister(memory);
+    CUresult result = driver.unregister_host(memory);
     if (result == CUDA_SUCCESS)
         huge_pages_unmap(memory, block.size);
     else

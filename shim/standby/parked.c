@@ -100,16 +100,14 @@ static void check_cards(void)
  * the same is free afterwards as before, and so no other process has interfered. */
 static int64_t measure_context(int card)
 {
-    CUresult (*create)(CUcontext *, unsigned, CUdevice) =
-        (CUresult(*)(CUcontext *, unsigned, CUdevice))driver_symbol("cuCtxCreate_v2");
-    CUresult (*destroy)(CUcontext) = (CUresult(*)(CUcontext))driver_symbol("cuCtxDestroy_v2");
     size_t free_bytes[3] = {0};
     size_t total_bytes = 0;
     CUcontext second = NULL;
-    if (create && destroy && enter_card(card, &free_bytes[0], &total_bytes)) {
-        if (create(&second, 0, card) == CUDA_SUCCESS) {
+    if (driver.create_context && driver.destroy_context &&
+        enter_card(card, &free_bytes[0], &total_bytes)) {
+        if (driver.create_context(&second, 0, card) == CUDA_SUCCESS) {
             driver.cuMemGetInfo(&free_bytes[1], &total_bytes);
-            destroy(second);
+            driver.destroy_context(second);
         }
         leave_card(card);
         if (enter_card(card, &free_bytes[2], &total_bytes))
@@ -143,9 +141,11 @@ static void name_cards(struct message *message)
     for (card_set rest = standby.cards ? standby.cards : 1; rest && count < MAX_CARDS_NAMED;
          rest &= rest - 1) {
         int card = __builtin_ctzll(rest);
-        int64_t bytes = standby.cards ? driver_card_bytes(card) : 0;
+        size_t bytes = 0;
+        if (standby.cards && driver.get_total_memory)
+            driver.get_total_memory(&bytes, card);
         message->cards[count++] = driver_started_here() ? driver_card_id(card) : 1;
-        message->bytes = count == 1 || bytes < message->bytes ? bytes : message->bytes;
+        message->bytes = count == 1 ? (int64_t)bytes : MIN((int64_t)bytes, message->bytes);
     }
 }
 

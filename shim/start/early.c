@@ -154,9 +154,7 @@ static bool decide(enum verdict from, enum verdict to)
 bool early_reset_in_child(void)
 {
     bool anew = early.driver_started && decide(UNDECIDED, FORKED);
-    early.task = (struct task){.state = anew                           ? TASK_NEW
-                                        : early.task.state == TASK_NEW ? TASK_NEW
-                                                                       : TASK_DONE};
+    early.task = (struct task){.state = anew || !early_was_begun() ? TASK_NEW : TASK_DONE};
     return anew;
 }
 
@@ -167,12 +165,10 @@ static void renew_driver(void)
     record_outcome(MECHANISM_EARLY, false, CAUSE_FORKED_CHILD);
     if (!early.renewed)
         log_warning("CUDA cannot work in this forked child: an early start started the driver in "
-                    "its parent, and "
-                    "no other copy of it could be loaded. Set GPUFAST_EARLY=off for this program.");
-    early.verdict =
-        early.renewed
-            ? ADMITTED
-            : REFUSED; /* driver_call_holds stays, so that the gate translates every call */
+                    "its parent, and no other copy of it could be loaded. Set GPUFAST_EARLY=off "
+                    "for this program.");
+    /* driver_call_holds stays, so that the gate translates every call. */
+    early.verdict = early.renewed ? ADMITTED : REFUSED;
 }
 
 const char *early_renew_driver(void)
@@ -193,11 +189,9 @@ static enum visibility visibility(void)
     if (visibility_now(&facts) != OTHER_CARDS || !early.driver_started)
         return visibility_now(&facts);
     CUuuid id = {0};
-    CUresult (*get_uuid)(CUuuid *, CUdevice) =
-        (CUresult(*)(CUuuid *, CUdevice))driver_symbol("cuDeviceGetUuid");
     char uuid[48] = "GPU";
-    if (get_uuid)
-        get_uuid(&id, 0);
+    if (driver.get_card_uuid)
+        driver.get_card_uuid(&id, 0);
     for (size_t i = 0; i < sizeof id.bytes; i++)
         snprintf(uuid + strlen(uuid), 4, "%s%02x",
                  i == 0 || (i >= 4 && i <= 10 && i % 2 == 0) ? "-" : "",
@@ -205,7 +199,7 @@ static enum visibility visibility(void)
     facts.uuid = uuid;
     struct host_cards cards = host_cards();
     facts.device_files = cards.partitioned || usage_now().partitioned ? 0 : cards.device_files;
-    driver.cuDeviceGetCount(&facts.visible_cards);
+    facts.visible_cards = driver_card_count();
     return visibility_now(&facts);
 }
 
@@ -237,8 +231,8 @@ static void reach_verdict(void)
     if (cards == OTHER_CARDS)
         log_warning(
             "the program changed CUDA_VISIBLE_DEVICES or CUDA_DEVICE_ORDER after an early start of "
-            "the driver, so CUDA "
-            "fails, or it might run on the wrong card. Set the variable before the program starts, "
+            "the driver, so CUDA fails, or it might run on the wrong card. Set the variable before "
+            "the program starts, "
             "or set GPUFAST_EARLY=off.");
 }
 

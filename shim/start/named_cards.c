@@ -58,14 +58,14 @@ static card_set card_of_rank(int card_count)
 
 card_set named_cards_wanted(bool early)
 {
-    int card_count = 0;
-    if (driver.cuDeviceGetCount(&card_count) != CUDA_SUCCESS)
+    int card_count = driver_card_count();
+    if (!card_count)
         return 0;
     card_set named = settings()->card_list;
     log_absent_cards("GPUFAST_CARDS", named, card_count);
     if (settings()->cards == CARDS_USED)
         named = likely_cards(early, card_count);
-    else if (settings()->cards == CARDS_RANK && card_count > 0)
+    else if (settings()->cards == CARDS_RANK)
         named = card_of_rank(card_count);
     /* The second rank is there whenever there are several, and speaks for all. */
     if (settings()->cards == CARDS_ALL && card_count > 1 && job_local_rank() == 1)

@@ -1,9 +1,7 @@
 #include "shim/track/before_init.h"
 
-#include "shim/core/driver.h"
 #include "shim/core/state/timing.h"
 
-#include <stdatomic.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -21,13 +19,6 @@ struct variables {
 static struct {
     struct variables variables;
     uint64_t namespaces; /* 0: not noted */
-    _Atomic bool forks;
-    _Atomic bool closes_descriptors;
-    _Atomic bool changes_variables;
-    _Atomic bool writes_variables;
-    _Atomic bool asks_for_lazy_loading;
-    _Atomic bool enters_namespaces;
-    _Atomic bool own_driver;
 } before_init;
 
 static bool is_the_drivers(const char *entry)
@@ -90,41 +81,26 @@ void before_init_note_namespaces(void)
 }
 
 /* After an early start the driver is up already, and the profile is corrected at once. */
-static bool note(_Atomic bool *fact)
+bool before_init_note(fact *which, uint64_t value)
 {
     if (timing_saw_first_call())
         return false;
-    if (!atomic_exchange(fact, true))
-        driver_announce_use();
+    usage_raise(which, value);
     return true;
 }
 
-void before_init_note_fork(void)
+static void note_lazy_loading(void)
 {
-    note(&before_init.forks);
-}
-
-void before_init_note_blind_close(void)
-{
-    note(&before_init.closes_descriptors);
-}
-
-void before_init_note_own_driver(void)
-{
-    note(&before_init.own_driver);
-}
-
-bool before_init_note_namespace(void)
-{
-    return note(&before_init.enters_namespaces);
+    before_init_note(&shown.writes_variables, WRITES_LAZY_LOADING);
+    before_init_note(&shown.adds_lazy_loading, !before_init.variables.lazy);
 }
 
 void before_init_note_variable(const char *name, const char *value)
 {
-    if (is_the_drivers(name))
-        note(assigns(LAZY_LOADING, name) && value && strcmp(value, "LAZY") == 0
-                 ? &before_init.asks_for_lazy_loading
-                 : &before_init.writes_variables);
+    if (assigns(LAZY_LOADING, name) && value && strcmp(value, "LAZY") == 0)
+        note_lazy_loading();
+    else if (is_the_drivers(name))
+        before_init_note(&shown.writes_variables, WRITES_ANY);
 }
 
 bool before_init_end(void)
@@ -132,27 +108,12 @@ bool before_init_end(void)
     struct variables now = variables_now();
     struct variables before = before_init.variables;
     if (now.cards != before.cards || now.others != before.others)
-        note(&before_init.changes_variables);
+        before_init_note(&shown.changes_variables, 1);
     if (now.addresses != before.addresses)
-        note(&before_init.writes_variables);
+        before_init_note(&shown.writes_variables, WRITES_ANY);
     if (now.lazy != before.lazy)
-        note(&before_init.asks_for_lazy_loading);
+        note_lazy_loading();
     if (before_init.namespaces && before_init.namespaces != namespaces_now())
-        note(&before_init.enters_namespaces);
+        before_init_note(&shown.enters_namespaces, 1);
     return now.others != before.others;
-}
-
-void before_init_describe(struct profile *run, int driver_version)
-{
-    enum { LAZY_BY_DEFAULT = 12020 };
-    run->forks_first = before_init.forks;
-    run->closes_descriptors = before_init.closes_descriptors;
-    run->enters_namespaces = before_init.enters_namespaces;
-    run->own_driver = before_init.own_driver;
-    run->changes_variables = before_init.changes_variables ||
-                             (before_init.asks_for_lazy_loading && !before_init.variables.lazy &&
-                              driver_version < LAZY_BY_DEFAULT);
-    run->writes_variables = before_init.writes_variables        ? WRITES_ANY
-                            : before_init.asks_for_lazy_loading ? WRITES_LAZY_LOADING
-                                                                : WRITES_NOTHING;
 }

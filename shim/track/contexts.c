@@ -141,9 +141,7 @@ size_t contexts_own(CUcontext out[MAX_OWN_CONTEXTS])
 card_set contexts_active_cards(void)
 {
     card_set cards = 0;
-    int count = 0;
-    driver.cuDeviceGetCount(&count);
-    for (int card = 0; card < count; card++) {
+    for (int card = 0, count = driver_card_count(); card < count; card++) {
         unsigned flags = 0;
         int active = 0;
         if (driver.cuDevicePrimaryCtxGetState(card, &flags, &active) == CUDA_SUCCESS && active)

@@ -2,6 +2,7 @@
 
 #include "shim/core/driver.h"
 #include "shim/track/blocks.h"
+#include "shim/track/usage.h"
 
 enum kind { ON_CARD, MANAGED, PINNED, KIND_COUNT };
 
@@ -11,13 +12,13 @@ enum kind { ON_CARD, MANAGED, PINNED, KIND_COUNT };
 static struct {
     struct block_table large;
     _Atomic size_t small_pinned_bytes;
-    _Atomic bool arrays;
+    fact arrays;
     _Atomic bool host_pools;
-    _Atomic bool non_blocking_streams;
+    fact non_blocking_streams;
     _Atomic size_t unlisted_bytes[KIND_COUNT];
     _Atomic size_t small_pinned_count;
-    _Atomic bool untracked_host_memory;
-    _Atomic bool shared;
+    fact untracked_host_memory;
+    fact shared;
 } held;
 
 static CUresult remember(CUresult result, uintptr_t start, size_t size, enum kind kind)
@@ -104,21 +105,13 @@ static void note_from_pool(const uintptr_t *arguments)
     held.unlisted_bytes[ON_CARD] += arguments[1];
 }
 
-static void note_array(const uintptr_t *arguments)
-{
-    (void)arguments;
-    held.arrays = true;
-}
-
 static CUresult create_memory(CUmemGenericAllocationHandle *handle, size_t size,
                               const CUmemAllocationProp *properties, unsigned long long flags)
 {
     CUresult result = NEXT(create_memory)(handle, size, properties, flags);
     /* For good: the memory stays while it is mapped, whatever becomes of the handle. */
-    if (result == CUDA_SUCCESS)
-        held.unlisted_bytes[properties->location.type == CU_MEM_LOCATION_TYPE_DEVICE ? ON_CARD
-                                                                                     : PINNED] +=
-            size;
+    bool on_card = !result && properties->location.type == CU_MEM_LOCATION_TYPE_DEVICE;
+    held.unlisted_bytes[on_card ? ON_CARD : PINNED] += result ? 0 : size;
     return result;
 }
 
@@ -138,13 +131,6 @@ static void note_existing_pool(const uintptr_t *arguments)
     note_pool_at((const CUmemLocation *)arguments[1]);
 }
 
-/* cuCtxRecordEvent covers a green context's streams, and the default stream does not. */
-static void note_green_context(const uintptr_t *arguments)
-{
-    (void)arguments;
-    held.non_blocking_streams = true;
-}
-
 /* A __managed__ variable comes with its module, and shows only when its address is asked for. */
 static CUresult get_global(CUdeviceptr *memory, size_t *size, void *module, const char *name)
 {
@@ -155,18 +141,6 @@ static CUresult get_global(CUdeviceptr *memory, size_t *size, void *module, cons
     if (managed)
         held.untracked_host_memory = true;
     return result;
-}
-
-static void note_shared(const uintptr_t *arguments)
-{
-    (void)arguments;
-    held.shared = true;
-}
-
-static void note_host_memory(const uintptr_t *arguments)
-{
-    (void)arguments;
-    held.untracked_host_memory = true;
 }
 
 static CUresult note_stream(CUresult result, unsigned flags)
@@ -199,32 +173,33 @@ const struct hook RESOURCE_HOOKS[] = {
     HOOK("cuMemFree_v2", release_on_card),
     WATCH("cuMemAllocAsync", note_from_pool),
     WATCH("cuMemAllocFromPoolAsync", note_from_pool),
-    WATCH("cuArrayCreate", note_array),
-    WATCH("cuArray3DCreate", note_array),
-    WATCH("cuMipmappedArrayCreate", note_array),
-    WATCH("cuGraphAddMemAllocNode", note_array),
+    NOTE("cuArrayCreate", held.arrays),
+    NOTE("cuArray3DCreate", held.arrays),
+    NOTE("cuMipmappedArrayCreate", held.arrays),
+    NOTE("cuGraphAddMemAllocNode", held.arrays),
     HOOK("cuModuleGetGlobal_v2", get_global),
     HOOK("cuStreamCreate", create_stream),
     HOOK("cuStreamCreateWithPriority", create_priority_stream),
-    WATCH("cuLibraryGetManaged", note_host_memory),
+    NOTE("cuLibraryGetManaged", held.untracked_host_memory),
     HOOK("cuMemCreate", create_memory),
     WATCH("cuMemPoolCreate", note_new_pool),
     WATCH("cuMemGetDefaultMemPool", note_existing_pool),
     WATCH("cuMemGetMemPool", note_existing_pool),
-    WATCH("cuGreenCtxCreate", note_green_context),
-    WATCH("cuMemGetHandleForAddressRange", note_shared), /* a dma-buf */
-    WATCH("cuImportExternalMemory", note_shared),
-    WATCH("cuImportExternalSemaphore", note_shared),
-    WATCH("cuGraphicsMapResources", note_shared),
-    WATCH("cuGraphicsEGLRegisterImage", note_shared), /* needs no mapping */
-    WATCH("cuIpcGetMemHandle", note_shared),
-    WATCH("cuIpcGetEventHandle", note_shared),
-    WATCH("cuIpcOpenMemHandle", note_shared),
-    WATCH("cuIpcOpenEventHandle", note_shared),
-    WATCH("cuMemExportToShareableHandle", note_shared),
-    WATCH("cuMemImportFromShareableHandle", note_shared),
-    WATCH("cuMemPoolExportToShareableHandle", note_shared),
-    WATCH("cuMemPoolImportFromShareableHandle", note_shared),
+    /* cuCtxRecordEvent covers a green context's streams, and the default stream does not. */
+    NOTE("cuGreenCtxCreate", held.non_blocking_streams),
+    NOTE("cuMemGetHandleForAddressRange", held.shared), /* a dma-buf */
+    NOTE("cuImportExternalMemory", held.shared),
+    NOTE("cuImportExternalSemaphore", held.shared),
+    NOTE("cuGraphicsMapResources", held.shared),
+    NOTE("cuGraphicsEGLRegisterImage", held.shared), /* needs no mapping */
+    NOTE("cuIpcGetMemHandle", held.shared),
+    NOTE("cuIpcGetEventHandle", held.shared),
+    NOTE("cuIpcOpenMemHandle", held.shared),
+    NOTE("cuIpcOpenEventHandle", held.shared),
+    NOTE("cuMemExportToShareableHandle", held.shared),
+    NOTE("cuMemImportFromShareableHandle", held.shared),
+    NOTE("cuMemPoolExportToShareableHandle", held.shared),
+    NOTE("cuMemPoolImportFromShareableHandle", held.shared),
     {0},
 };
 
@@ -237,9 +212,7 @@ struct resources resources_now(void)
         struct block block = blocks_row(&held.large, i);
         bytes[block.kind] += block.size;
     }
-    bytes[PINNED] += held.small_pinned_bytes / LARGE < held.small_pinned_count
-                         ? held.small_pinned_bytes
-                         : held.small_pinned_count * LARGE;
+    bytes[PINNED] += MIN(held.small_pinned_bytes, held.small_pinned_count * LARGE);
     return (struct resources){held.arrays ? SIZE_MAX : bytes[ON_CARD] + bytes[MANAGED],
                               held.host_pools ? SIZE_MAX : bytes[PINNED],
                               bytes[PINNED] || bytes[MANAGED] || held.untracked_host_memory,

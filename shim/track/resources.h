@@ -8,11 +8,10 @@ extern const struct hook RESOURCE_HOOKS[];
 
 /* The sizes are upper bounds. */
 struct resources {
-    size_t card_bytes; /* on all cards; SIZE_MAX with arrays, whose size only the driver knows */
-    size_t
-        pinned_bytes;  /* SIZE_MAX with a pool of host memory, whose size the shim cannot follow */
-    bool host_visible; /* memory that the host can read and that a reset would free */
-    bool shared;       /* memory or events that another process or API has too */
+    size_t card_bytes;   /* on all cards; SIZE_MAX with arrays, of which only the driver knows */
+    size_t pinned_bytes; /* SIZE_MAX with a host pool, whose size the shim cannot follow */
+    bool host_visible;   /* memory that the host can read and that a reset would free */
+    bool shared;         /* memory or events that another process or API has too */
 };
 
 struct resources resources_now(void);

@@ -6,6 +6,7 @@
 #include "shim/core/loaded/symbols.h"
 #include "shim/core/state/lock.h"
 #include "shim/core/state/timing.h"
+#include "shim/track/usage.h"
 
 #include <stdatomic.h>
 
@@ -14,13 +15,6 @@ typedef _Atomic uintptr_t stream_set[MAX_COUNTED_STREAMS];
 static struct {
     stream_set with_work;
     stream_set with_copies;
-    _Atomic unsigned created;
-    _Atomic unsigned of_threads;
-    _Atomic bool graphs;
-    _Atomic bool wait_on_memory;
-    _Atomic bool communicate;
-    _Atomic bool could_communicate;
-    _Atomic bool long_run;
 } streams;
 
 static THREAD_LOCAL bool uses_own_stream;
@@ -69,13 +63,7 @@ CUstream streams_watched(const uintptr_t *arguments)
     return hook_stream(configuration ? configuration->hStream : NULL);
 }
 
-static void note(_Atomic bool *fact)
-{
-    if (!*fact && !atomic_exchange(fact, true))
-        driver_announce_use();
-}
-
-static void count(_Atomic unsigned *number)
+static void count(fact *number)
 {
     if (*number < MAX_COUNTED_STREAMS) {
         ++*number;
@@ -83,12 +71,12 @@ static void count(_Atomic unsigned *number)
     }
 }
 
-static void add(stream_set set, uintptr_t key)
+static void add(stream_set set, fact *size, uintptr_t key)
 {
     for (size_t i = 0; i < MAX_COUNTED_STREAMS; i++) {
         uintptr_t known = set[i];
         if (!known && atomic_compare_exchange_strong(&set[i], &known, key)) {
-            driver_announce_use();
+            usage_raise(size, i + 1);
             return;
         }
         if (known == key)
@@ -100,7 +88,7 @@ static uintptr_t key_of(CUstream stream)
 {
     if (stream == CU_STREAM_PER_THREAD && !uses_own_stream) {
         uses_own_stream = true;
-        count(&streams.of_threads);
+        count(&shown.default_streams);
     }
     return stream == CU_STREAM_PER_THREAD ? (uintptr_t)&uses_own_stream : (uintptr_t)stream;
 }
@@ -114,24 +102,24 @@ static void note_work(const uintptr_t *arguments)
 {
     enum { CALLS_BETWEEN_LOOKS = 256 };
     static THREAD_LOCAL unsigned calls;
-    add(streams.with_work, key_of(streams_watched(arguments)));
+    add(streams.with_work, &shown.streams, key_of(streams_watched(arguments)));
     if (!(++calls % CALLS_BETWEEN_LOOKS) &&
         timing_since_first_call_ns() > LONG_RUN_SECONDS * 1000000000LL)
-        note(&streams.long_run);
+        usage_raise(&shown.long_runs, 1);
 }
 
 static void note_copy(const uintptr_t *arguments)
 {
     note_work(arguments);
-    add(streams.with_copies, key_of(streams_watched(arguments)));
+    add(streams.with_copies, &shown.copy_streams, key_of(streams_watched(arguments)));
 }
 
 /* The worst that a function may do whose stream cannot be read. */
 static void note_unknown(const uintptr_t *arguments)
 {
     (void)arguments;
-    add(streams.with_copies, key_of(CU_STREAM_PER_THREAD));
-    add(streams.with_copies, key_of(CU_STREAM_LEGACY));
+    add(streams.with_copies, &shown.copy_streams, key_of(CU_STREAM_PER_THREAD));
+    add(streams.with_copies, &shown.copy_streams, key_of(CU_STREAM_LEGACY));
 }
 
 static void *with_suffix(const char *name, size_t length, const char *suffix)
@@ -185,33 +173,21 @@ const struct hook *streams_hook(const char *name, const void *real)
 static void note_new_stream(const uintptr_t *arguments)
 {
     (void)arguments;
-    count(&streams.created);
-}
-
-static void note_graph(const uintptr_t *arguments)
-{
-    (void)arguments;
-    note(&streams.graphs);
-}
-
-static void note_wait(const uintptr_t *arguments)
-{
-    (void)arguments;
-    note(&streams.wait_on_memory);
+    count(&shown.streams_created);
 }
 
 const struct hook STREAM_HOOKS[] = {
     WATCH("cuStreamCreate", note_new_stream),
     WATCH("cuStreamCreateWithPriority", note_new_stream),
     WATCH("cuGreenCtxStreamCreate", note_new_stream),
-    WATCH("cuGraphLaunch", note_graph),
-    WATCH("cuStreamWaitValue32", note_wait),
-    WATCH("cuStreamWaitValue64", note_wait),
-    WATCH("cuStreamWriteValue32", note_wait),
-    WATCH("cuStreamWriteValue64", note_wait),
-    WATCH("cuStreamBatchMemOp", note_wait),
-    WATCH("cuWaitExternalSemaphoresAsync", note_wait),
-    WATCH("cuIpcOpenEventHandle", note_wait),
+    NOTE("cuGraphLaunch", shown.graphs),
+    NOTE("cuStreamWaitValue32", shown.waits_on_memory),
+    NOTE("cuStreamWaitValue64", shown.waits_on_memory),
+    NOTE("cuStreamWriteValue32", shown.waits_on_memory),
+    NOTE("cuStreamWriteValue64", shown.waits_on_memory),
+    NOTE("cuStreamBatchMemOp", shown.waits_on_memory),
+    NOTE("cuWaitExternalSemaphoresAsync", shown.waits_on_memory),
+    NOTE("cuIpcOpenEventHandle", shown.waits_on_memory),
     {0},
 };
 
@@ -239,36 +215,16 @@ static bool reaches_cuda_only_by_dlsym(const struct object *library)
 
 void streams_look_at(const struct object *library)
 {
-    if (streams.communicate || !(is_nccl_or_nvshmem(library) || is_ucx(library)))
+    if (shown.communicates || !(is_nccl_or_nvshmem(library) || is_ucx(library)))
         return;
     bool is_idle =
         !is_ucx(library) && reaches_cuda_only_by_dlsym(library) && !host_may_have_peers();
-    note(is_idle ? &streams.could_communicate : &streams.communicate);
+    usage_raise(is_idle ? &shown.could_communicate : &shown.communicates, 1);
 }
 
 void streams_see_lookup(const void *caller)
 {
     struct object library = object_at(caller);
     if (library.path && is_nccl_or_nvshmem(&library))
-        note(&streams.communicate);
-}
-
-static uint64_t size_of(stream_set set)
-{
-    uint64_t size = 0;
-    while (size < MAX_COUNTED_STREAMS && set[size])
-        size++;
-    return size;
-}
-
-void streams_describe(struct profile *run)
-{
-    run->streams = size_of(streams.with_work);
-    run->copy_streams = size_of(streams.with_copies);
-    run->streams_created = streams.created;
-    run->default_streams = timing_saw_first_call() ? 1 + streams.of_threads : 0;
-    run->graphs = streams.graphs;
-    run->waits_on_memory = streams.wait_on_memory;
-    run->communicates = streams.communicate;
-    run->could_communicate = streams.could_communicate || streams.communicate;
+        usage_raise(&shown.communicates, 1);
 }

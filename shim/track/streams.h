@@ -2,7 +2,6 @@
 #ifndef GPUFAST_SHIM_TRACK_STREAMS_H
 #define GPUFAST_SHIM_TRACK_STREAMS_H
 
-#include "common/profile/profile.h"
 #include "shim/core/hook.h"
 #include "shim/core/loaded/objects.h"
 
@@ -22,8 +21,5 @@ void streams_look_at(const struct object *library);
 
 /* The code at `caller` asks dlsym for a function of CUDA. */
 void streams_see_lookup(const void *caller);
-
-/* Fills in those fields. */
-void streams_describe(struct profile *run);
 
 #endif

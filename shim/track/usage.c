@@ -5,58 +5,59 @@
 #include "shim/core/driver.h"
 #include "shim/core/state/config.h"
 #include "shim/core/state/timing.h"
-#include "shim/track/before_init.h"
-#include "shim/track/streams.h"
 
 #include <stdatomic.h>
 #include <unistd.h>
 
+struct shown shown;
+
 static struct {
-    _Atomic card_set cards;
     _Atomic int driver_version;
-    _Atomic int visible_cards;
-    _Atomic bool partitioned;
-    _Atomic bool under_mps;
     _Atomic bool names_create;
-    _Atomic bool own_contexts;
-    _Atomic bool asks_free_memory;
-    _Atomic bool needs_own_process;
     int pid; /* these three: as the program started */
     int group;
     int session;
 } usage;
+
+void usage_raise(fact *which, uint64_t value)
+{
+    uint64_t known = *which;
+    while (known < value && !atomic_compare_exchange_weak(which, &known, value))
+        continue;
+    if (known < value)
+        driver_announce_use();
+}
+
+void usage_note_call(const uintptr_t *arguments)
+{
+    (void)arguments;
+    usage_raise(hooked_call.row->fact, 1);
+}
 
 bool usage_is_observed(void)
 {
     return *settings()->report || settings()->level > LEVEL_DEFAULT;
 }
 
-/* The first version of cuDeviceGetUuid names the whole card, and the second a MIG instance. */
 static bool is_mig_instance(void)
 {
-    static const char *const NAMES[] = {"cuDeviceGetUuid", "cuDeviceGetUuid_v2"};
-    CUuuid ids[2] = {0};
-    for (size_t i = 0; i < COUNT_OF(ids); i++) {
-        CUresult (*get)(CUuuid *, CUdevice) =
-            (CUresult(*)(CUuuid *, CUdevice))driver_symbol(NAMES[i]);
-        if (!get || get(&ids[i], 0) != CUDA_SUCCESS)
-            return false;
-    }
-    return memcmp(&ids[0], &ids[1], sizeof *ids) != 0;
+    CUuuid card;
+    CUuuid instance;
+    return driver.get_card_uuid && driver.get_card_uuid(&card, 0) == CUDA_SUCCESS &&
+           driver.get_instance_uuid && driver.get_instance_uuid(&instance, 0) == CUDA_SUCCESS &&
+           memcmp(&card, &instance, sizeof card) != 0;
 }
 
 void usage_note_driver(void)
 {
     int version = 0;
-    int count = 0;
     if (!usage_is_observed())
         return;
     driver.cuDriverGetVersion(&version);
-    driver.cuDeviceGetCount(&count);
     usage.driver_version = version;
-    usage.partitioned = is_mig_instance() || !teardown_has_device();
-    usage.under_mps = driver_under_mps();
-    usage.visible_cards = count;
+    shown.partitioned = is_mig_instance() || !teardown_has_device();
+    shown.under_mps = driver_under_mps();
+    shown.visible_cards = (uint64_t)driver_card_count();
 }
 
 void usage_note_start(void)
@@ -69,8 +70,8 @@ void usage_note_start(void)
 /* A child of vfork shares this memory, and may call setsid before its execve. */
 void usage_note_own_process(void)
 {
-    if (usage.pid && usage.pid == getpid() && !atomic_exchange(&usage.needs_own_process, true))
-        driver_announce_use();
+    if (usage.pid && usage.pid == getpid())
+        usage_raise(&shown.needs_own_process, 1);
 }
 
 /* As Go changes them, past the C library. */
@@ -93,47 +94,31 @@ bool usage_may_create_contexts(void)
 static void note_card(const uintptr_t *arguments)
 {
     card_set card = card_bit((int)arguments[1]);
-    if (card & ~atomic_fetch_or(&usage.cards, card))
+    if (card & ~atomic_fetch_or(&shown.cards, card))
         driver_announce_use();
-}
-
-static void note_own_context(const uintptr_t *arguments)
-{
-    (void)arguments;
-    if (!atomic_exchange(&usage.own_contexts, true))
-        driver_announce_use();
-}
-
-static void note_question(const uintptr_t *arguments)
-{
-    (void)arguments;
-    usage.asks_free_memory = true;
 }
 
 const struct hook USAGE_HOOKS[] = {
     WATCH("cuDevicePrimaryCtxRetain", note_card),
-    WATCH("cuCtxCreate", note_own_context),
-    WATCH("cuMemGetInfo", note_question),
+    NOTE("cuCtxCreate", shown.own_contexts),
+    NOTE("cuMemGetInfo", shown.asks_free_memory),
     {0},
 };
 
 struct profile usage_now(void)
 {
-    struct profile run = {
-        .cards = usage.cards,
-        .several_cards = __builtin_popcountll(usage.cards) > 1,
-        .visible_cards = (uint64_t)usage.visible_cards,
-        .partitioned = usage.partitioned,
-        .under_mps = usage.under_mps,
-        .long_runs = timing_since_first_call_ns() > LONG_RUN_SECONDS * 1000000000LL,
-        .works_first = (timing_before_cuda_ns() > WORK_FIRST_MS * 1000000LL) +
-                       (timing_before_cuda_ns() > MUCH_WORK_FIRST_MS * 1000000LL),
-        .own_contexts = usage.own_contexts,
-        .asks_free_memory = usage.asks_free_memory,
-        .needs_own_process = usage.needs_own_process || has_left_group(),
-        .unseen_calls = driver_unseen_calls() != CAUSE_NONE,
-    };
-    streams_describe(&run);
-    before_init_describe(&run, usage.driver_version);
+    enum { LAZY_BY_DEFAULT = 12020 };
+#define COPY(name) .name = shown.name,
+    struct profile run = {PROFILE_ALL_FIELDS(COPY)};
+    run.several_cards = __builtin_popcountll(run.cards) > 1;
+    run.long_runs = timing_since_first_call_ns() > LONG_RUN_SECONDS * 1000000000LL;
+    run.works_first = (timing_before_cuda_ns() > WORK_FIRST_MS * 1000000LL) +
+                      (timing_before_cuda_ns() > MUCH_WORK_FIRST_MS * 1000000LL);
+    run.default_streams =
+        timing_saw_first_call() ? run.default_streams + 1 : 0; /* the legacy one */
+    run.could_communicate |= run.communicates;
+    run.changes_variables |= shown.adds_lazy_loading && usage.driver_version < LAZY_BY_DEFAULT;
+    run.needs_own_process |= has_left_group();
+    run.unseen_calls = driver_unseen_calls() != CAUSE_NONE;
     return run;
 }

@@ -7,6 +7,23 @@
 
 extern const struct hook USAGE_HOOKS[];
 
+/* What the run has shown so far: a struct profile that any thread may add to, without a lock. */
+typedef _Atomic uint64_t fact;
+extern struct shown {
+#define DECLARE_FACT(name) fact name;
+    PROFILE_ALL_FIELDS(DECLARE_FACT)
+    fact adds_lazy_loading; /* it sets CUDA_MODULE_LOADING=LAZY before its first CUDA call */
+} shown;
+
+/* Raises a fact to this value. If that is news, the profile is saved. */
+void usage_raise(fact *which, uint64_t value);
+
+/* The row of a hook that only raises a fact to 1. */
+void usage_note_call(const uintptr_t *arguments);
+/* clang-format off */
+#define NOTE(name, which) {name, .watcher = usage_note_call, .any_version = true, .fact = &(which)}
+/* clang-format on */
+
 bool usage_is_observed(void);
 
 /* Before main, where a profile is in use. */
@@ -22,7 +39,7 @@ void usage_note_driver(void);
 void usage_note_function(const char *name);
 bool usage_may_create_contexts(void);
 
-/* This run so far. */
+/* A copy of `shown`, with what only the clock or the driver can tell. */
 struct profile usage_now(void);
 
 #endif
