@@ -1,7 +1,6 @@
 #include "cli/bench/experiment.h"
 
 #include "cli/batch/service.h"
-#include "cli/probe/node.h"
 #include "cli/probe/preload.h"
 #include "cli/util/cli.h"
 #include "cli/util/terminal.h"
@@ -135,13 +134,12 @@ static void burst(struct experiment *experiment, struct arm *arm)
 /* A stock arm gets a shim that only looks on. */
 static char **observing_environment(const struct arm *arm, const char *folder)
 {
-    struct list assignments = {0};
-    list_extend(&assignments, arm->stock ? arm->assignments.items : arm->environment);
+    struct list assignments = list_of(arm->stock ? arm->assignments.items : arm->environment, NULL);
     for (const struct setting *setting = SETTINGS; arm->stock && setting->name; setting++)
         list_add(&assignments, text_of("%s=", setting->name));
     if (arm->stock)
-        list_extend(&assignments, (char *[]){"GPUFAST_DEFER=off", "GPUFAST_EXIT=driver",
-                                             "GPUFAST_KEEP=0", "GPUFAST_PINNED=off", NULL});
+        list_extend(&assignments, WORDS("GPUFAST_DEFER=off", "GPUFAST_EXIT=driver",
+                                        "GPUFAST_KEEP=0", "GPUFAST_PINNED=off"));
     list_add(&assignments, text_of("GPUFAST_REPORT=%s", folder));
     return environment_for(false, assignments.items);
 }
@@ -185,8 +183,7 @@ static void burst_and_observe(struct experiment *experiment, struct arm *arm)
 /* The user's profiles must not steer an arm, nor one arm's another. */
 static void set_environment(struct arm *arm, char *const *more)
 {
-    struct list assignments = {0};
-    list_extend(&assignments, arm->assignments.items);
+    struct list assignments = list_of(arm->assignments.items, NULL);
     if (arm->profiles)
         list_add(&assignments, text_of("GPUFAST_PROFILES=%s", arm->profiles));
     list_extend(&assignments, more);
@@ -195,9 +192,7 @@ static void set_environment(struct arm *arm, char *const *more)
 
 static void prepare_arm(const struct plan *plan, struct arm *arm)
 {
-    set_environment(arm, NULL);
-    arm->settings = must(malloc(sizeof *arm->settings));
-    settings_read(arm->settings, arm->environment);
+    arm->settings = settings_in(environment_for(arm->stock, arm->assignments.items));
     if (arm->settings->level > LEVEL_DEFAULT)
         arm->profiles = reports_new_folder();
     set_environment(arm, NULL);

@@ -5,6 +5,7 @@
 #include "cli/bench/measure/stats.h"
 #include "cli/bench/reports.h"
 #include "cli/bench/results.h"
+#include "cli/probe/node.h"
 #include "cli/util/options.h"
 #include "common/settings/settings.h"
 
@@ -65,8 +66,9 @@ struct experiment {
     struct arm arms[MAX_ARMS]; /* the first is the stock program */
     int arm_count;
     struct list inherited;
-    const struct experiment
-        *levels; /* a shorter one, of the levels that this leaves out; or NULL */
+    const struct node *node;
+    const char *caveat;              /* a warning that belongs with the figures, or NULL */
+    const struct experiment *levels; /* a shorter one, of the other levels; or NULL */
     struct results *results;
     const char *failure; /* why it stopped short, unless a signal did that */
 };
@@ -77,7 +79,6 @@ void experiment_run(struct experiment *experiment);
 void experiment_quit_if_unfinished(const struct experiment *experiment);
 
 /* Warns of other processes that have the driver up, or a card busy. Gives the warning or NULL. */
-struct node;
 const char *experiment_check_node(const struct node *node);
 
 static inline struct spread arm_spread(const struct arm *arm, enum measure measure)

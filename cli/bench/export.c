@@ -93,29 +93,26 @@ static json_t *levels_json(const struct experiment *experiment)
     return all;
 }
 
-void export_json(FILE *file, const struct experiment *experiment, const struct node *node,
-                 const char *caveat)
+void export_json(FILE *file, const struct experiment *experiment)
 {
     json_t *results = json_array();
     for (int i = 0; i < experiment->arm_count; i++)
         if (experiment->arms[i].runs)
             json_array_append_new(results, arm_json(experiment, i));
-    json_dumpf(json_pack("{si ss sb so so sI so so so}", "format", EXPORT_FORMAT, "gpufast",
-                         GPUFAST_VERSION, "complete",
-                         !experiment->failure && !children_interrupted(), "warning",
-                         json_text(caveat), "inherited", json_texts(experiment->inherited.items),
-                         "timings_set_aside",
-                         (json_int_t)results_timings_set_aside(experiment->results), "gpu",
-                         node_json(node), "results", results, "levels", levels_json(experiment)),
-               file, JSON_INDENT(1) | JSON_REAL_PRECISION(7));
+    json_dumpf(
+        json_pack(
+            "{si ss sb so so sI so so so}", "format", EXPORT_FORMAT, "gpufast", GPUFAST_VERSION,
+            "complete", !experiment->failure && !children_interrupted(), "warning",
+            json_text(experiment->caveat), "inherited", json_texts(experiment->inherited.items),
+            "timings_set_aside", (json_int_t)results_timings_set_aside(experiment->results), "gpu",
+            node_json(experiment->node), "results", results, "levels", levels_json(experiment)),
+        file, JSON_INDENT(1) | JSON_REAL_PRECISION(7));
     fputc('\n', file);
 }
 
 /* hyperfine's columns come first. */
-void export_csv(FILE *file, const struct experiment *experiment, const struct node *node,
-                const char *caveat)
+void export_csv(FILE *file, const struct experiment *experiment)
 {
-    (void)node, (void)caveat;
     fputs("command,mean,stddev,median,user,system,min,max,arm,run,speedup,comparison,format\n",
           file);
     for (int i = 0; i < experiment->arm_count; i++) {
@@ -150,18 +147,17 @@ static void put_row(FILE *file, const struct experiment *experiment, int index)
             markdown_text(shell_assignments(settings_of(arm).items)));
 }
 
-void export_markdown(FILE *file, const struct experiment *experiment, const struct node *node,
-                     const char *caveat)
+void export_markdown(FILE *file, const struct experiment *experiment)
 {
     fprintf(file, "Command: %s\n\nOn %s, with gpufast " GPUFAST_VERSION "; %d runs an arm.\n\n",
-            markdown_text(shell_line(experiment->plan.command)), markdown_text(node_summary(node)),
-            experiment->arms[0].runs);
+            markdown_text(shell_line(experiment->plan.command)),
+            markdown_text(node_summary(experiment->node)), experiment->arms[0].runs);
     fputs("| Arm | Median | Mean | Range | Back to back | CPU | Peak RSS | Against stock | Results "
           "| Settings |\n|---|--:|--:|--:|--:|--:|--:|---|---|---|\n",
           file);
     for (int i = 0; i < experiment->arm_count; i++)
         if (experiment->arms[i].runs)
             put_row(file, experiment, i);
-    if (caveat)
-        fprintf(file, "\nWarning: %s.\n", markdown_text(caveat));
+    if (experiment->caveat)
+        fprintf(file, "\nWarning: %s.\n", markdown_text(experiment->caveat));
 }

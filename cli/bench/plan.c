@@ -95,14 +95,14 @@ static char **in_shell(const char *shell, char *const *words)
     char *line = *words;
     while (*++words)
         line = text_of("%s %s", line, *words);
-    list_extend(&command, (char *[]){"-c", line, NULL});
+    list_extend(&command, WORDS("-c", line));
     return command.items;
 }
 
 char **plan_finish(struct plan *plan, int argc, char **argv)
 {
     if (plan->shell && optind == argc && strpbrk(plan->shell, " |;<>")) /* --shell 'a | b' */
-        plan->command = in_shell("sh", (char *[]){(char *)plan->shell, NULL});
+        plan->command = in_shell("sh", WORDS((char *)plan->shell));
     else
         plan->command = plan->shell ? in_shell(plan->shell, options_command(argc, argv))
                                     : options_command(argc, argv);

@@ -76,10 +76,10 @@ static bool print_mechanisms(const struct arm *arm)
     json_t *outcome = NULL;
     json_object_foreach(json_object_get(reports_last(arm->reports), "mechanisms"), name, outcome)
     {
-        const char *reason = json_string_value(json_object_get(outcome, "reason"));
-        if (json_is_true(json_object_get(outcome, "applied")))
+        const char *reason = text_at(outcome, "reason", NULL);
+        if (true_at(outcome, "applied"))
             moved = moved || strcmp(name, "defer") == 0 || strcmp(name, "cards") == 0;
-        else if (reason && json_is_string(json_object_get(outcome, "cause")))
+        else if (reason && text_at(outcome, "cause", NULL))
             printf("    %s skipped: %s\n", name, reason);
     }
     return moved;
@@ -180,12 +180,13 @@ static void print_levels(const struct experiment *experiment)
         print_level(experiment->levels->arms[i].name, experiment->levels, i);
 }
 
-void present_experiment(const struct experiment *experiment, const struct node *node)
+void present_experiment(const struct experiment *experiment)
 {
     const struct arm *stock = experiment->arms;
     if (!stock->runs)
         return;
-    printf("%s\non %s\n", styled(BOLD, shell_line(experiment->plan.command)), node_summary(node));
+    printf("%s\non %s\n", styled(BOLD, shell_line(experiment->plan.command)),
+           node_summary(experiment->node));
     for (int i = 0; i < experiment->arm_count; i++)
         if (experiment->arms[i].runs)
             print_arm(&experiment->arms[i]);

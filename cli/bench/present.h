@@ -3,7 +3,6 @@
 #define GPUFAST_PRESENT_H
 
 #include "cli/bench/experiment.h"
-#include "cli/probe/node.h"
 
 #include <stdio.h>
 
@@ -13,14 +12,10 @@ const char *cpu_saving_text(const struct arm *baseline, const struct arm *arm);
 const char *speedup_text(struct speedup speedup);
 
 void present_results(const struct experiment *experiment);
-void present_experiment(const struct experiment *experiment, const struct node *node);
+void present_experiment(const struct experiment *experiment);
 
-/* `caveat` is a warning that belongs with the figures, or NULL. */
-void export_json(FILE *file, const struct experiment *experiment, const struct node *node,
-                 const char *caveat);
-void export_csv(FILE *file, const struct experiment *experiment, const struct node *node,
-                const char *caveat);
-void export_markdown(FILE *file, const struct experiment *experiment, const struct node *node,
-                     const char *caveat);
+void export_json(FILE *file, const struct experiment *experiment);
+void export_csv(FILE *file, const struct experiment *experiment);
+void export_markdown(FILE *file, const struct experiment *experiment);
 
 #endif

@@ -1,5 +1,7 @@
 #include "cli/bench/reports.h"
 
+#include "cli/util/text.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <math.h>
@@ -38,41 +40,30 @@ json_t *reports_collect(const char *folder)
     return reports;
 }
 
-json_int_t report_number(const json_t *report, const char *group, const char *key)
-{
-    return json_integer_value(json_object_get(json_object_get(report, group), key));
-}
-
 json_t *reports_last(const json_t *reports)
 {
     json_t *last = NULL;
     for (size_t i = 0; i < json_array_size(reports); i++) {
         json_t *report = json_array_get(reports, i);
-        if (report_number(report, "monotonic_us", "exit") >
-            report_number(last, "monotonic_us", "exit"))
+        if (seconds_at(report, "monotonic_us.exit") > seconds_at(last, "monotonic_us.exit"))
             last = report;
     }
     return last;
-}
-
-static double seconds_at(const json_t *report, const char *group, const char *key)
-{
-    return (double)report_number(report, group, key) / 1e6;
 }
 
 double reports_saving(const json_t *reports)
 {
     double seconds = 0;
     for (size_t i = 0; i < json_array_size(reports); i++)
-        seconds += seconds_at(json_array_get(reports, i), "saved_us", "measured") +
-                   seconds_at(json_array_get(reports, i), "saved_us", "estimated");
+        seconds += seconds_at(json_array_get(reports, i), "saved_us.measured") +
+                   seconds_at(json_array_get(reports, i), "saved_us.estimated");
     return seconds;
 }
 
 static double loaded_at(const json_t *report)
 {
-    return seconds_at(report, "monotonic_us", "first_call") -
-           seconds_at(report, "phases_us", "before_cuda");
+    return seconds_at(report, "monotonic_us.first_call") -
+           seconds_at(report, "phases_us.before_cuda");
 }
 
 /* A process cannot time its own end, so its exit lasts until the next one starts or the run ends.
@@ -85,9 +76,9 @@ void reports_phases(const json_t *reports, const struct timing *timing, double p
     for (size_t i = 0; i < json_array_size(reports); i++) {
         const json_t *report = json_array_get(reports, i);
         for (int phase = BEFORE_CUDA; phase <= WORK; phase++)
-            phases[phase] += seconds_at(report, "phases_us", PHASE_NAMES[phase].key);
+            phases[phase] += seconds_at(json_at(report, "phases_us"), PHASE_NAMES[phase].key);
         first_load = fmin(first_load, loaded_at(report));
-        double exit_began = seconds_at(report, "monotonic_us", "exit");
+        double exit_began = seconds_at(report, "monotonic_us.exit");
         double next = ended;
         for (size_t j = 0; j < json_array_size(reports); j++) {
             double load = loaded_at(json_array_get(reports, j));

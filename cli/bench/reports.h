@@ -28,7 +28,4 @@ void reports_phases(const json_t *reports, const struct timing *timing, double p
 /* The seconds that the processes reckon to have saved. */
 double reports_saving(const json_t *reports);
 
-/* A number two keys deep, or 0. */
-json_int_t report_number(const json_t *report, const char *group, const char *key);
-
 #endif

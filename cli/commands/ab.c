@@ -3,9 +3,9 @@
 #include "cli/commands/commands.h"
 #include "cli/probe/preload.h"
 #include "cli/util/cli.h"
+#include "cli/util/text.h"
 #include "common/settings/settings.h"
 
-#include <ctype.h>
 #include <getopt.h>
 #include <wordexp.h>
 
@@ -36,12 +36,10 @@ const struct usage AB_USAGE = {
 
 static void check_assignment(const char *word)
 {
-    int length = 0;
-    while (isalnum((unsigned char)word[length]) || word[length] == '_')
-        length++;
-    if (!length || isdigit((unsigned char)*word) || word[length] != '=')
+    size_t length = name_length(word);
+    if (!length || word[length] != '=')
         quit(STATUS_USAGE, "--variant takes NAME=VALUE words, not '%s'", word);
-    option_check_setting(text_of("%.*s", length, word), word + length + 1);
+    option_check_setting(name_in(word), word + length + 1);
 }
 
 static void add_variant(struct experiment *experiment, const char *text)
@@ -77,18 +75,12 @@ static void take_arm_option(struct experiment *experiment, int key, const char *
     }
 }
 
-/* They are part of what is being tried, so no stock arm gets them. A variant's own come later, and
- * win. */
+/* They are part of what is being tried, so no stock arm gets them. A variant's own win. */
 static void add_file_variables(struct experiment *experiment)
 {
-    for (struct arm *arm = experiment->arms; arm < experiment->arms + experiment->arm_count;
-         arm++) {
-        struct list assignments = {0};
+    for (struct arm *arm = experiment->arms; arm < experiment->arms + experiment->arm_count; arm++)
         if (!arm->stock)
-            assignments = options_from_files();
-        list_extend(&assignments, arm->assignments.items);
-        arm->assignments = assignments;
-    }
+            arm->assignments = list_of(options_from_files().items, arm->assignments.items);
 }
 
 /* It has stock runs of its own, and no say in the first one's figures or status. */
@@ -109,10 +101,9 @@ static const struct experiment *try_levels(const struct experiment *first, int r
     for (struct arm *arm = levels.arms; arm < levels.arms + levels.arm_count; arm++) {
         arm->setup = shim->setup;
         arm->cleanup = shim->cleanup;
-        if (!arm->stock) {
-            list_extend(&arm->assignments, shim->assignments.items);
-            list_add(&arm->assignments, text_of("GPUFAST_LEVEL=%s", arm->name));
-        }
+        if (!arm->stock)
+            arm->assignments =
+                list_of(shim->assignments.items, WORDS(text_of("GPUFAST_LEVEL=%s", arm->name)));
     }
     experiment_run(&levels);
     return &levels;
@@ -164,20 +155,20 @@ int command_ab(int argc, char **argv)
     note_inherited(experiment.inherited);
     add_file_variables(&experiment);
     children_adopt();
-    const struct node *node = node_probe();
-    const char *caveat = experiment_check_node(node);
+    experiment.node = node_probe();
+    experiment.caveat = experiment_check_node(experiment.node);
 
     experiment_run(&experiment);
     experiment.levels = try_levels(&experiment, level_rounds);
     bool stdout_taken = false;
     for (size_t i = 0; i < COUNT_OF(exports); i++)
-        stdout_taken = stdout_taken || (exports[i].path && strcmp(exports[i].path, "-") == 0);
+        stdout_taken |= exports[i].path && strcmp(exports[i].path, "-") == 0;
     if (!stdout_taken)
-        present_experiment(&experiment, node);
+        present_experiment(&experiment);
     for (size_t i = 0; i < COUNT_OF(exports) && experiment.arms[0].runs; i++)
         if (exports[i].path) {
             FILE *file = output_open(exports[i].path);
-            exports[i].write(file, &experiment, node, caveat);
+            exports[i].write(file, &experiment);
             output_close(file, exports[i].path);
         }
     return final_status(&experiment);

@@ -122,14 +122,10 @@ static _Noreturn void run_batch(char **command, const char *level, struct pool_l
                                 bool quiet)
 {
     options_apply_files();
-    static struct settings settings;
-    settings_read(&settings, environ);
-    if (!setting_is_given(&settings, "GPUFAST_LEVEL"))
+    if (!setting_is_given(settings_in(environ), "GPUFAST_LEVEL"))
         setenv("GPUFAST_LEVEL", level, 1);
-    settings_read(&settings, environ);
     putenv(launcher_mark(getpid()));
-    environment_for(false,
-                    NULL); /* ends the command if the library is missing, before anything starts */
+    environment_for(false, NULL); /* a missing library ends the command before anything starts */
 
     sigset_t signals;
     sigset_t before;
@@ -139,7 +135,7 @@ static _Noreturn void run_batch(char **command, const char *level, struct pool_l
     sigprocmask(SIG_BLOCK, &signals, &before);
     sighandler_t on_child = signal(SIGCHLD, SIG_DFL);
     prctl(PR_SET_CHILD_SUBREAPER, 1);
-    struct service service = service_start(&settings, limits);
+    struct service service = service_start(settings_in(environ), limits);
     pid_t child =
         start(command, environment_for(false, service.assignments.items), &before, on_child);
     int error = errno;
@@ -167,12 +163,9 @@ int command_shell(int argc, char **argv)
     /* A module may have set the level for single programs, and only an option is meant for this. */
     unsetenv("GPUFAST_LEVEL");
     bool quiet = read_options(&SHELL_USAGE, argc, argv, &limits);
-    const char *shell = getenv("SHELL");
+    char *shell = getenv("SHELL");
     const struct passwd *user = shell && *shell ? NULL : getpwuid(getuid());
-    struct list command = {0};
-    list_add(&command, shell && *shell           ? shell
-                       : user && *user->pw_shell ? user->pw_shell
-                                                 : "/bin/sh");
-    list_extend(&command, argv + optind);
-    run_batch(command.items, "max", limits, quiet);
+    if (!shell || !*shell)
+        shell = user && *user->pw_shell ? user->pw_shell : "/bin/sh";
+    run_batch(list_of(WORDS(shell), argv + optind).items, "max", limits, quiet);
 }

@@ -23,17 +23,6 @@ const struct usage DOCTOR_USAGE = {
     .takes_settings = true,
 };
 
-static const char *text_at(const json_t *object, const char *key)
-{
-    const char *text = json_string_value(json_object_get(object, key));
-    return text ? text : "none";
-}
-
-static bool true_at(const json_t *object, const char *key)
-{
-    return json_is_true(json_object_get(object, key));
-}
-
 static void print_list(const char *label, const json_t *list)
 {
     printf("  %-16s%s", label, json_array_size(list) ? "" : "none");
@@ -45,25 +34,26 @@ static void print_list(const char *label, const json_t *list)
 static void print_node(const struct node *node, const json_t *diagnosis)
 {
     printf("%s\n  %s\n", styled(BOLD, "Node"), node_summary(node));
-    const json_t *cards = json_object_get(json_object_get(diagnosis, "gpu"), "cards");
+    const json_t *cards = json_at(diagnosis, "gpu.cards");
     for (int i = 0; i < node->card_count; i++) {
         int persistence = node->cards[i].persistence;
         printf("  card %-11d%s, compute mode %s, persistence mode %s\n", i, node->cards[i].name,
-               text_at(json_array_get(cards, (size_t)i), "compute_mode"),
+               text_at(json_array_get(cards, (size_t)i), "compute_mode", "none"),
                persistence < 0 ? "unknown"
                : persistence   ? "on"
                                : "off");
     }
-    print_list("GPU processes", json_object_get(diagnosis, "gpu_processes"));
-    printf("\n%s\n  %-16s%s (%s)\n", styled(BOLD, "Shim"), "library", text_at(diagnosis, "library"),
+    print_list("GPU processes", json_at(diagnosis, "gpu_processes"));
+    printf("\n%s\n  %-16s%s (%s)\n", styled(BOLD, "Shim"), "library",
+           text_at(diagnosis, "library", "none"),
            true_at(diagnosis, "preloaded") ? "preloaded" : "not preloaded in this shell");
-    print_list("other preloads", json_object_get(diagnosis, "other_preloads"));
-    print_list("inherited", json_object_get(diagnosis, "inherited"));
+    print_list("other preloads", json_at(diagnosis, "other_preloads"));
+    print_list("inherited", json_at(diagnosis, "inherited"));
     const char *name = NULL;
     json_t *setting = NULL;
-    json_object_foreach(json_object_get(diagnosis, "settings"), name, setting)
+    json_object_foreach(json_at(diagnosis, "settings"), name, setting)
     {
-        const char *value = text_at(setting, "value");
+        const char *value = text_at(setting, "value", "none");
         printf("  %-18s%s%s\n", name, *value ? value : "unset",
                true_at(setting, "default") ? "" : styled(CYAN, " (set)"));
     }
@@ -77,19 +67,19 @@ static void print_choices(json_t *choices)
     {
         printf("  %-16s%s: %s\n", name,
                true_at(choice, "applies") ? styled(GREEN, "yes") : styled(YELLOW, "no"),
-               terminal_text(text_at(choice, "detail")));
+               terminal_text(text_at(choice, "detail", "none")));
     }
 }
 
 static void print_profile(const json_t *profile)
 {
-    const char *script = json_string_value(json_object_get(profile, "script"));
-    printf("\n%s%s%s, at the level %s\n  %-16s", styled(BOLD, "Profile"), script ? " of " : "",
-           terminal_text(script ? script : ""), text_at(profile, "level"), "learned");
+    const char *script = text_at(profile, "script", "");
+    printf("\n%s%s%s, at the level %s\n  %-16s", styled(BOLD, "Profile"), *script ? " of " : "",
+           terminal_text(script), text_at(profile, "level", "none"), "learned");
     const char *name = NULL;
     const char *comma = "";
     json_t *number = NULL;
-    json_object_foreach(json_object_get(profile, "learned"), name, number)
+    json_object_foreach(json_at(profile, "learned"), name, number)
     {
         json_int_t value = json_integer_value(number);
         if (value)
@@ -99,23 +89,22 @@ static void print_profile(const json_t *profile)
         comma = value ? ", " : comma;
     }
     putchar('\n');
-    print_choices(json_object_get(profile, "follows"));
+    print_choices(json_at(profile, "follows"));
 }
 
 static int forget(const char *program)
 {
-    static struct settings settings;
-    settings_read(&settings, environ);
+    const struct settings *settings = settings_in(environ);
     const char *path = program ? inspect_program(program).path : NULL;
     if (program && !path)
         quit(STATUS_FAULT, "%s: no such program", program);
-    struct list files = profiles_of(&settings, path, PROFILE_SUFFIX);
+    struct list files = profiles_of(settings, path, PROFILE_SUFFIX);
     size_t count = files.count;
     for (size_t i = 0; i < count; i++) {
         list_add(&files, profile_companion(files.items[i], IMPORTS_SUFFIX));
         list_add(&files, profile_companion(files.items[i], CAUSE_SUFFIX));
     }
-    list_extend(&files, profiles_of(&settings, path, SHARED_SUFFIX).items);
+    list_extend(&files, profiles_of(settings, path, SHARED_SUFFIX).items);
     for (size_t i = 0; i < files.count; i++)
         if (unlink(files.items[i]) != 0 && errno != ENOENT)
             quit(STATUS_FAULT, "cannot remove %s: %s", files.items[i], strerror(errno));
@@ -132,28 +121,29 @@ static void print_levels(json_t *levels)
         const char *given = "";
         const char *name = NULL;
         json_t *choice = NULL;
-        json_t *choices = json_object_get(levels, LEVEL_NAMES[level]);
+        json_t *choices = json_at(levels, LEVEL_NAMES[level]);
         json_object_foreach(choices, name, choice)
         {
-            given = true_at(choice, "applies") ? text_of("%s%s%s", given, *given ? ", " : "", name)
-                                               : given;
+            if (true_at(choice, "applies"))
+                given = text_append(given, ", ", name);
         }
         printf("  %-16s%s (%s)\n", LEVEL_NAMES[level], *given ? given : "nothing", WAYS[level]);
-        if (level == LEVEL_MAX && !true_at(json_object_get(choices, "standby"), "applies"))
+        if (level == LEVEL_MAX && !true_at(choices, "standby.applies"))
             printf("  %-16sno standby with a context: %s\n", "",
-                   text_at(json_object_get(choices, "standby"), "detail"));
+                   text_at(choices, "standby.detail", "none"));
     }
 }
 
 static void print_program(const json_t *program)
 {
-    printf("\n%s\n  %-16s%s%s\n", styled(BOLD, text_at(program, "path")), "runtime",
-           text_at(program, "runtime"), true_at(program, "links_driver") ? ", and -lcuda" : "");
-    if (json_is_string(json_object_get(program, "interpreter")))
-        printf("  %-16s%s\n", "interpreter", text_at(program, "interpreter"));
-    print_choices(json_object_get(program, "mechanisms"));
-    print_levels(json_object_get(program, "levels"));
-    const json_t *profiles = json_object_get(program, "profiles");
+    printf("\n%s\n  %-16s%s%s\n", styled(BOLD, text_at(program, "path", "none")), "runtime",
+           text_at(program, "runtime", "none"),
+           true_at(program, "links_driver") ? ", and -lcuda" : "");
+    if (json_is_string(json_at(program, "interpreter")))
+        printf("  %-16s%s\n", "interpreter", text_at(program, "interpreter", "none"));
+    print_choices(json_at(program, "mechanisms"));
+    print_levels(json_at(program, "levels"));
+    const json_t *profiles = json_at(program, "profiles");
     for (size_t i = 0; i < json_array_size(profiles); i++)
         print_profile(json_array_get(profiles, i));
 }
@@ -182,20 +172,20 @@ int command_doctor(int argc, char **argv)
         puts(json_dumps(diagnosis, JSON_INDENT(2)));
     } else {
         print_node(node, diagnosis);
-        if (json_is_object(json_object_get(diagnosis, "program")))
-            print_program(json_object_get(diagnosis, "program"));
+        if (json_is_object(json_at(diagnosis, "program")))
+            print_program(json_at(diagnosis, "program"));
     }
     int status = 0;
-    const json_t *findings = json_object_get(diagnosis, "findings");
+    const json_t *findings = json_at(diagnosis, "findings");
     for (size_t i = 0; i < json_array_size(findings); i++) {
         const json_t *finding = json_array_get(findings, i);
-        bool fault = strcmp(text_at(finding, "level"), "fault") == 0;
+        bool fault = strcmp(text_at(finding, "level", "none"), "fault") == 0;
         if (fault)
             status = STATUS_FAULT;
         if (!as_json)
             printf("%s%s: %s\n", i ? "" : "\n",
-                   styled(fault ? RED : YELLOW, text_at(finding, "level")),
-                   text_at(finding, "message"));
+                   styled(fault ? RED : YELLOW, text_at(finding, "level", "none")),
+                   text_at(finding, "message", "none"));
     }
     return status;
 }

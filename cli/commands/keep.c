@@ -85,13 +85,12 @@ static int each_keeper(bool all, void (*act)(struct keeper keeper, bool all))
 static void show(struct keeper keeper, bool all)
 {
     printf("a keeper is %s (pid %d)", keeper.ready ? "running" : "starting", keeper.pid);
-    struct list names = {0};
-    list_extend(&names, (char *const *)JOB_VARIABLES);
+    struct list names = list_of((char *const *)JOB_VARIABLES, NULL);
     list_add(&names, "CUDA_VISIBLE_DEVICES");
     for (size_t i = 0; all && i < names.count; i++) {
         char entry[1024];
         if (process_variable(keeper.pid, names.items[i], entry, sizeof entry))
-            printf(" %s", shell_assignments((char *[]){entry, NULL}));
+            printf(" %s", shell_assignments(WORDS(entry)));
     }
     putchar('\n');
 }

@@ -21,12 +21,10 @@ int command_run(int argc, char **argv)
     char **command = options_command(argc, argv);
     options_apply_files();
     warn_if_unreachable(command[0]);
-    static struct settings settings;
-    settings_read(&settings, environ);
-    if (settings.enabled && settings.level == LEVEL_MAX && !batch_is_above())
+    const struct settings *settings = settings_in(environ);
+    if (settings->enabled && settings->level == LEVEL_MAX && !batch_is_above())
         warning("standbys need gpufast batch --level max or gpufast shell, so this run gets none");
-    execvpe(command[0], command,
-            environment_for(false, (char *[]){launcher_mark(getppid()), NULL}));
+    execvpe(command[0], command, environment_for(false, WORDS(launcher_mark(getppid()))));
     quit(errno == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN, "%s: %s", command[0],
          strerror(errno));
 }

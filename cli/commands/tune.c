@@ -60,9 +60,7 @@ static bool is_cpu_goal(const char *goal)
 /* Gives true where noise may have hidden a gain. */
 static bool try_candidate(struct tuning *tuning, const struct proposer *proposer)
 {
-    struct list variables = {0};
-    list_extend(&variables, environ);
-    list_extend(&variables, tuning->winners.items);
+    struct list variables = list_of(environ, tuning->winners.items);
     tuning->situation.variables = variables.items;
     struct candidate candidate = proposer->propose(&tuning->situation);
     if (candidate.why_not) {
@@ -93,8 +91,8 @@ static void tune_for_cpu(struct tuning *tuning)
     printf("%s\n", styled(BOLD, "Wait policies"));
     for (size_t i = 0; i < COUNT_OF(POLICIES); i++) {
         fflush(stdout);
-        struct trial trial = trial_run(&tuning->plan, &tuning->winners,
-                                       (struct list){(char *[]){POLICIES[i], NULL}, 1});
+        struct trial trial =
+            trial_run(&tuning->plan, &tuning->winners, (struct list){WORDS(POLICIES[i]), 1});
         const struct arm *arms = trial.experiment->arms;
         printf("  %s\n", POLICIES[i]);
         if (!trial.fault)
@@ -132,8 +130,7 @@ static void tune_for_time(struct tuning *tuning)
 {
     struct inspection program = inspect_program(tuning->plan.command[0]);
     /* Watched without an early start, which would hide what comes before the first call. */
-    struct list plain = {0};
-    list_extend(&plain, (char *[]){"GPUFAST_EARLY=off", "GPUFAST_CARDS=used", NULL});
+    struct list plain = list_of(WORDS("GPUFAST_EARLY=off", "GPUFAST_CARDS=used"), NULL);
     tuning->situation =
         (struct situation){observation_of(trial_observe(&tuning->plan, plain)),
                            inspection_shows_cuda(&program), NULL, slurm_would_wait(false)};
@@ -179,7 +176,7 @@ static void write_settings(const char *path, struct list settings)
           "--env-file.\n",
           file);
     for (size_t i = 0; i < settings.count; i++)
-        fprintf(file, "export %s\n", shell_assignments((char *[]){settings.items[i], NULL}));
+        fprintf(file, "export %s\n", shell_assignments(WORDS(settings.items[i])));
     output_close(file, path);
 }
 

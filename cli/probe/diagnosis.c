@@ -162,9 +162,8 @@ static size_t distance(const char *typed, const char *known)
         size_t diagonal = row[0]++;
         for (size_t j = 1; j <= length && j < COUNT_OF(row); j++) {
             size_t changed = diagonal + (toupper((unsigned char)*typed) != known[j - 1]);
-            size_t gap = 1 + (row[j] < row[j - 1] ? row[j] : row[j - 1]);
             diagonal = row[j];
-            row[j] = MIN(changed, gap);
+            row[j] = MIN(changed, 1 + MIN(row[j], row[j - 1]));
         }
     }
     return row[length % COUNT_OF(row)];
@@ -335,9 +334,8 @@ json_t *diagnose(const struct node *node, const char *program, struct list inher
                      "GPUFAST_PROFILES",
                      profiles));
     if (exam.library) {
-        int folder = (int)(file_name(exam.library) - exam.library);
-        exam.has_helper = access(text_of("%.*sgpufast-helper", folder, exam.library), X_OK) == 0;
-        const char *off = text_of("%.*s" SITE_OFF_FILE, folder, exam.library);
+        exam.has_helper = access(path_beside(exam.library, "gpufast-helper"), X_OK) == 0;
+        const char *off = path_beside(exam.library, SITE_OFF_FILE);
         exam.site_off = access(off, F_OK) == 0;
         if (exam.site_off)
             find(&exam, "warning", text_of("the shim is off for everyone while %s exists", off));

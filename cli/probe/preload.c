@@ -3,7 +3,6 @@
 #include "bin_to_lib.h"
 #include "cli/util/text.h"
 #include "common/profile/profile.h"
-#include "common/settings/settings.h"
 #include "common/system/keeper_state.h"
 #include "common/system/processes.h"
 #include "common/system/records.h"
@@ -26,14 +25,13 @@ const char *own_path(void)
 
 const char *library_path(void)
 {
-    const char *own = own_path();
-    int folder = (int)(file_name(own) - own);
-    char *beside = realpath(text_of("%.*s" LIBRARY, folder, own), NULL);
-    char *installed = realpath(text_of("%.*s" BIN_TO_LIB "/" LIBRARY, folder, own), NULL);
     /* pip install --target drops a wheel's lib folder, so the wheel has a second copy. */
-    return beside      ? beside
-           : installed ? installed
-                       : realpath(text_of("%.*s../libexec/gpufast/" LIBRARY, folder, own), NULL);
+    static const char *const PLACES[] = {LIBRARY, BIN_TO_LIB "/" LIBRARY,
+                                         "../libexec/gpufast/" LIBRARY};
+    const char *path = NULL;
+    for (size_t i = 0; i < COUNT_OF(PLACES) && !path; i++)
+        path = realpath(path_beside(own_path(), PLACES[i]), NULL);
+    return path;
 }
 
 static bool is_own_helper(const struct process *process, void *helper)
@@ -44,19 +42,15 @@ static bool is_own_helper(const struct process *process, void *helper)
 int helper_child(void)
 {
     const char *library = library_path();
-    return library ? processes_find(is_own_helper,
-                                    text_of("%.*sgpufast-helper",
-                                            (int)(file_name(library) - library), library))
-                   : 0;
+    return library ? processes_find(is_own_helper, path_beside(library, "gpufast-helper")) : 0;
 }
 
 /* The loader splits LD_PRELOAD at spaces and colons, so such a path needs a link. The user's cache
  * comes first, since other nodes may see that too. */
 static const char *preloadable(const char *library)
 {
-    static struct settings none;
     char places[2][PATH_MAX] = {""};
-    profile_folder(&none, places[0]);
+    profile_folder(settings_in(NULL), places[0]);
     keeper_folder(places[1], PATH_MAX);
     for (size_t i = 0; i < COUNT_OF(places) && strpbrk(library, ": "); i++) {
         struct stat place;
@@ -86,6 +80,13 @@ struct list other_preloads(const char *value)
         if (*entry && !starts_with(file_name(entry), LIBRARY))
             list_add(&others, entry);
     return others;
+}
+
+struct settings *settings_in(char *const *environment)
+{
+    struct settings *settings = must(malloc(sizeof *settings));
+    settings_read(settings, environment);
+    return settings;
 }
 
 char *launcher_mark(int parent)
@@ -135,16 +136,14 @@ static const char *preloads_for(bool stock, const char *inherited)
     value = preloadable(value);
     struct list others = other_preloads(inherited);
     for (size_t i = 0; i < others.count; i++)
-        value = text_of("%s%s%s", value, *value ? ":" : "", others.items[i]);
+        value = text_append(value, ":", others.items[i]);
     return value;
 }
 
 char **environment_for(bool stock, char *const *assignments)
 {
-    struct list all = {0};
+    struct list all = list_of(environ, assignments);
     struct list kept = {must(calloc(1, sizeof(char *))), 0};
-    list_extend(&all, environ);
-    list_extend(&all, assignments);
     for (size_t i = 0; i < all.count; i++) {
         const char *entry = all.items[i];
         if (!value_in(all.items + i + 1, entry) && !assigns(entry, "LD_PRELOAD") &&

@@ -3,6 +3,7 @@
 #define GPUFAST_PRELOAD_H
 
 #include "cli/util/cli.h"
+#include "common/settings/settings.h"
 
 /* This program's own file. */
 const char *own_path(void);
@@ -19,6 +20,8 @@ struct list other_preloads(const char *value);
 /* This process's environment with the NAME=VALUE `assignments`. The stock one loses the shim and
  * its variables. */
 char **environment_for(bool stock, char *const *assignments);
+
+struct settings *settings_in(char *const *environment);
 
 /* The assignment that gives a child of `parent` the early start, whatever its file shows. */
 char *launcher_mark(int parent);

@@ -73,7 +73,7 @@ static void read_file(const char *path, const struct stat *status)
         reader.skipped.unreadable++;
         warning("cannot read %s: its mode lets you leave records there, and not list them. Set "
                 "GPUFAST_REPORT=%s/$USER for your runs, and sum up that folder.",
-                path, shell_line((char *[]){(char *)path, NULL}));
+                path, shell_line(WORDS((char *)path)));
         return;
     }
     FILE *file = S_ISDIR(status->st_mode) ? NULL : fopen(path, "re");
@@ -130,8 +130,7 @@ static void walk_folder(const char *path, DIR *listing, struct list *waiting, fi
 static void walk(char *const *paths, file_action *action)
 {
     void *seen = NULL;
-    struct list waiting = {0};
-    list_extend(&waiting, paths);
+    struct list waiting = list_of(paths, NULL);
     for (size_t named = waiting.count, i = 0; i < waiting.count; i++) {
         const char *path = waiting.items[i];
         struct stat status;

@@ -1,58 +1,30 @@
 #include "cli/report/record.h"
 
+#include "cli/util/text.h"
 #include "common/report_format.h"
 
 #include <math.h>
 
-static const char *text_or(const json_t *object, const char *key, const char *otherwise)
-{
-    const char *text = json_string_value(json_object_get(object, key));
-    return text ? text : otherwise;
-}
-
-static double seconds_at(const json_t *object, const char *key)
-{
-    return fmax(0, json_number_value(json_object_get(object, key))) / 1e6;
-}
-
-static const json_t *mechanism(const json_t *json, const char *name)
-{
-    return json_object_get(json_object_get(json, "mechanisms"), name);
-}
-
-static bool applied(const json_t *json, const char *name)
-{
-    return json_is_true(json_object_get(mechanism(json, name), "applied"));
-}
-
-static bool outcome_had_occasion(const json_t *outcome)
-{
-    const json_t *code = json_object_get(outcome, "cause");
-    return code ? json_is_string(code)
-                : strcmp(text_or(outcome, "reason", REPORT_NOT_CALLED_FOR),
-                         REPORT_NOT_CALLED_FOR) != 0;
-}
-
 static double slowest_context(const json_t *json, bool in_background)
 {
     double slowest = 0;
-    const json_t *cards = json_object_get(json, "cards");
+    const json_t *cards = json_at(json, "cards");
     for (size_t i = 0; i < json_array_size(cards); i++)
-        if (!in_background || json_is_true(json_object_get(json_array_get(cards, i), "background")))
+        if (!in_background || true_at(json_array_get(cards, i), "background"))
             slowest = fmax(slowest, seconds_at(json_array_get(cards, i), "context_us"));
     return slowest;
 }
 
 bool record_read(const json_t *json, struct record *record)
 {
-    const json_t *phases = json_object_get(json, "phases_us");
-    const json_t *saved = json_object_get(json, "saved_us");
+    const json_t *phases = json_at(json, "phases_us");
+    const json_t *saved = json_at(json, "saved_us");
     *record = (struct record){
-        .time = json_integer_value(json_object_get(json, "time")),
-        .program = text_or(json, "script", text_or(json, "program", NULL)),
-        .user = text_or(json, "user", "(not recorded)"),
-        .job = text_or(json, "job", "(none)"),
-        .host = text_or(json, "host", "(not recorded)"),
+        .time = json_integer_value(json_at(json, "time")),
+        .program = text_at(json, "script", text_at(json, "program", NULL)),
+        .user = text_at(json, "user", "(not recorded)"),
+        .job = text_at(json, "job", "(none)"),
+        .host = text_at(json, "host", "(not recorded)"),
         .measured = saved
                         ? seconds_at(saved, "measured")
                         : fmax(0, slowest_context(json, true) - seconds_at(phases, "context_wait")),
@@ -60,14 +32,14 @@ bool record_read(const json_t *json, struct record *record)
         .has_estimate = saved != NULL,
         /* A teardown takes about as long as the context did. */
         .left = {seconds_at(phases, "driver_start"), seconds_at(phases, "context_wait"),
-                 applied(json, "exit") ? 0 : slowest_context(json, false)},
+                 true_at(json, "mechanisms.exit.applied") ? 0 : slowest_context(json, false)},
         .json = json,
     };
     record->run = seconds_at(phases, "before_cuda") + seconds_at(phases, "work") +
                   seconds_at(phases, "exit") + record->left[COST_DRIVER] +
                   record->left[COST_CONTEXT] + record->left[COST_EXIT];
-    return json_integer_value(json_object_get(json, "format")) == REPORT_FORMAT &&
-           record->program && record->time > 0 && json_is_object(phases) && record->run < 1e9 &&
+    return json_integer_value(json_at(json, "format")) == REPORT_FORMAT && record->program &&
+           record->time > 0 && json_is_object(phases) && record->run < 1e9 &&
            record->measured + record->estimated < 1e9;
 }
 
@@ -107,20 +79,21 @@ static enum cause cause_of_old(const char *sentence)
 static bool was_skipped(const json_t *json, const char *name, const char *otherwise,
                         struct advice *advice)
 {
-    const json_t *code = json_object_get(mechanism(json, name), "cause");
-    const char *reason = text_or(mechanism(json, name), "reason", REPORT_NOT_CALLED_FOR);
-    if (applied(json, name) || !outcome_had_occasion(mechanism(json, name)))
+    const json_t *outcome = json_at(json_at(json, "mechanisms"), name);
+    const json_t *code = json_at(outcome, "cause");
+    const char *reason = text_at(outcome, "reason", REPORT_NOT_CALLED_FOR);
+    if (true_at(outcome, "applied") ||
+        (code ? !json_is_string(code) : strcmp(reason, REPORT_NOT_CALLED_FOR) == 0))
         return false;
-    *advice = advice_for(json_is_string(code) ? cause_named(json_string_value(code))
-                                              : cause_of_old(reason),
-                         otherwise);
+    *advice =
+        advice_for(code ? cause_named(json_string_value(code)) : cause_of_old(reason), otherwise);
     advice->what = reason;
     return true;
 }
 
 static struct advice context_cause(const json_t *json)
 {
-    const char *level = text_or(json, "level", "default");
+    const char *level = text_at(json, "level", "default");
     const char *next_level = strcmp(level, "default") == 0 ? cause_cure(CAUSE_LEVEL_DEFAULT)
                              : strcmp(level, "fast") == 0  ? cause_cure(CAUSE_NEEDS_MAX)
                                                            : "none";
@@ -129,7 +102,8 @@ static struct advice context_cause(const json_t *json)
     if (was_skipped(json, "profile", cause_cure(CAUSE_FIRST_RUN), &advice) ||
         was_skipped(json, "standby", next_level, &advice) ||
         was_skipped(json, "redirect", next_level, &advice) ||
-        (!applied(json, "cards") && was_skipped(json, "defer", next_level, &advice)))
+        (!true_at(json, "mechanisms.cards.applied") &&
+         was_skipped(json, "defer", next_level, &advice)))
         return advice;
     return advice_for(CAUSE_NO_HOST_WORK, next_level);
 }
@@ -140,7 +114,8 @@ struct advice record_cause(const struct record *record, enum cost cost)
     if (cost == COST_CONTEXT)
         return context_cause(record->json);
     if (cost == COST_DRIVER)
-        return advice_for(applied(record->json, "keep") && record->left[COST_DRIVER] < 0.05
+        return advice_for(true_at(record->json, "mechanisms.keep.applied") &&
+                                  record->left[COST_DRIVER] < 0.05
                               ? CAUSE_SLOW_INIT
                               : CAUSE_NO_KEEPER,
                           "none");

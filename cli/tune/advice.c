@@ -59,9 +59,9 @@ const char *advice_on_compilation(const struct plan *plan, struct list base)
 {
     cache = reports_new_folder();
     atexit(remove_cache);
-    struct list cure = {0};
-    list_extend(&cure, (char *[]){"CUDA_CACHE_DISABLE=0", "CUDA_CACHE_MAXSIZE=" LARGEST_CACHE,
-                                  text_of("CUDA_CACHE_PATH=%s", cache), NULL});
+    struct list cure = list_of(WORDS("CUDA_CACHE_DISABLE=0", "CUDA_CACHE_MAXSIZE=" LARGEST_CACHE,
+                                     text_of("CUDA_CACHE_PATH=%s", cache)),
+                               NULL);
     trial_observe(plan, cure);
     nftw(cache, count_entry, 16, FTW_PHYS);
     double seconds = cache_bytes ? seconds_saved(plan, base, cure) : 0;
@@ -75,8 +75,7 @@ const char *advice_on_compilation(const struct plan *plan, struct list base)
 const char *advice_on_loading(const struct plan *plan, struct list base,
                               const struct observation *seen)
 {
-    struct list cure = {0};
-    list_add(&cure, "CUDA_MODULE_LOADING=LAZY");
+    struct list cure = {WORDS("CUDA_MODULE_LOADING=LAZY"), 1};
     double seconds = seen->eager_loading ? seconds_saved(plan, base, cure) : 0;
     if (seconds <= 0)
         return NULL;
@@ -100,9 +99,8 @@ struct trial trial_run(const struct plan *plan, const struct list *base, struct 
     experiment->arm_count = 2;
     *before = (struct arm){.name = base ? "best so far" : "stock", .stock = !base};
     after->name = base ? "candidate" : "tuned";
-    list_extend(&before->assignments, base ? base->items : NULL);
-    list_extend(&after->assignments, before->assignments.items);
-    list_extend(&after->assignments, additions.items);
+    before->assignments = list_of(base ? base->items : NULL, NULL);
+    after->assignments = list_of(before->assignments.items, additions.items);
     run_or_quit(experiment);
 
     struct trial trial = {.experiment = experiment, .fault = after->failure};

@@ -1,6 +1,5 @@
 #include "cli/tune/candidates.h"
 
-#include "cli/bench/reports.h"
 #include "cli/probe/preload.h"
 #include "cli/util/text.h"
 #include "common/policy/level_policy.h"
@@ -16,8 +15,7 @@ static card_set cards_in(const json_t *report)
     card_set cards = 0;
     const json_t *list = json_object_get(report, "cards");
     for (size_t i = 0; i < json_array_size(list); i++)
-        cards |=
-            card_bit((int)json_integer_value(json_object_get(json_array_get(list, i), "card")));
+        cards |= card_bit((int)number_at(json_array_get(list, i), "card"));
     return cards;
 }
 
@@ -29,32 +27,25 @@ static void add_once(struct list *list, const char *name)
     list_add(list, name);
 }
 
-static bool flag(const json_t *object, const char *group, const char *key)
-{
-    return json_is_true(json_object_get(json_object_get(object, group), key));
-}
-
 struct observation observation_of(const json_t *reports)
 {
     struct observation seen = {.deferred = true};
     for (size_t i = 0; i < json_array_size(reports); i++) {
         const json_t *report = json_array_get(reports, i);
-        const char *program = json_string_value(json_object_get(report, "program"));
-        add_once(&seen.programs, program ? program : "*");
+        add_once(&seen.programs, text_at(report, "program", "*"));
         seen.processes++;
         struct profile run = {.cards = cards_in(report)};
-#define GET_COUNT(name) run.name = (uint64_t)report_number(report, "usage", #name);
-#define GET_FLAG(name, member, set) run.member = flag(report, "usage", name) ? (set) : 0;
+#define GET_COUNT(name) run.name = (uint64_t)number_at(report, "usage." #name);
+#define GET_FLAG(name, member, set) run.member = true_at(report, "usage." name) ? (set) : 0;
         USAGE_COUNTS(GET_COUNT)
         USAGE_FLAGS(GET_FLAG)
         /* A variable is not taken back as a profile's limit is, so loading counts as use. */
         run.communicates = run.could_communicate;
         seen.needs.cards_vary |= seen.needs.cards && run.cards && run.cards != seen.needs.cards;
         seen.needs = profile_widen(seen.needs, run);
-        seen.seconds_first = fmax(seen.seconds_first,
-                                  (double)report_number(report, "phases_us", "before_cuda") / 1e6);
-        seen.eager_loading |= flag(report, "usage", "eager_loading");
-        seen.deferred &= flag(json_object_get(report, "mechanisms"), "defer", "applied");
+        seen.seconds_first = fmax(seen.seconds_first, seconds_at(report, "phases_us.before_cuda"));
+        seen.eager_loading |= true_at(report, "usage.eager_loading");
+        seen.deferred &= true_at(report, "mechanisms.defer.applied");
     }
     seen.needs.works_first = seen.seconds_first * 1000 >= WORK_FIRST_MS;
     seen.needs.cards = seen.needs.own_contexts ? 0 : seen.needs.cards; /* the primary ones */
@@ -106,7 +97,7 @@ static const char *globs_for(struct list names)
         for (char *at = glob; *at; at++)
             if (strchr(",;:[\\", *at) || isspace((unsigned char)*at))
                 *at = '?';
-        globs = text_of("%s%s%s", globs, i ? "," : "", glob);
+        globs = text_append(globs, ",", glob);
     }
     return globs;
 }

@@ -52,6 +52,24 @@ char *text_of(const char *format, ...)
     return must(length < 0 ? NULL : text);
 }
 
+char *text_append(const char *text, const char *between, const char *more)
+{
+    return text_of("%s%s%s", text, *text ? between : "", more);
+}
+
+char *path_beside(const char *file, const char *name)
+{
+    return text_of("%.*s%s", (int)(file_name(file) - file), file, name);
+}
+
+struct list list_of(char *const *first, char *const *second)
+{
+    struct list list = {0};
+    list_extend(&list, first);
+    list_extend(&list, second);
+    return list;
+}
+
 void list_add(struct list *list, const char *item)
 {
     list->items = must(realloc(list->items, (list->count + 2) * sizeof *list->items));

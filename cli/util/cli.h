@@ -16,6 +16,10 @@ void warning(const char *format, ...) PRINTF_LIKE(1);
 /* The command is short-lived: what these give lasts until it ends, and no memory ends it. */
 void *must(void *memory);
 char *text_of(const char *format, ...) PRINTF_LIKE(1);
+char *text_append(const char *text, const char *between, const char *more);
+
+/* The path of `name` in the folder of `file`. */
+char *path_beside(const char *file, const char *name);
 
 /* A list of strings that ends with NULL. The empty one is all zeros. */
 struct list {
@@ -23,6 +27,8 @@ struct list {
     size_t count;
 };
 
+#define WORDS(...) ((char *[]){__VA_ARGS__, NULL})
+struct list list_of(char *const *first, char *const *second); /* either may be NULL */
 void list_add(struct list *list, const char *item);
 void list_extend(struct list *list, char *const *items);
 

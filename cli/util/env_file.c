@@ -1,5 +1,7 @@
 #include "cli/util/env_file.h"
 
+#include "cli/util/text.h"
+
 #include <ctype.h>
 #include <errno.h>
 #include <iconv.h>
@@ -55,15 +57,6 @@ static char *read_text(const char *path)
 static void skip(struct reader *reader, const char *characters)
 {
     reader->at += strspn(reader->at, characters);
-}
-
-static size_t name_length(const char *text)
-{
-    size_t length = 0;
-    while (isalpha((unsigned char)text[length]) || text[length] == '_' ||
-           (length && isdigit((unsigned char)text[length])))
-        length++;
-    return length;
 }
 
 static char *take_quoted(struct reader *reader, char *end)

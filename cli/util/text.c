@@ -5,6 +5,7 @@
 #include "common/settings/settings.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <stdlib.h>
 
 json_t *json_text(const char *text)
@@ -26,6 +27,34 @@ json_t *json_texts(char *const *texts)
     for (; texts && *texts; texts++)
         json_array_append_new(array, json_text(*texts));
     return array;
+}
+
+json_t *json_at(const json_t *object, const char *path)
+{
+    for (const char *dot = NULL; (dot = strchr(path, '.')); path = dot + 1)
+        object = json_object_get(object, strndupa(path, (size_t)(dot - path)));
+    return json_object_get(object, path);
+}
+
+bool true_at(const json_t *object, const char *path)
+{
+    return json_is_true(json_at(object, path));
+}
+
+double number_at(const json_t *object, const char *path)
+{
+    return json_number_value(json_at(object, path));
+}
+
+double seconds_at(const json_t *object, const char *path)
+{
+    return fmax(0, number_at(object, path)) / 1e6;
+}
+
+const char *text_at(const json_t *object, const char *path, const char *otherwise)
+{
+    const char *text = json_string_value(json_at(object, path));
+    return text ? text : otherwise;
 }
 
 const char *shell_word(const char *word)
@@ -54,7 +83,7 @@ static const char *joined(char *const *words, const char *(*quote)(const char *)
 {
     char *line = text_of("%s", "");
     for (; words && *words; words++) {
-        char *longer = text_of("%s%s%s", line, *line ? " " : "", quote(*words));
+        char *longer = text_append(line, " ", quote(*words));
         free(line);
         line = longer;
     }
@@ -84,6 +113,15 @@ const char *markdown_text(const char *text)
     return escaped;
 }
 
+size_t name_length(const char *text)
+{
+    size_t length = 0;
+    while (isalpha((unsigned char)text[length]) || text[length] == '_' ||
+           (length && isdigit((unsigned char)text[length])))
+        length++;
+    return length;
+}
+
 const char *name_in(const char *assignment)
 {
     return text_of("%.*s", (int)strcspn(assignment, "="), assignment);
@@ -94,7 +132,7 @@ const char *cards_text(card_set cards)
     const char *text = "";
     for (int card = 0; card < MAX_CARDS; card++)
         if (cards & card_bit(card))
-            text = text_of("%s%s%d", text, *text ? "," : "", card);
+            text = text_append(text, ",", text_of("%d", card));
     return text;
 }
 

@@ -10,6 +10,13 @@
 json_t *json_text(const char *text);
 json_t *json_texts(char *const *texts);
 
+/* What lies at a path of keys, such as "phases_us.work": else NULL, false or 0. */
+json_t *json_at(const json_t *object, const char *path);
+bool true_at(const json_t *object, const char *path);
+double number_at(const json_t *object, const char *path);
+double seconds_at(const json_t *object, const char *path); /* of a field in microseconds */
+const char *text_at(const json_t *object, const char *path, const char *otherwise);
+
 const char *shell_word(const char *word);
 const char *shell_line(char *const *words);
 
@@ -19,8 +26,9 @@ const char *shell_assignments(char *const *assignments);
 /* Fit for a table's cell too. */
 const char *markdown_text(const char *text);
 
-/* The NAME of NAME=VALUE. */
+/* The NAME of NAME=VALUE, and the length of the variable's name that a text starts with. */
 const char *name_in(const char *assignment);
+size_t name_length(const char *text);
 
 /* Such as "0,2". */
 const char *cards_text(card_set cards);

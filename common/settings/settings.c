@@ -11,16 +11,20 @@
 
 const char *const LEVEL_NAMES[] = {"default", "fast", "max"};
 
-/* The position of `value` in a list of words that spaces divide, or -1. */
-static int word_index(const char *value, const char *words)
+int index_in_words(const char *text, size_t size, const char *words)
 {
     for (int index = 0; *words; index++) {
         size_t length = strcspn(words, " ");
-        if (strlen(value) == length && strncasecmp(value, words, length) == 0)
+        if (size == length && strncasecmp(text, words, length) == 0)
             return index;
         words += length + (words[length] == ' ');
     }
     return -1;
+}
+
+static int word_index(const char *value, const char *words)
+{
+    return index_in_words(value, strlen(value), words);
 }
 
 /* 0 for off, 1 for on, -1 for anything else. */
@@ -96,20 +100,16 @@ static double clock_time(const char *text)
 /* Such as "1h 30m", or a bare number. Gives seconds, or -1. */
 static double time_in_units(const char *text)
 {
+    static const char UNITS[] =
+        "ms s sec second seconds m min minute minutes h hour hours d day days";
     static const double SECONDS[] = {1e-3, 1,    1,    1,    1,     60,    60,   60,
                                      60,   3600, 3600, 3600, 86400, 86400, 86400};
     double seconds = 0;
     for (bool first = true; first || *text; first = false) {
         double number = take_number(&text);
-        char word[16];
         text += strspn(text, " ");
         size_t length = strcspn(text, " .0123456789");
-        snprintf(word, sizeof word, "%.*s", (int)length, text);
-        int unit =
-            first && !*text
-                ? 1
-                : word_index(
-                      word, "ms s sec second seconds m min minute minutes h hour hours d day days");
+        int unit = first && !*text ? 1 : index_in_words(text, length, UNITS);
         if (number < 0 || unit < 0)
             return -1;
         seconds += number * SECONDS[unit];
@@ -176,11 +176,9 @@ static bool parse_keep(const char *value, struct settings *out)
 /* Reads a policy's name and moves past it, or gives -1. */
 static int take_policy(const char **text)
 {
-    char word[16];
     size_t length = strcspn(*text, ", \t");
-    snprintf(word, sizeof word, "%.*s", (int)length, *text);
+    int index = index_in_words(*text, length, "app spin yield block adaptive off blocking");
     *text += length;
-    int index = word_index(word, "app spin yield block adaptive off blocking");
     return index <= SYNC_ADAPTIVE ? index : index == SYNC_ADAPTIVE + 1 ? SYNC_APP : SYNC_BLOCK;
 }
 

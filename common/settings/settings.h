@@ -63,6 +63,9 @@ extern const struct setting SETTINGS[];
 
 const struct setting *setting_named(const char *name);
 
+/* The position of these bytes among words that spaces divide, whatever their case; or -1. */
+int index_in_words(const char *text, size_t size, const char *words);
+
 #define DURATION_FORMS "a time up to a year, such as 30, 0.5, 500ms, 10m, 1h30m, 1d or 00:10:00"
 bool duration_parse(const char *text, int64_t *milliseconds);
 

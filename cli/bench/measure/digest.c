@@ -2,11 +2,11 @@
 
 #include "cli/util/text.h"
 #include "common/base.h"
+#include "common/settings/settings.h"
 
 #include <ctype.h>
 #include <stddef.h>
 #include <stdlib.h>
-#include <strings.h>
 
 enum { SHOWN = 100 };
 
@@ -162,37 +162,26 @@ static size_t word_length(const char *text)
     return length;
 }
 
-static bool is_one_of(const char *word, size_t length, const char *words)
-{
-    for (size_t size = 0; (size = strcspn(words, " ")); words += size + (words[size] == ' '))
-        if (size == length && strncasecmp(word, words, length) == 0)
-            return true;
-    return false;
-}
-
 static bool is_time_unit(const char *word, size_t length)
 {
     return (length == 1 && *word == 's') ||
-           is_one_of(word, length,
-                     "ns us µs μs ms nsec usec msec sec secs second seconds nanoseconds "
-                     "microseconds milliseconds mins minute minutes hour hours");
+           index_in_words(word, length,
+                          "ns us µs μs ms nsec usec msec sec secs second seconds nanoseconds "
+                          "microseconds milliseconds mins minute minutes hour hours") >= 0;
 }
 
 /* The length of the unit at `text`, such as "ms", "GB/s", "ms/step" or "TFLOPS", or 0. */
 static size_t unit_length(const char *text)
 {
+    static const char RATES[] = "flops kflops mflops gflops tflops fps kbps mbps gbps qps iops";
     size_t first = word_length(text);
     const char *rest = text + first;
     size_t between = *rest == '/' ? 1 : starts_with(rest, " per ") ? strlen(" per ") : 0;
     size_t second = between ? word_length(rest + between) : 0;
     if (second && (is_time_unit(text, first) || is_time_unit(rest + between, second) ||
-                   is_one_of(rest + between, second, "min h day")))
+                   index_in_words(rest + between, second, "min h day") >= 0))
         return first + between + second;
-    return is_time_unit(text, first) ||
-                   is_one_of(text, first,
-                             "flops kflops mflops gflops tflops fps kbps mbps gbps qps iops")
-               ? first
-               : 0;
+    return is_time_unit(text, first) || index_in_words(text, first, RATES) >= 0 ? first : 0;
 }
 
 static size_t number_length(const char *text)

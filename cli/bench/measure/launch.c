@@ -29,9 +29,7 @@ static int start(const struct launch *request, int output, int errors, pid_t *ch
     int error = posix_spawnp(child, request->command[0], &files, &attributes, request->command,
                              request->environment);
     if (error == ENOEXEC) { /* a script without #!, which a shell and execvp run with sh */
-        struct list words = {0};
-        list_extend(&words, (char *[]){"/bin/sh", "-c", "exec \"$0\" \"$@\"", NULL});
-        list_extend(&words, request->command);
+        struct list words = list_of(WORDS("/bin/sh", "-c", "exec \"$0\" \"$@\""), request->command);
         error = posix_spawn(child, words.items[0], &files, &attributes, words.items,
                             request->environment);
     }
