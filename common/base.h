@@ -62,8 +62,7 @@ static inline double to_ms(int64_t ns)
 /* FNV-1a. A text's end counts too, so that "a", "b" and "ab", "" differ. */
 static inline uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t size)
 {
-    for (size_t i = 0; i < size;
-         i++) /* NOLINTNEXTLINE(clang-analyzer-core.Undef*): bytes of a number */
+    for (size_t i = 0; i < size; i++) /* NOLINTNEXTLINE(clang-analyzer-core.Undef*): of a number */
         hash = (hash ^ ((const unsigned char *)bytes)[i]) * 0x100000001b3U;
     return hash;
 }

@@ -1,4 +1,6 @@
-#include "cli/batch/server.h"
+/* Brings launches and standbys together. It starts no process: the pool (pool.h) decides, and this
+ * passes the messages (protocol.h). All signals are blocked in its process. */
+#include "cli/batch/service.h"
 
 #include "cli/util/cli.h"
 #include "common/system/limits.h"
@@ -301,7 +303,7 @@ static int64_t tend(void)
 /* One event at a time, since each may end a peer that the next would be about. */
 static void hear_one(int milliseconds)
 {
-    struct epoll_event event;
+    struct epoll_event event = {0};
     bool heard = epoll_wait(server.events, &event, 1, milliseconds) == 1;
     server.pool.now = now_ns();
     int index = (int)(event.data.u32 & 0xffff);

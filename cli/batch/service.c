@@ -1,6 +1,5 @@
 #include "cli/batch/service.h"
 
-#include "cli/batch/server.h"
 #include "cli/probe/preload.h"
 #include "cli/util/cli.h"
 #include "common/batch/batch.h"

@@ -26,4 +26,11 @@ struct service service_start(const struct settings *settings, struct pool_limits
 /* Returns once the keeper, the standbys and the helpers are gone. */
 struct program_tally service_end(const struct service *service);
 
+/* The server of standbys. This gives -1, with a warning, on failure. */
+int server_listen(const char *path);
+
+/* Serves the descendants of its parent until SIGTERM. Then it ends the templates and the standbys
+ * that have no job, and waits for them. Without a listener it only waits for the signal. */
+void server_run(int listener, struct pool_limits limits);
+
 #endif

@@ -3,7 +3,6 @@
 #include "cli/batch/service.h"
 #include "cli/probe/preload.h"
 #include "cli/util/cli.h"
-#include "cli/util/terminal.h"
 #include "cli/util/text.h"
 #include "common/batch/batch.h"
 #include "common/policy/level_policy.h"

@@ -1,6 +1,6 @@
 #include "cli/bench/present.h"
 
-#include "cli/util/terminal.h"
+#include "cli/util/cli.h"
 #include "cli/util/text.h"
 
 #include <math.h>

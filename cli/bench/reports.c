@@ -66,8 +66,7 @@ static double loaded_at(const json_t *report)
            seconds_at(report, "phases_us.before_cuda");
 }
 
-/* A process cannot time its own end, so its exit lasts until the next one starts or the run ends.
- */
+/* A process cannot time its own end, so its exit lasts until the next starts or the run ends. */
 void reports_phases(const json_t *reports, const struct timing *timing, double phases[PHASE_COUNT])
 {
     double ended = (double)timing->ended / 1e9;

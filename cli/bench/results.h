@@ -20,8 +20,7 @@ struct channel_arm {
 struct channel {
     struct digest *reference;
     size_t span;        /* the most lines that a run has had */
-    bool length_varies; /* between stock runs, so the lines after the first that differs do not pair
-                           up */
+    bool length_varies; /* between stock runs, so lines after the first difference do not pair up */
     bool timings_differ;
     struct channel_arm arms[MAX_ARMS];
 };

@@ -3,7 +3,7 @@
 #include "cli/probe/diagnosis.h"
 #include "cli/probe/inspect.h"
 #include "cli/probe/preload.h"
-#include "cli/util/terminal.h"
+#include "cli/util/cli.h"
 #include "cli/util/text.h"
 
 #include <errno.h>

@@ -1,9 +1,9 @@
 /* gpufast report */
 #include "cli/commands/commands.h"
 #include "cli/report/compact.h"
-#include "cli/report/reader.h"
+#include "cli/report/record.h"
 #include "cli/report/totals.h"
-#include "cli/util/terminal.h"
+#include "cli/util/cli.h"
 #include "cli/util/text.h"
 #include "common/settings/settings.h"
 

@@ -1,7 +1,7 @@
 /* gpufast status */
 #include "cli/batch/tally.h"
 #include "cli/commands/commands.h"
-#include "cli/util/terminal.h"
+#include "cli/util/cli.h"
 #include "cli/util/text.h"
 #include "common/batch/batch.h"
 #include "common/batch/protocol.h"

@@ -6,7 +6,6 @@
 #include "cli/tune/advice.h"
 #include "cli/tune/candidates.h"
 #include "cli/util/cli.h"
-#include "cli/util/terminal.h"
 #include "cli/util/text.h"
 #include "common/system/scheduler.h"
 

@@ -1,7 +1,8 @@
-#include "cli/report/reader.h"
+/* Reads folders of records, one line at a time. */
+#include "cli/report/record.h"
 
 #include "cli/report/compact.h"
-#include "cli/util/terminal.h"
+#include "cli/util/cli.h"
 #include "cli/util/text.h"
 #include "common/report_format.h"
 

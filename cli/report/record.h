@@ -39,4 +39,13 @@ struct advice advice_for(enum cause cause, const char *otherwise);
 /* Why the record still has that cost, and what to try. */
 struct advice record_cause(const struct record *record, enum cost cost);
 
+struct skipped {
+    long damaged;    /* lines */
+    long newer;      /* lines of a later format */
+    long unreadable; /* files and folders */
+};
+
+/* `paths` are folders, whose *.jsonl files count at any depth, or files. */
+struct skipped records_read(char *const *paths, void (*visit)(const struct record *record));
+
 #endif

@@ -35,8 +35,7 @@ struct group *group_named(struct groups *groups, const char *name);
 /* The most saved first, or else in the order of their names. */
 void groups_sort(struct groups *groups, bool by_name_alone);
 
-/* Why the group gained little, the largest cost first. Gives their number, which is 0 if it gained.
- */
+/* Why the group gained little, the largest cost first. Gives their number: 0 if it gained. */
 size_t group_causes(const struct group *group, struct advice causes[COST_COUNT]);
 
 #endif

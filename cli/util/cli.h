@@ -47,4 +47,12 @@ bool can_write_in(const char *folder);
 
 void remove_tree(const char *folder);
 
+enum style { BOLD = 1, RED = 31, GREEN, YELLOW, BLUE, MAGENTA, CYAN };
+
+/* Colour for stdout, and the progress bar: each only on a terminal. */
+const char *styled(enum style style, const char *text);
+void progress_start(int steps);
+void progress_step(const char *label);
+void progress_end(void);
+
 #endif

@@ -1,4 +1,5 @@
-#include "cli/util/env_file.h"
+/* A file of NAME=VALUE lines, as gpufast tune writes it or people save it. No shell reads it. */
+#include "cli/util/options.h"
 
 #include "cli/util/text.h"
 
@@ -72,8 +73,7 @@ static char *take_quoted(struct reader *reader, char *end)
     return end;
 }
 
-/* Whether the spaces here end the value: a comment, the line's end or another assignment follows.
- */
+/* Whether these spaces end the value: a comment, the line's end or another assignment follows. */
 static bool ends_value(const char *at)
 {
     const char *next = at + strspn(at, " \t");
@@ -81,8 +81,7 @@ static bool ends_value(const char *at)
            (next > at && (*next == '#' || (name_length(next) && next[name_length(next)] == '=')));
 }
 
-/* Quotes and backslashes work as in a shell. Nothing is expanded, and inner spaces need no quotes.
- */
+/* Quotes and backslashes work as in a shell. Nothing is expanded; inner spaces need no quotes. */
 static const char *take_value(struct reader *reader, char *value)
 {
     char *end = value;

@@ -1,6 +1,5 @@
 #include "cli/util/options.h"
 
-#include "cli/util/env_file.h"
 #include "cli/util/text.h"
 #include "common/settings/settings.h"
 

@@ -40,4 +40,8 @@ double option_seconds(const char *name, const char *text);
 /* Ends the command if `value` is not one that the setting `name` takes. */
 void option_check_setting(const char *name, const char *value);
 
+/* The NAME=VALUE lines of a file. Ends the command, with the line's number, if it holds anything
+ * else. */
+struct list env_file_read(const char *path);
+
 #endif

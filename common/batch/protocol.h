@@ -33,9 +33,8 @@ enum message_kind {
     MESSAGE_STATUS,      /* waiter to proxy: `number`, as from waitpid */
     MESSAGE_PARENT_DIED, /* proxy to waiter */
 
-    MESSAGE_RAN,  /* program to server: a first run of `request.program` has ended */
-    MESSAGE_HELD, /* program to server, and back: the `context_bytes` that standbys hold of cards[0]
-                   */
+    MESSAGE_RAN,     /* program to server: a first run of `request.program` has ended */
+    MESSAGE_HELD,    /* program to server, and back: standbys' `context_bytes` of cards[0] */
     MESSAGE_YIELD,   /* the same: answered once they have let go of it */
     MESSAGE_RELEASE, /* command to server: all of the memory is to go back */
     MESSAGE_USAGE /* command to server, and back: `bytes`, `context_bytes`, `number` of standbys */

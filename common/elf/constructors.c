@@ -1,4 +1,4 @@
-#include "common/elf/constructors.h"
+/* What opening a library may set off, as far as its file and those that it needs show. */
 
 #include "common/elf/elf_file.h"
 

@@ -43,4 +43,9 @@ const unsigned char *elf_code(const struct elf_file *file, uint64_t address, uin
 void elf_find_functions(const struct elf_file *file, const char *const names[], size_t count,
                         Elf64_Sym found[]);
 
+/* Whether opening this library may call CUDA. False only if all of the files were found, none calls
+ * the driver, and either none has a constructor or none imports a way to CUDA. `loaded_path` gives
+ * the file of a library that is loaded already, or NULL. */
+bool constructors_may_need_cuda(const char *library, const char *(*loaded_path)(const char *name));
+
 #endif

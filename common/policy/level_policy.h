@@ -1,6 +1,4 @@
-/* What GPUFAST_LEVEL and a program's profile choose. Each `why_no` is the reason against, or
- * CAUSE_NONE.
- */
+/* What GPUFAST_LEVEL and a profile choose. A `why_no` is the reason against, or CAUSE_NONE. */
 #ifndef GPUFAST_COMMON_POLICY_LEVEL_POLICY_H
 #define GPUFAST_COMMON_POLICY_LEVEL_POLICY_H
 

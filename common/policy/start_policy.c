@@ -85,8 +85,8 @@ static enum visibility of_only_card(const char *visible, const char *uuid)
         return OTHER_CARDS;
     if (strtol(visible, NULL, 10) != 0)
         return NO_CARD;
-    return starts_with(visible + length, ",0") ? OTHER_CARDS
-                                               : SAME_CARDS; /* a card twice is an error */
+    /* A card that is named twice is an error. */
+    return starts_with(visible + length, ",0") ? OTHER_CARDS : SAME_CARDS;
 }
 
 enum visibility visibility_now(const struct visibility_facts *facts)

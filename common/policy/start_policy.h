@@ -1,5 +1,4 @@
-/* Whether each way to start sooner applies. Each function gives the reason against, or CAUSE_NONE.
- */
+/* Whether each way to start sooner applies. Each gives the reason against, or CAUSE_NONE. */
 #ifndef GPUFAST_START_POLICY_H
 #define GPUFAST_START_POLICY_H
 

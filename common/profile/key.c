@@ -1,4 +1,5 @@
-#include "common/profile/key.h"
+/* Which profile belongs to this process. */
+#include "common/profile/profile.h"
 
 #include "common/system/processes.h"
 #include "common/system/records.h"

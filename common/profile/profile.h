@@ -111,4 +111,15 @@ bool profile_is_named(const char *name);
  * than the average. */
 void profile_bound_folder(char *path);
 
+/* This process's key: from its executable and, for an interpreter, its virtual environment and the
+ * script or module on its command line. A Python worker goes by what it works for. One thread at a
+ * time. */
+bool profile_key_of_self(struct profile_key *key);
+
+/* A script's name or a module's, or else NULL. Never code: records hold no arguments. */
+const char *profile_script_name(const struct profile_key *key);
+
+/* The hash of the file that the script shares with others like it , or 0. */
+uint64_t profile_shared_hash(const struct profile_key *key);
+
 #endif

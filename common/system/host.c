@@ -89,8 +89,7 @@ static bool init_reaps(void)
     char waits_in[64];
     if (!process_read(1, &init))
         return false;
-    bool in_system =
-        init.ignored >> (SIGQUIT - 1) & 1; /* system(3) blocks SIGCHLD while it waits */
+    bool in_system = init.ignored >> (SIGQUIT - 1) & 1; /* system(3) blocks SIGCHLD as it waits */
     return (((init.caught | init.ignored | (in_system ? 0 : init.blocked)) >> (SIGCHLD - 1) & 1) ||
             strstr(process_file(1, "wchan", waits_in, sizeof waits_in), "sigtimedwait")) &&
            !processes_find(is_unreaped_orphan, NULL);

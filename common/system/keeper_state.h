@@ -21,8 +21,7 @@ void keeper_state_remove(int file);
 
 bool keeper_state_was_removed(int file);
 
-/* How long cuInit took with no keeper, from which programs estimate what they save. 0: not known.
- */
+/* How long cuInit took with no keeper, for the estimate of what one saves. 0: not known. */
 void keeper_state_write(int file, int64_t cold_start_ns);
 int64_t keeper_state_cold_start(int file);
 

@@ -98,8 +98,7 @@ int job_leader(void)
     return oldest;
 }
 
-/* A batch script's own step is -5, which Slurm 26.05 shows there; special steps may show unsigned.
- */
+/* A batch script's own step is -5, which Slurm 26.05 shows; special steps may be unsigned. */
 static bool in_slurm_step(void)
 {
     return first_number((const char *const[]){"SLURM_STEP_ID", NULL}) >= 0;

@@ -14,8 +14,7 @@ const char *job_id(void);
 enum { JOB_NAME_SIZE = 96 };
 const char *job_name(char name[JOB_NAME_SIZE]);
 
-/* The process with which the job or its step ends: this one or an ancestor. 0 if none is in sight.
- */
+/* The process with which the job or its step ends: this one or an ancestor. 0 if none is seen. */
 int job_leader(void);
 
 /* Whether Slurm would wait for a leftover process. A job script that has a keeper must stop that

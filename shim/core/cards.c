@@ -1,6 +1,6 @@
 #include "shim/core/cards.h"
 
-#include "common/policy/sync_policy.h"
+#include "common/settings/settings.h"
 #include "common/system/host.h"
 #include "shim/core/driver.h"
 #include "shim/core/state/lock.h"
@@ -17,8 +17,7 @@ static struct card {
     struct task task;
     _Atomic(CUcontext) context;
     const void *_Atomic on_behalf_of;
-    _Atomic unsigned
-        flags; /* FLAGS_KEPT and the flags to set, or FLAGS_CLOSED once it is too late */
+    _Atomic unsigned flags; /* FLAGS_KEPT and those to set, or FLAGS_CLOSED once it is too late */
     _Atomic bool holds_reference;
     _Atomic bool takes_flags;
     _Atomic bool is_unclaimed;
@@ -142,9 +141,8 @@ void cards_release_unclaimed(void)
 
 bool cards_keep_flags(int index, unsigned flags)
 {
-    enum {
-        SCHEDULE_AND_STACK_FLAGS = 0x1f
-    }; /* not those for core dumps, which the driver may refuse */
+    /* Not those for core dumps, which the driver may refuse. */
+    enum { SCHEDULE_AND_STACK_FLAGS = 0x1f };
     if (!any_pending(card_bit(index)) || !cards[index].takes_flags ||
         flags > SCHEDULE_AND_STACK_FLAGS)
         return false;

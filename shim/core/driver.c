@@ -1,6 +1,6 @@
 #include "shim/core/driver.h"
 
-#include "common/policy/sync_policy.h"
+#include "common/settings/settings.h"
 #include "common/system/host.h"
 #include "common/system/teardown.h"
 #include "shim/core/hook.h"

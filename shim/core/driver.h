@@ -46,8 +46,7 @@ bool driver_is_file(const char *path);
 bool driver_bind(const void *address);
 bool driver_is_bound(void);
 
-/* Keeps a bound driver loaded: the runtime closes it after a failed start, and stubs lead into it.
- */
+/* Keeps a bound driver loaded: stubs lead into it, and the runtime closes it after a failure. */
 void driver_pin(void);
 
 /* Binds the driver by its name or path. `flags` may hold RTLD_NOLOAD. */

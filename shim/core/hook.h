@@ -38,8 +38,7 @@ struct hook {
     {name suffix, .watcher = (function), .argument = (position), .per_thread = true}
 /* clang-format on */
 
-/* The call that is starting on this thread. Any later call replaces it, so a hook reads it first.
- */
+/* The call that is starting on this thread. A later one replaces it, so a hook reads it first. */
 struct hooked_call {
     const struct hook *row;
     any_function next;  /* the next feature's hook, or else the real function */

@@ -10,9 +10,7 @@
  * own exit handler is next, so that no handler or destructor can still use a card. */
 enum exit_action exit_end_contexts(bool runs_last);
 
-/* cuDevicePrimaryCtxReset on several cards at once. */
-
-/* Gives the first error. */
+/* cuDevicePrimaryCtxReset on several cards at once. Gives the first error. */
 CUresult reset_cards(card_set cards);
 
 #endif

@@ -5,7 +5,7 @@
 #include <gpufast.h>
 #pragma GCC visibility pop
 
-#include "common/policy/sync_policy.h"
+#include "common/settings/settings.h"
 #include "shim/core/cards.h"
 #include "shim/core/driver.h"
 #include "shim/core/state/config.h"

@@ -7,7 +7,6 @@
 #include "shim/core/state/log.h"
 #include "shim/core/state/signals.h"
 #include "shim/interpose/gate.h"
-#include "shim/interpose/hooks.h"
 #include "shim/lifecycle/process.h"
 #include "shim/memory/pinned.h"
 #include "shim/start/deferral.h"

@@ -28,6 +28,10 @@ void *gate_stub(void *next, const struct hook *hook, enum wait_rule wait);
 /* The function that a stub leads to in the end. Any other address stays as it is. */
 const void *gate_real(const void *address);
 
+/* The stub to give the program in the place of the driver's function `real`. `name` may be a
+ * symbol, or a name without its version as cuGetProcAddress takes it. */
+void *hooks_wrap(const char *name, void *real);
+
 /* Called by the stubs. Gives the function to jump to. */
 any_function gate_enter(unsigned index, const void *caller, const uintptr_t *arguments);
 #endif

@@ -1,6 +1,6 @@
-#include "shim/interpose/hooks.h"
+/* What the gate does for each driver function: which contexts it waits for, and which hooks run. */
 
-#include "common/policy/sync_policy.h"
+#include "common/settings/settings.h"
 #include "shim/core/driver.h"
 #include "shim/core/state/config.h"
 #include "shim/interpose/gate.h"

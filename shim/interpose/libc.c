@@ -8,7 +8,6 @@
 #include "shim/lifecycle/process.h"
 #include "shim/standby/standby.h"
 #include "shim/start/early.h"
-#include "shim/start/environment.h"
 #include "shim/track/before_init.h"
 #include "shim/track/usage.h"
 

@@ -1,7 +1,7 @@
 /* The hooks on dlsym, dlopen and dlclose. dlsym and dlopen act for whoever calls them (RTLD_NEXT,
  * $ORIGIN). So each is an assembly stub that asks its router here where to go, and jumps there with
  * the caller's return address. */
-#include "common/elf/constructors.h"
+#include "common/elf/elf_file.h"
 #include "shim/core/cards.h"
 #include "shim/core/driver.h"
 #include "shim/core/loaded/symbols.h"

@@ -11,8 +11,7 @@ void driver_search_note_start(void);
  * the driver's bare name. */
 const char *driver_search_default(void);
 
-/* Whether this library, which the program has loaded itself, is another driver or would find one.
- */
+/* Whether a library that the program has loaded itself is another driver or would find one. */
 bool driver_search_finds_other(const struct object *library);
 
 #endif

@@ -1,6 +1,5 @@
 #include "shim/learn/learning.h"
 
-#include "common/profile/key.h"
 #include "common/profile/profile.h"
 #include "common/system/scheduler.h"
 #include "shim/core/loaded/symbols.h"
@@ -37,8 +36,7 @@ static struct start_plan plan_for(const struct profile *profile)
         facts.mps = host_has_mps_daemon();
         facts.may_have_peers = profile->could_communicate && host_may_have_peers();
     }
-    if (profile &&
-        facts.level == LEVEL_FAST) /* no other goes by these, which take 64 system calls */
+    if (profile && facts.level == LEVEL_FAST) /* no other needs these 64 system calls */
         facts.cards = host_cards();
     return start_plan_for(&facts);
 }
@@ -114,8 +112,7 @@ card_set learning_shared_cards(void)
     return exists ? plan_for(&shared).cards : 0;
 }
 
-/* A first run names itself, so that others get no queue limit while it may yet make more streams.
- */
+/* A first run names itself, so that others get no queue limit while it may make more streams. */
 static uint64_t learner_after(const struct profile *known, const struct profile *run)
 {
     if (learning.complete_at_start)

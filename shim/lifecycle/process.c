@@ -18,7 +18,6 @@
 #include "shim/standby/standby.h"
 #include "shim/start/deferral.h"
 #include "shim/start/early.h"
-#include "shim/start/exit_order.h"
 #include "shim/start/keeper_client.h"
 #include "shim/start/named_cards.h"
 #include "shim/track/before_init.h"
@@ -31,8 +30,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* What pthread_atfork calls. That is linked in statically, with a reference that musl cannot meet.
- */
+/* What pthread_atfork calls. That is linked statically, with a reference that musl lacks. */
 int register_atfork(any_function before, any_function in_parent, any_function in_child,
                     void *library) __asm__("__register_atfork");
 
@@ -148,19 +146,16 @@ static void at_exit(void)
         process.before_exit();
     learning_finish();
     timing_note_first_call(began, 0); /* after an early start, there may have been none */
-    if (deadline) {
+    if (deadline)
         record_outcome(MECHANISM_EXIT, false, CAUSE_EXIT_IN_HANDLER);
-    } else {
+    else
         action = exit_end_contexts(!process.in_destructors && !early_was_begun());
-    }
     account_for_run(began, action);
     if (action != HAND_OFF_ALL) /* whose helper holds the address space anyway */
         futex_table_await();
 }
 
-/* No hand-off, which calls the driver: a watchdog ends this way while another thread is stuck in
- * it.
- */
+/* No hand-off, which calls the driver: a watchdog ends this way while a thread is stuck in it. */
 void process_end_abruptly(void)
 {
     if (!driver_started_here() || process.owner != getpid() || process.accounted ||
@@ -271,8 +266,7 @@ static void start_early(int unused)
 
 static void begin_early_start(void)
 {
-    /* exit runs the calling thread's destructors before any atexit handler (glibc 2.18 and later).
-     */
+    /* exit runs the calling thread's destructors before any atexit handler, from glibc 2.18 on. */
     int (*at_thread_exit)(any_function, void *, void *) =
         (int (*)(any_function, void *, void *))symbols_named("__cxa_thread_atexit_impl").first;
     process.owner = getpid();

@@ -2,7 +2,7 @@
 
 #include "common/base.h"
 #include "common/batch/batch.h"
-#include "common/profile/key.h"
+#include "common/profile/profile.h"
 #include "common/report_format.h"
 #include "common/system/records.h"
 #include "common/system/scheduler.h"
@@ -32,8 +32,7 @@ struct text {
     size_t length; /* past `room` once something did not fit */
 };
 
-/* Text that is put together in a fixed buffer, since a signal handler cannot use stdio or malloc.
- */
+/* Adds to a fixed buffer, since a signal handler cannot use stdio or malloc. */
 static void text_add(struct text *text, const char *format, ...)
 {
     va_list arguments;
@@ -237,8 +236,8 @@ struct savings summary_savings(const struct timing *timing, enum exit_action exi
             facts.context_ns = timing->cards[card].creation_ns;
     if (settings()->level == LEVEL_MAX && learning_key())
         discount_waiting(&facts);
-    return timing->driver_start_ns ? savings_of(&facts)
-                                   : (struct savings){0}; /* it never called CUDA */
+    bool called_cuda = timing->driver_start_ns;
+    return called_cuda ? savings_of(&facts) : (struct savings){0};
 }
 
 void summary_print(const struct timing *timing, struct savings saved)

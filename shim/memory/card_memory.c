@@ -66,9 +66,8 @@ static CUresult get_info(size_t *free_bytes, size_t *total_bytes)
     CUresult result = real(free_bytes, total_bytes);
     if (result != CUDA_SUCCESS || !free_bytes || !total_bytes)
         return result;
-    /* Little in use means that no helper holds much. */
-    bool awaits_helpers = !atomic_exchange(&asked, true) && *total_bytes - *free_bytes > (size_t)2
-                                                                                             << 30;
+    const size_t MUCH = (size_t)2 << 30; /* with less in use, no helper holds much */
+    bool awaits_helpers = !atomic_exchange(&asked, true) && *total_bytes - *free_bytes > MUCH;
     if (!awaits_helpers && !batch_pid())
         return result;
     int64_t before = make_room(MESSAGE_HELD, awaits_helpers);

@@ -60,8 +60,7 @@ static void *fill(void *argument)
 
 static bool fill_all(char *memory, size_t pages)
 {
-    /* A huge page goes to the NUMA node of its small one, so the calling thread makes all of those.
-     */
+    /* A huge page goes to the NUMA node of its small one, so the calling thread makes those. */
     for (size_t page = 1; page < pages; page++)
         if (madvise(memory + page * HUGE_PAGE, 1, POPULATE_WRITE) != 0)
             return false;

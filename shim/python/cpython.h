@@ -67,8 +67,7 @@ extern struct cpython {
 #undef DECLARE
 } cpython;
 
-/* Notes what the launch has, before the fork loses it. Gives false if a standard stream is closed.
- */
+/* Notes what the launch has, before the fork loses it. False if a standard stream is closed. */
 bool host_note_launch(void);
 
 /* The module that _gpufast/host.pyi describes. */
@@ -82,8 +81,7 @@ bool host_has_offer(void);
  * handler may have raised in our code, and the program must see. */
 bool host_settle_error(void);
 
-/* Calls the function that the Python side has given to `listen`. Gives what host_settle_error does.
- */
+/* Calls the function that Python has given to `listen`. Gives what host_settle_error does. */
 bool host_tell(const char *event, py arguments);
 
 enum { WATCH_PAUSE = -1, WATCH_END = -2 };

@@ -82,9 +82,8 @@ static bool hand_over(const struct request *request)
     message_send(launch.socket, &asking.heard, -1);
     while (state != LAUNCH_RUNS_ITSELF && state != LAUNCH_IS_PROXY) {
         enum launch_event event = hear(&milliseconds, &waiter);
-        if (event == HEARD_MISS && asking.heard.number &&
-            state == LAUNCH_ASKING) /* no job was sent */
-            return true;
+        if (event == HEARD_MISS && asking.heard.number && state == LAUNCH_ASKING)
+            return true; /* no job was sent */
         state = launch_step(state, event);
         if (event == HEARD_OFFER && state == LAUNCH_OFFERING) {
             announcement = served_announce(standby = asking.heard.number);
@@ -174,8 +173,7 @@ bool launch_ask(const struct standby_calls *calls, bool is_python)
     for (int tries = 0;
          !forks && tries < 3 && is_worth_asking_again() && (launch.socket = batch_connect()) >= 0;
          tries++) {
-        bool had_no_reason =
-            asking.heard.cause == CAUSE_STANDBY_DIED; /* the server may have ended it */
+        bool had_no_reason = asking.heard.cause == CAUSE_STANDBY_DIED; /* maybe by the server */
         forks = hand_over(&request);
         if (had_no_reason)
             miss(asking.heard.cause, asking.heard.text);

@@ -26,8 +26,7 @@ static struct {
     int run;
     int waiter;
     /* The run is in this process group, so it has had every signal for the group, and must not get
-     * it twice. The twin is a child that only collects signals: what it has too was for the group.
-     */
+     * it twice. The twin is a child that only collects signals: those were for the group. */
     int twin;
     uint64_t twin_had;
     _Alignas(16) char twin_stack[4096];

@@ -74,8 +74,7 @@ static void pass_settings_on(int proxy)
     *old = *now;
 }
 
-/* A proxy cannot catch SIGSTOP. But it may also have stopped to follow the run, which has gone on.
- */
+/* A proxy cannot catch SIGSTOP. It may also have stopped to follow a run that has gone on. */
 static void match_stops(int proxy)
 {
     if (!waiter.is_stopped && process_is_stopped(proxy) && !socket_await(waiter.pair[0], 0))

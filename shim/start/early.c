@@ -11,7 +11,6 @@
 #include "shim/learn/driver_search.h"
 #include "shim/learn/learning.h"
 #include "shim/learn/queues.h"
-#include "shim/start/exit_order.h"
 #include "shim/track/before_init.h"
 #include "shim/track/record.h"
 #include "shim/track/usage.h"

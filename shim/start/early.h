@@ -41,4 +41,16 @@ const char *early_renew_driver(void);
 /* For exit: gives up what has not begun, and waits for the rest. */
 void early_finish(int64_t deadline);
 
+/* Changes the environment beside a thread that may be reading it. Sets `name`, which may go on with
+ * "=", to `value` or to the whole `entry`; with neither it removes it. Gives false if the C library
+ * is to make the change, which is then safe. */
+bool environment_change_aside(const char *name, const char *value, char *entry);
+
+/* From now on, what the driver gives to atexit is held back. */
+void exit_order_hold(const struct object *driver_file);
+
+/* Registers it, as if the driver were starting now. */
+void exit_order_release(void);
+void exit_order_reset_in_child(void);
+
 #endif

@@ -1,4 +1,5 @@
-#include "shim/start/environment.h"
+/* The driver reads the environment while it works on one of the shim's threads, and the C library
+ * changes it in place. So during that time a change is made on a copy, which then takes over. */
 
 #include "shim/core/cards.h"
 #include "shim/core/state/lock.h"

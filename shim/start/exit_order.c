@@ -1,4 +1,6 @@
-#include "shim/start/exit_order.h"
+/* The driver shuts down in an exit handler that it registers as it starts, so a program's older
+ * handlers find it gone, and newer ones alive. After an early start that must still hold. */
+#include "shim/start/early.h"
 
 #include "shim/core/loaded/symbols.h"
 #include "shim/core/state/lock.h"

@@ -31,7 +31,7 @@ extern const char *const MECHANISM_NAMES[MECHANISM_COUNT];
 /* The first cause to skip stands, until the mechanism is applied once. */
 void record_outcome(enum mechanism mechanism, bool applied, enum cause cause);
 
-/* For these two the last stands. `detail` may be NULL. */
+/* For a standby the last cause stands, and `detail` may be NULL. */
 void record_standby(enum cause cause, const char *detail);
 void record_imports(enum cause cause, const char *detail);
 

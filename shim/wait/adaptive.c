@@ -1,6 +1,6 @@
 #include "shim/wait/wait.h"
 
-#include "common/policy/sync_policy.h"
+#include "common/settings/settings.h"
 #include "shim/core/driver.h"
 #include "shim/core/hook.h"
 #include "shim/core/state/config.h"

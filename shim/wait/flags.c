@@ -1,4 +1,4 @@
-#include "common/policy/sync_policy.h"
+#include "common/settings/settings.h"
 #include "shim/core/driver.h"
 #include "shim/core/state/config.h"
 #include "shim/track/record.h"

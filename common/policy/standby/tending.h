@@ -25,8 +25,7 @@ void end_standby(struct pool *pool, int standby);
 /* With its idle standbys. `cause` is what its next launch is told. */
 void end_template(struct pool *pool, int series, enum cause cause);
 
-/* Whether one more standby of the series fits each of its cards. It may end another series' for it.
- */
+/* Whether one more standby of the series fits each of its cards. It may end another's for it. */
 bool make_room_on_cards(struct pool *pool, int series);
 
 #endif

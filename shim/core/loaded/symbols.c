@@ -219,8 +219,7 @@ bool slot_write(const struct slot *slot, void *value)
 static struct object libc;
 static _Atomic bool bound;
 
-/* The linker sends the shim's own calls of these here, and not to the ones that the shim exports.
- */
+/* The linker sends the shim's own calls of these here, and not to the shim's exports. */
 int own_close(int descriptor) __asm__("__wrap_close");
 int own_getppid(void) __asm__("__wrap_getppid");
 int own_setpgid(int pid, int group) __asm__("__wrap_setpgid");
