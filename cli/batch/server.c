@@ -6,8 +6,6 @@
 #include "common/system/limits.h"
 #include "common/system/processes.h"
 
-#include <errno.h>
-#include <signal.h>
 #include <stdio.h>
 #include <sys/epoll.h>
 #include <sys/resource.h>

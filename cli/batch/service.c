@@ -1,7 +1,6 @@
 #include "cli/batch/service.h"
 
 #include "cli/probe/preload.h"
-#include "cli/util/cli.h"
 #include "common/batch/batch.h"
 #include "common/profile/profile.h"
 #include "common/system/host.h"
@@ -11,9 +10,7 @@
 #include "common/system/records.h"
 #include "helper/keeper.h"
 
-#include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/prctl.h>

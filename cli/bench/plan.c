@@ -4,7 +4,6 @@
 #include "cli/probe/inspect.h"
 #include "cli/util/text.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <getopt.h>
 #include <poll.h>

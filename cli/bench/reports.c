@@ -3,7 +3,6 @@
 #include "cli/util/text.h"
 
 #include <dirent.h>
-#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
 #include <unistd.h>

@@ -6,7 +6,6 @@
 #include "cli/util/options.h"
 #include "cli/util/text.h"
 
-#include <errno.h>
 #include <getopt.h>
 #include <pwd.h>
 #include <stdio.h>

@@ -6,7 +6,6 @@
 #include "cli/util/cli.h"
 #include "cli/util/text.h"
 
-#include <errno.h>
 #include <getopt.h>
 #include <unistd.h>
 

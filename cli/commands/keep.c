@@ -8,11 +8,8 @@
 #include "common/system/teardown.h"
 #include "helper/keeper.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <getopt.h>
 #include <glob.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/wait.h>

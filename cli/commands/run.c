@@ -6,7 +6,6 @@
 #include "common/batch/batch.h"
 #include "common/settings/settings.h"
 
-#include <errno.h>
 #include <unistd.h>
 
 const struct usage RUN_USAGE = {

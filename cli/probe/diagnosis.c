@@ -2,12 +2,11 @@
 
 #include "cli/probe/inspect.h"
 #include "cli/probe/preload.h"
-#include "cli/util/cli.h"
 #include "cli/util/text.h"
 #include "common/batch/batch.h"
 #include "common/policy/exit_policy.h"
+#include "common/policy/level_policy.h"
 #include "common/policy/start_policy.h"
-#include "common/profile/profile.h"
 #include "common/settings/settings.h"
 #include "common/system/host.h"
 #include "common/system/records.h"

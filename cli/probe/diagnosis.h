@@ -4,7 +4,6 @@
 
 #include "cli/probe/node.h"
 #include "cli/util/cli.h"
-#include "common/policy/level_policy.h"
 #include "common/profile/profile.h"
 
 #include <jansson.h>

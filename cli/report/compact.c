@@ -3,7 +3,6 @@
 #include "cli/report/record.h"
 #include "common/system/records.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <stdio.h>

@@ -7,7 +7,6 @@
 #include "common/report_format.h"
 
 #include <dirent.h>
-#include <errno.h>
 #include <fnmatch.h>
 #include <search.h>
 #include <stdio.h>
@@ -18,8 +17,8 @@
 /* The shim writes at most 32 KiB. The progress bar counts thousandths of the bytes. */
 enum { LONGEST_LINE = 1 << 16, STEPS = 1000 };
 
-static void (*visit_record)(const struct record *record);
 static struct {
+    void (*visit)(const struct record *record);
     struct skipped skipped;
     double bytes_read;
     double total_bytes;
@@ -40,7 +39,7 @@ static void take_line(const char *line, size_t size)
     struct record record;
     json_t *json = size < LONGEST_LINE ? json_loadb(line + start, size - start, 0, NULL) : NULL;
     if (record_read(json, &record))
-        visit_record(&record);
+        reader.visit(&record);
     else
         ++*(json_integer_value(json_object_get(json, "format")) > REPORT_FORMAT
                 ? &reader.skipped.newer
@@ -153,7 +152,7 @@ static void walk(char *const *paths, file_action *action)
 
 struct skipped records_read(char *const *paths, void (*visit)(const struct record *record))
 {
-    visit_record = visit;
+    reader.visit = visit;
     for (char *const *path = paths; *path; path++)
         hold_off_merges(*path);
     walk(paths, add_size);

@@ -2,7 +2,6 @@
 
 #include "common/system/processes.h"
 
-#include <errno.h>
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,8 +11,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static int signals = -1;
-static int interrupted;
+static struct {
+    int signals; /* a signalfd */
+    int interrupted;
+} children = {.signals = -1};
 
 sigset_t ending_signals(void)
 {
@@ -65,24 +66,24 @@ void children_adopt(void)
     pid_t worker = fork();
     if (worker > 0)
         stand_by(worker, &set);
-    signals = signalfd(-1, &set, SFD_NONBLOCK | SFD_CLOEXEC);
-    if (worker < 0 || signals < 0 || prctl(PR_SET_CHILD_SUBREAPER, 1) != 0 ||
+    children.signals = signalfd(-1, &set, SFD_NONBLOCK | SFD_CLOEXEC);
+    if (worker < 0 || children.signals < 0 || prctl(PR_SET_CHILD_SUBREAPER, 1) != 0 ||
         prctl(PR_SET_PDEATHSIG, SIGTERM) != 0)
         quit(STATUS_FAULT, "cannot watch over processes: %s", strerror(errno));
 }
 
 int children_signals(void)
 {
-    return signals;
+    return children.signals;
 }
 
 bool children_take_signals(void)
 {
     bool stop = false;
     struct signalfd_siginfo info;
-    while (read(signals, &info, sizeof info) > 0)
+    while (read(children.signals, &info, sizeof info) > 0)
         if (info.ssi_signo != SIGCHLD) {
-            interrupted = (int)info.ssi_signo;
+            children.interrupted = (int)info.ssi_signo;
             stop = true;
         }
     return stop;
@@ -91,7 +92,7 @@ bool children_take_signals(void)
 int children_interrupted(void)
 {
     children_take_signals();
-    return interrupted;
+    return children.interrupted;
 }
 
 bool children_reap(int which, int milliseconds)
@@ -102,7 +103,7 @@ bool children_reap(int which, int milliseconds)
             continue;
         if (now_ns() > deadline)
             return false;
-        poll(&(struct pollfd){signals, POLLIN, 0}, 1, 10);
+        poll(&(struct pollfd){children.signals, POLLIN, 0}, 1, 10);
         children_take_signals();
     }
     return true;

@@ -4,8 +4,6 @@
 
 #include "cli/util/cli.h"
 
-#include <signal.h>
-
 /* The signals that would end this process, less those that it inherited as ignored. */
 sigset_t ending_signals(void);
 

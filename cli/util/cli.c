@@ -1,11 +1,8 @@
 #include "cli/util/cli.h"
 
-#include <errno.h>
 #include <ftw.h>
 #include <libgen.h>
 #include <stdarg.h>
-#include <stdbool.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>

@@ -3,7 +3,6 @@
 #define GPUFAST_CLI_H
 
 #include "common/base.h"
-#include <stdbool.h>
 #include <stdio.h>
 
 enum { STATUS_FAULT = 1, STATUS_USAGE = 2, STATUS_CANNOT_RUN = 126, STATUS_NOT_FOUND = 127 };

@@ -4,7 +4,6 @@
 #include "cli/util/text.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <iconv.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -13,8 +13,10 @@ enum { FIRST_SETTING = 1000, MAX_OPTIONS = 64 };
 const struct choice ENV_FILE_CHOICE = {FIRST_SETTING - 1, "env-file", "FILE",
                                        "settings and other variables, as tune writes them"};
 
-static struct list from_files;
-static uint32_t given_as_options;
+static struct {
+    struct list in_files;
+    uint32_t as_options; /* bit i: SETTINGS[i] */
+} given;
 
 static _Noreturn void print_help(const struct usage *usage)
 {
@@ -49,16 +51,16 @@ static void take_file(const char *path)
     struct list assignments = env_file_read(path);
     for (size_t i = 0; i < assignments.count; i++)
         option_check_setting(name_in(assignments.items[i]), strchr(assignments.items[i], '=') + 1);
-    list_extend(&from_files, assignments.items);
+    list_extend(&given.in_files, assignments.items);
 }
 
 struct list options_from_files(void)
 {
     struct list kept = {0};
-    for (size_t i = 0; i < from_files.count; i++) {
-        const struct setting *setting = setting_named(name_in(from_files.items[i]));
-        if (!setting || !(given_as_options >> (setting - SETTINGS) & 1))
-            list_add(&kept, from_files.items[i]);
+    for (size_t i = 0; i < given.in_files.count; i++) {
+        const struct setting *setting = setting_named(name_in(given.in_files.items[i]));
+        if (!setting || !(given.as_options >> (setting - SETTINGS) & 1))
+            list_add(&kept, given.in_files.items[i]);
     }
     return kept;
 }
@@ -100,7 +102,7 @@ int options_next(const struct usage *usage, int argc, char **argv)
         }
         if (key < FIRST_SETTING)
             return key;
-        given_as_options |= 1U << (key - FIRST_SETTING);
+        given.as_options |= 1U << (key - FIRST_SETTING);
         option_check_setting(SETTINGS[key - FIRST_SETTING].name, optarg);
         setenv(SETTINGS[key - FIRST_SETTING].name, optarg, 1);
     }

@@ -2,7 +2,6 @@
 
 #include "common/batch/batch.h"
 
-#include <errno.h>
 #include <poll.h>
 #include <stdio.h>
 #include <sys/socket.h>

@@ -1,7 +1,5 @@
 #include "common/policy/exit_policy.h"
 
-#include "common/system/host.h"
-
 static enum cause why_neither(const struct exit_facts *facts)
 {
     if (facts->mode == EXIT_DRIVER)

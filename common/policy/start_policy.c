@@ -1,8 +1,5 @@
 #include "common/policy/start_policy.h"
 
-#include "common/base.h"
-#include "common/system/host.h"
-
 #include <ctype.h>
 #include <cuda.h>
 #include <stdlib.h>

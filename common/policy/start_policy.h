@@ -2,7 +2,6 @@
 #ifndef GPUFAST_START_POLICY_H
 #define GPUFAST_START_POLICY_H
 
-#include "common/base.h"
 #include "common/causes.h"
 #include "common/elf/static_runtime.h"
 #include "common/settings/settings.h"

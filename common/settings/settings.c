@@ -2,7 +2,6 @@
 
 #include <ctype.h>
 #include <cuda.h>
-#include <errno.h>
 #include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>

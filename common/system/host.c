@@ -5,7 +5,6 @@
 #include "common/system/scheduler.h"
 
 #include <fcntl.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/prctl.h>

@@ -2,7 +2,6 @@
 
 #include "common/system/scheduler.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>

@@ -3,7 +3,6 @@
 #ifndef GPUFAST_CARDS_H
 #define GPUFAST_CARDS_H
 
-#include "common/base.h"
 #include "common/causes.h"
 
 #include <cuda.h>

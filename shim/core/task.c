@@ -1,6 +1,5 @@
 #include "shim/core/task.h"
 
-#include "common/base.h"
 #include "common/system/host.h"
 #include "common/system/limits.h"
 #include "shim/core/driver.h"
@@ -10,10 +9,8 @@
 #include "shim/core/state/signals.h"
 
 #include <dlfcn.h>
-#include <errno.h>
 #include <limits.h>
 #include <linux/futex.h>
-#include <pthread.h>
 #include <stdatomic.h>
 #include <sys/syscall.h>
 #include <unistd.h>

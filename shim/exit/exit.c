@@ -1,6 +1,5 @@
 #include "shim/exit/exit.h"
 
-#include "common/base.h"
 #include "common/batch/batch.h"
 #include "common/system/host.h"
 #include "common/system/scheduler.h"
@@ -15,8 +14,6 @@
 #include "shim/track/record.h"
 #include "shim/track/resources.h"
 
-#include <cuda.h>
-#include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/mman.h>

@@ -2,7 +2,6 @@
 #ifndef GPUFAST_EXIT_H
 #define GPUFAST_EXIT_H
 
-#include "common/base.h"
 #include "common/policy/exit_policy.h"
 #include <cuda.h>
 

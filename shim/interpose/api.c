@@ -1,5 +1,4 @@
 /* The functions of gpufast.h. */
-#include "common/base.h"
 
 #pragma GCC visibility push(default)
 #include <gpufast.h>

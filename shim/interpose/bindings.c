@@ -1,6 +1,5 @@
 #include "shim/interpose/bindings.h"
 
-#include "common/base.h"
 #include "shim/core/cards.h"
 #include "shim/core/driver.h"
 #include "shim/core/loaded/symbols.h"
@@ -13,7 +12,6 @@
 #include "shim/track/usage.h"
 #include "shim/wait/wait.h"
 
-#include <errno.h>
 #include <stdatomic.h>
 #include <unistd.h>
 

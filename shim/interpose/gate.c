@@ -7,7 +7,6 @@
 #include "shim/start/early.h"
 
 #include <dlfcn.h>
-#include <errno.h>
 
 struct gate_entry {
     void *_Atomic direct; /* where the stub may jump by itself, or NULL; the assembly reads it */

@@ -1,7 +1,6 @@
 /* The C library's functions that must not meet a driver that is working on one of the shim's
  * threads, and those that end a process past its exit handlers. In a process that uses no GPU each
  * only passes its call on, with no lock. */
-#include "shim/core/cards.h"
 #include "shim/core/loaded/symbols.h"
 #include "shim/core/state/log.h"
 #include "shim/core/state/timing.h"
@@ -11,7 +10,6 @@
 #include "shim/track/before_init.h"
 #include "shim/track/usage.h"
 
-#include <errno.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>

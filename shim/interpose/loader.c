@@ -14,8 +14,6 @@
 #include "shim/track/streams.h"
 #include "shim/track/usage.h"
 
-#include <errno.h>
-
 /* A sanitizer calls dlsym to set up its own dl_iterate_phdr, so with glibc that is not used. */
 static void *next_function(void *_Atomic *cache, const char *name)
 {

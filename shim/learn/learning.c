@@ -10,8 +10,6 @@
 #include "shim/track/record.h"
 #include "shim/track/usage.h"
 
-#include <errno.h>
-
 /* LOCK_PROFILE guards it. The key and the plan do not change once `loaded` is set. */
 static struct {
     _Atomic bool loaded;

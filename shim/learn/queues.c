@@ -8,7 +8,6 @@
 #include "shim/track/streams.h"
 #include "shim/track/usage.h"
 
-#include <errno.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 

@@ -25,7 +25,6 @@
 #include "shim/track/streams.h"
 #include "shim/track/usage.h"
 
-#include <errno.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -41,6 +40,9 @@ static struct {
     _Atomic bool is_parking; /* a standby asks the server before it makes a context */
     _Atomic pid_t owner;     /* also tells a child that was made past the fork handlers */
     _Atomic bool watches_exit;
+    _Atomic bool watches_forks;
+    _Atomic bool saw_library;
+    _Atomic bool is_past_standby; /* it has asked for one, or is in no batch */
     _Atomic bool awaits_main;
     void (*_Atomic before_exit)(void);
 } process;
@@ -101,8 +103,7 @@ static void reset_in_forked_child(void)
 /* daemon and forkpty fork inside the C library, past the shim's fork. */
 static bool watch_forks(void)
 {
-    static _Atomic bool watching;
-    return atomic_exchange(&watching, true) ||
+    return atomic_exchange(&process.watches_forks, true) ||
            register_atfork(before_fork, NULL, reset_in_forked_child, NULL) == 0;
 }
 
@@ -358,21 +359,20 @@ static void look_at_library(const struct object *library)
 
 void process_before_constructors(const void *caller)
 {
-    static _Atomic bool had_any;
-    static _Atomic bool had_first;
-    if (!atomic_exchange(&had_any, true)) {
+    if (!atomic_exchange(&process.saw_library, true)) {
         before_init_note_variables();
-        had_first = !variable_in(environ, BATCH_VARIABLE);
+        process.is_past_standby = !variable_in(environ, BATCH_VARIABLE);
     }
     python_see_library(caller);
-    if (had_first && !process.owner && !process.awaits_main)
+    if (process.is_past_standby && !process.owner && !process.awaits_main)
         return;
     KEEP_ERRNO();
     struct object object = object_at(caller);
     if (object.path && process.owner)
         look_at_library(&object);
     /* The driver cannot start in its own _init, so a standby waits for the next library's. */
-    if (object.path && !driver_is_file(object.path) && !atomic_exchange(&had_first, true))
+    if (object.path && !driver_is_file(object.path) &&
+        !atomic_exchange(&process.is_past_standby, true))
         try_standby();
     if (object.path && !*object.path && atomic_exchange(&process.awaits_main, false))
         before_main();

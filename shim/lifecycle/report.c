@@ -1,6 +1,5 @@
 #include "shim/lifecycle/report.h"
 
-#include "common/base.h"
 #include "common/batch/batch.h"
 #include "common/profile/profile.h"
 #include "common/report_format.h"
@@ -18,7 +17,6 @@
 #include "shim/track/record.h"
 #include "shim/track/usage.h"
 
-#include <errno.h>
 #include <gpufast.h>
 #include <inttypes.h>
 #include <stdarg.h>

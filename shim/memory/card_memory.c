@@ -7,7 +7,6 @@
 #include "shim/core/state/log.h"
 #include "shim/core/state/signals.h"
 
-#include <errno.h>
 #include <stdatomic.h>
 #include <unistd.h>
 

@@ -4,7 +4,6 @@
 #include "common/system/records.h"
 #include "shim/core/task.h"
 
-#include <errno.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/mman.h>

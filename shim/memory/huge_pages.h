@@ -3,7 +3,6 @@
 #ifndef GPUFAST_SHIM_MEMORY_HUGE_PAGES_H
 #define GPUFAST_SHIM_MEMORY_HUGE_PAGES_H
 
-#include "common/base.h"
 #include "common/causes.h"
 
 #define HUGE_PAGE ((size_t)2 << 20)

@@ -7,7 +7,6 @@
 #include "shim/track/blocks.h"
 #include "shim/track/record.h"
 
-#include <errno.h>
 #include <sys/mman.h>
 #include <unistd.h>
 

@@ -4,9 +4,8 @@
 #ifndef GPUFAST_SHIM_PYTHON_CPYTHON_H
 #define GPUFAST_SHIM_PYTHON_CPYTHON_H
 
-#include "shim/python/python.h"
-
 #include "common/system/processes.h"
+#include "shim/python/python.h"
 
 typedef struct python_object *py;
 

@@ -5,7 +5,6 @@
 #include "shim/core/driver.h"
 #include "shim/core/loaded/symbols.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>

@@ -9,7 +9,6 @@
 #include "shim/learn/learning.h"
 #include "shim/track/record.h"
 
-#include <stdio.h>
 #include <sys/socket.h>
 #include <unistd.h>
 

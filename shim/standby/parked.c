@@ -5,7 +5,6 @@
 #include "common/system/teardown.h"
 #include "shim/core/cards.h"
 #include "shim/core/driver.h"
-#include "shim/core/loaded/symbols.h"
 #include "shim/core/state/lock.h"
 #include "shim/learn/learning.h"
 #include "shim/learn/queues.h"

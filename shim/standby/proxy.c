@@ -2,7 +2,6 @@
  * the run does. */
 #include "shim/standby/job.h"
 
-#include "common/system/records.h"
 #include "shim/core/orphan.h"
 #include "shim/core/state/signals.h"
 
@@ -26,7 +25,8 @@ static struct {
     int run;
     int waiter;
     /* The run is in this process group, so it has had every signal for the group, and must not get
-     * it twice. The twin is a child that only collects signals: those were for the group. */
+     * it twice. The twin is a child that only collects signals: one that it has had too was for the
+     * group. */
     int twin;
     uint64_t twin_had;
     _Alignas(16) char twin_stack[4096];

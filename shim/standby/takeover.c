@@ -5,8 +5,6 @@
 #include "shim/core/state/signals.h"
 
 #include <elf.h>
-#include <errno.h>
-#include <fcntl.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,6 +1,5 @@
 #include "shim/start/deferral.h"
 
-#include "common/elf/static_runtime.h"
 #include "common/system/host.h"
 #include "shim/core/cards.h"
 #include "shim/core/driver.h"

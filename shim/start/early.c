@@ -15,7 +15,6 @@
 #include "shim/track/record.h"
 #include "shim/track/usage.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <stdatomic.h>
 #include <stdio.h>

@@ -11,11 +11,15 @@
 /* The driver may be reading an old copy, so none is freed. Past this much, a change waits. */
 enum { MAX_COPIED_BYTES = 1 << 20 };
 
-/* The list is for leak checkers. */
-static struct copy {
+struct copy {
     struct copy *older;
     char *entries[];
-} * copies;
+};
+
+static struct {
+    struct copy *newest; /* the list is for leak checkers */
+    size_t bytes;
+} copies;
 
 /* Not every name with underscores in front: Python removes one of those as it starts. */
 static bool is_the_drivers(const char *name)
@@ -26,18 +30,17 @@ static bool is_the_drivers(const char *name)
 
 static bool replace(const char *name, const char *value, char *entry)
 {
-    static size_t copied_bytes;
     size_t length = strcspn(name, "=");
     size_t count = 0;
     while (environ && environ[count])
         count++;
     size_t size = sizeof(struct copy) + (count + 2) * sizeof(char *) +
                   (value ? length + strlen(value) + 2 : 0);
-    struct copy *copy = (copied_bytes += size) <= MAX_COPIED_BYTES ? calloc(1, size) : NULL;
+    struct copy *copy = (copies.bytes += size) <= MAX_COPIED_BYTES ? calloc(1, size) : NULL;
     if (!copy)
         return false;
-    copy->older = copies;
-    copies = copy;
+    copy->older = copies.newest;
+    copies.newest = copy;
     if (value) {
         entry = (char *)(copy->entries + count + 2);
         stpcpy(stpcpy(stpcpy(entry, name), "="), value);

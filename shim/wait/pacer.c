@@ -1,6 +1,5 @@
 #include "shim/wait/pacer.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <sys/syscall.h>
 #include <unistd.h>

@@ -1,11 +1,9 @@
 #include "cli/bench/measure/digest.h"
 
 #include "cli/util/text.h"
-#include "common/base.h"
 #include "common/settings/settings.h"
 
 #include <ctype.h>
-#include <stddef.h>
 #include <stdlib.h>
 
 enum { SHOWN = 100 };

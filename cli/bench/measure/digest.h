@@ -6,7 +6,6 @@
 #include "cli/util/cli.h"
 
 #include <regex.h>
-#include <stddef.h>
 
 /* A longer line counts as several. The last hash stands for all lines from there on. */
 enum { DIGEST_BLOCK = 64 * 1024, DIGEST_LINES = 1 << 20 };

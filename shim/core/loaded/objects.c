@@ -14,12 +14,11 @@
 
 /* A forked child gets the lock of dl_iterate_phdr as it is, and would wait for it in dlopen for
  * ever. So the shim's walks and forks keep out of each other's way. */
-static struct {
+static struct counts {
     _Atomic int walks;
     _Atomic int forks;
 } under_way;
-static THREAD_LOCAL int own_walks;
-static THREAD_LOCAL int own_forks;
+static THREAD_LOCAL struct counts own;
 
 /* Not for ever: the other thread may be waiting for a lock of the program's that this one holds. */
 static bool yields_until(int64_t *deadline)
@@ -31,37 +30,37 @@ static bool yields_until(int64_t *deadline)
 
 int objects_iterate(int (*callback)(struct dl_phdr_info *, size_t, void *), void *data)
 {
-    bool first = !own_walks++;
+    bool first = !own.walks++;
     under_way.walks++;
-    for (int64_t deadline = 0, waits = first; waits && under_way.forks > own_forks;
+    for (int64_t deadline = 0, waits = first; waits && under_way.forks > own.forks;
          under_way.walks++) {
         under_way.walks--;
         waits = yields_until(&deadline);
     }
     int result = dl_iterate_phdr(callback, data);
     under_way.walks--;
-    own_walks--;
+    own.walks--;
     return result;
 }
 
 void objects_before_fork(void)
 {
-    own_forks++;
+    own.forks++;
     under_way.forks++;
-    for (int64_t deadline = 0; under_way.walks > own_walks && yields_until(&deadline);)
+    for (int64_t deadline = 0; under_way.walks > own.walks && yields_until(&deadline);)
         continue;
 }
 
 void objects_after_fork(void)
 {
     under_way.forks--;
-    own_forks--;
+    own.forks--;
 }
 
 void objects_reset_in_child(void)
 {
-    under_way.forks = --own_forks;
-    under_way.walks = own_walks;
+    under_way.forks = --own.forks;
+    under_way.walks = own.walks;
 }
 
 struct search {

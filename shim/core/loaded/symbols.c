@@ -216,9 +216,6 @@ bool slot_write(const struct slot *slot, void *value)
     return true;
 }
 
-static struct object libc;
-static _Atomic bool bound;
-
 /* The linker sends the shim's own calls of these here, and not to the shim's exports. */
 int own_close(int descriptor) __asm__("__wrap_close");
 int own_getppid(void) __asm__("__wrap_getppid");
@@ -245,6 +242,11 @@ int own_setsid(void)
     return (int)syscall(SYS_setsid);
 }
 
+static struct {
+    struct object libc;
+    _Atomic bool bound;
+} own_calls;
+
 static void bind_slot(const struct slot *slot)
 {
     /* An allocator or a sanitizer must see these, whoever calls them. */
@@ -254,7 +256,7 @@ static void bind_slot(const struct slot *slot)
     for (size_t i = 0; i < COUNT_OF(SHARED); i++)
         if (starts_with(slot->name, SHARED[i]))
             return;
-    void *own = object_function(&libc, slot->name);
+    void *own = object_function(&own_calls.libc, slot->name);
     if (own && *slot->address != own)
         slot_write(slot, own);
 }
@@ -262,16 +264,16 @@ static void bind_slot(const struct slot *slot)
 static bool bind_if_shim(const struct object *object, void *unused)
 {
     (void)unused;
-    if (!bound && object_is_shim((const void *)object->start)) {
-        libc = object_libc();
+    if (!own_calls.bound && object_is_shim((const void *)object->start)) {
+        own_calls.libc = object_libc();
         object_each_slot(object, bind_slot);
-        bound = true;
+        own_calls.bound = true;
     }
-    return bound;
+    return own_calls.bound;
 }
 
 void own_calls_bind(void)
 {
-    if (!bound)
+    if (!own_calls.bound)
         objects_find(bind_if_shim, NULL);
 }

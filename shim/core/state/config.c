@@ -5,9 +5,7 @@
 #include "shim/core/loaded/symbols.h"
 #include "shim/core/state/signals.h"
 
-#include <errno.h>
 #include <pthread.h>
-#include <stdlib.h>
 #include <sys/auxv.h>
 #include <unistd.h>
 

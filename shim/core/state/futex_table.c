@@ -2,7 +2,6 @@
 
 #include "common/base.h"
 
-#include <errno.h>
 #include <linux/futex.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>

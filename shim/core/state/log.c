@@ -1,6 +1,5 @@
 #include "shim/core/state/log.h"
 
-#include <errno.h>
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdio.h>

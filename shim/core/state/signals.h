@@ -4,8 +4,6 @@
 
 #include "common/base.h"
 
-#include <signal.h>
-
 /* Blocks every signal in this thread, and gives the mask to restore. */
 sigset_t signals_block(void);
 void signals_restore(const sigset_t *mask);

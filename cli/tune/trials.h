@@ -1,17 +1,9 @@
-/* Time that goes on loading modules. The cures are the user's CUDA variables, so tune only tells.
- */
-#ifndef GPUFAST_ADVICE_H
-#define GPUFAST_ADVICE_H
+/* The steps of tuning: each times a set of variables against a larger one. */
+#ifndef GPUFAST_CLI_TUNE_TRIALS_H
+#define GPUFAST_CLI_TUNE_TRIALS_H
 
 #include "cli/bench/experiment.h"
 #include "cli/tune/candidates.h"
-
-/* Each measures on top of `base`, and gives what it found or NULL. */
-const char *advice_on_compilation(const struct plan *plan, struct list base);
-const char *advice_on_loading(const struct plan *plan, struct list base,
-                              const struct observation *seen);
-
-/* One step of tuning: a set of variables against a larger one. */
 
 struct trial {
     const struct experiment *experiment; /* arm 0 has the base, and arm 1 the additions too */
@@ -26,5 +18,11 @@ struct trial trial_run(const struct plan *plan, const struct list *base, struct 
 
 /* Runs the command once with these variables, and gives its reports. */
 json_t *trial_observe(const struct plan *plan, struct list assignments);
+
+/* Time that goes on loading modules. The cures are the user's CUDA variables, so tune only tells.
+ * Each measures on top of `base`, and gives what it found or NULL. */
+const char *advice_on_compilation(const struct plan *plan, struct list base);
+const char *advice_on_loading(const struct plan *plan, struct list base,
+                              const struct observation *seen);
 
 #endif
