@@ -1,6 +1,5 @@
 /* Small things that every part uses. */
-#ifndef GPUFAST_BASE_H
-#define GPUFAST_BASE_H
+#pragma once
 
 #include <errno.h>
 #include <signal.h>
@@ -111,5 +110,3 @@ static inline bool is_driver_name(const char *name)
 {
     return name[0] == 'c' && name[1] == 'u' && name[2] >= 'A' && name[2] <= 'Z';
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* Why something was done or not: an enum, with one table of names, sentences and cures. */
-#ifndef GPUFAST_COMMON_CAUSES_H
-#define GPUFAST_COMMON_CAUSES_H
+#pragma once
 
 #include "common/base.h"
 
@@ -19,5 +18,3 @@ const char *cause_cure(enum cause cause);
 
 /* CAUSE_NONE if there is none. */
 enum cause cause_named(const char *name);
-
-#endif

@@ -1,6 +1,5 @@
 /* What the writer of GPUFAST_REPORT's lines and their readers agree on; see docs/report.md. */
-#ifndef GPUFAST_REPORT_FORMAT_H
-#define GPUFAST_REPORT_FORMAT_H
+#pragma once
 
 #include <stddef.h>
 
@@ -38,5 +37,3 @@ static inline size_t utf8_length(const char *text)
             return 0;
     return length;
 }
-
-#endif

@@ -1,7 +1,6 @@
 /* The keeper: a process that has called cuInit and does nothing else. While it lives, the kernel
  * need not register the cards again for each program. */
-#ifndef GPUFAST_HELPER_KEEPER_H
-#define GPUFAST_HELPER_KEEPER_H
+#pragma once
 
 #include "common/base.h"
 
@@ -21,5 +20,3 @@ const char *keeper_start_driver(void);
 
 /* Closes every descriptor past stderr. */
 void close_inherited_descriptors(void);
-
-#endif

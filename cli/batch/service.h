@@ -1,7 +1,6 @@
 /* What a batch holds for the programs under it: a folder, a keeper, and at the level max standbys.
  * A process of its own holds them, and clears them away even if the batch is killed. */
-#ifndef GPUFAST_CLI_BATCH_SERVICE_H
-#define GPUFAST_CLI_BATCH_SERVICE_H
+#pragma once
 
 #include "cli/batch/tally.h"
 #include "cli/util/cli.h"
@@ -32,5 +31,3 @@ int server_listen(const char *path);
 /* Serves the descendants of its parent until SIGTERM. Then it ends the templates and the standbys
  * that have no job, and waits for them. Without a listener it only waits for the signal. */
 void server_run(int listener, struct pool_limits limits);
-
-#endif

@@ -1,6 +1,5 @@
 /* What the GPU processes of a batch have told it, summed up. */
-#ifndef GPUFAST_CLI_BATCH_TALLY_H
-#define GPUFAST_CLI_BATCH_TALLY_H
+#pragma once
 
 #include "cli/util/cli.h"
 #include "common/causes.h"
@@ -33,5 +32,3 @@ enum cause commonest_miss(const struct program_tally *tally);
 
 /* The sentence, and the detail if there is one. */
 const char *miss_text(const struct program_tally *tally, enum cause cause);
-
-#endif

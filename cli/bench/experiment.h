@@ -1,6 +1,5 @@
 /* The A/B engine: runs one command in several arms, so that none profits from another. */
-#ifndef GPUFAST_EXPERIMENT_H
-#define GPUFAST_EXPERIMENT_H
+#pragma once
 
 #include "cli/bench/measure/stats.h"
 #include "cli/bench/reports.h"
@@ -103,5 +102,3 @@ static inline struct speedup arm_speedup(const struct arm *baseline, const struc
 {
     return speedup_of(baseline->samples[measure], arm->samples[measure], arm_pairs(baseline, arm));
 }
-
-#endif

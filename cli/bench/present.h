@@ -1,6 +1,5 @@
 /* An experiment's outcome, for a terminal and for files. */
-#ifndef GPUFAST_PRESENT_H
-#define GPUFAST_PRESENT_H
+#pragma once
 
 #include "cli/bench/experiment.h"
 
@@ -17,5 +16,3 @@ void present_experiment(const struct experiment *experiment);
 void export_json(FILE *file, const struct experiment *experiment);
 void export_csv(FILE *file, const struct experiment *experiment);
 void export_markdown(FILE *file, const struct experiment *experiment);
-
-#endif

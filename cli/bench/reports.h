@@ -1,6 +1,5 @@
 /* Reads what the shim reports about a run. */
-#ifndef GPUFAST_REPORTS_H
-#define GPUFAST_REPORTS_H
+#pragma once
 
 #include "cli/bench/measure/launch.h"
 
@@ -27,5 +26,3 @@ void reports_phases(const json_t *reports, const struct timing *timing, double p
 
 /* The seconds that the processes reckon to have saved. */
 double reports_saving(const json_t *reports);
-
-#endif

@@ -1,6 +1,5 @@
 /* Are the results the same? Each run's are held against the first stock run's. */
-#ifndef GPUFAST_RESULTS_H
-#define GPUFAST_RESULTS_H
+#pragma once
 
 #include "cli/bench/measure/digest.h"
 
@@ -68,5 +67,3 @@ bool results_all_comparable(const struct results *results);
 
 /* In one run's results, where they were not the same in all runs. */
 size_t results_timings_set_aside(const struct results *results);
-
-#endif

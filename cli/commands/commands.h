@@ -1,6 +1,5 @@
 /* The subcommands. Each takes its own name as argv[0]. */
-#ifndef GPUFAST_CLI_COMMANDS_COMMANDS_H
-#define GPUFAST_CLI_COMMANDS_COMMANDS_H
+#pragma once
 
 #include "cli/util/options.h"
 
@@ -27,5 +26,3 @@ struct command {
 
 /* Ends with a row that has no name. */
 extern const struct command COMMANDS[];
-
-#endif

@@ -1,6 +1,5 @@
 /* What gpufast doctor finds, as the JSON that docs/report.md describes. */
-#ifndef GPUFAST_DIAGNOSIS_H
-#define GPUFAST_DIAGNOSIS_H
+#pragma once
 
 #include "cli/probe/node.h"
 #include "cli/util/cli.h"
@@ -16,5 +15,3 @@ struct list profiles_of(const struct settings *settings, const char *path, const
 
 /* The file beside a profile that has this suffix instead. */
 const char *profile_companion(const char *file, const char *suffix);
-
-#endif

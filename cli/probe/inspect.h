@@ -1,6 +1,5 @@
 /* What can be learnt about a program from its file. */
-#ifndef GPUFAST_INSPECT_H
-#define GPUFAST_INSPECT_H
+#pragma once
 
 #include "cli/util/cli.h"
 #include "common/elf/static_runtime.h"
@@ -25,5 +24,3 @@ static inline bool inspection_shows_cuda(const struct inspection *program)
 
 /* Warns if the shim cannot get into the program. */
 void warn_if_unreachable(const char *name);
-
-#endif

@@ -1,6 +1,5 @@
 /* The environment that a command gets, with the shim or without a trace of it. */
-#ifndef GPUFAST_PRELOAD_H
-#define GPUFAST_PRELOAD_H
+#pragma once
 
 #include "cli/util/cli.h"
 #include "common/settings/settings.h"
@@ -34,5 +33,3 @@ void note_inherited(struct list inherited);
 
 /* The value that `name` has in a list of assignments, the last one counting, or NULL. */
 const char *value_in(char *const *assignments, const char *name);
-
-#endif

@@ -3,8 +3,7 @@
  *
  * A day's files, and its earlier DAY.jsonl first, move into the folder .merging-DAY. That counts
  * for a reader only while there is no DAY.jsonl, which appears in one step and holds them all. */
-#ifndef GPUFAST_CLI_REPORT_COMPACT_H
-#define GPUFAST_CLI_REPORT_COMPACT_H
+#pragma once
 
 #include "cli/util/cli.h"
 
@@ -19,5 +18,3 @@ bool is_merged_already(int folder, const char *name);
 
 /* For a reader: waits for a merge of this folder, and keeps others off until the process ends. */
 void hold_off_merges(const char *folder);
-
-#endif

@@ -1,6 +1,5 @@
 /* One line of GPUFAST_REPORT, and what it says of the gain. */
-#ifndef GPUFAST_CLI_REPORT_RECORD_H
-#define GPUFAST_CLI_REPORT_RECORD_H
+#pragma once
 
 #include "cli/util/cli.h"
 #include "common/causes.h"
@@ -47,5 +46,3 @@ struct skipped {
 
 /* `paths` are folders, whose *.jsonl files count at any depth, or files. */
 struct skipped records_read(char *const *paths, void (*visit)(const struct record *record));
-
-#endif

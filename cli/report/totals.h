@@ -1,7 +1,6 @@
 /* Sums over records, by name. The memory grows with the names, up to a limit, and not with the
  * records. */
-#ifndef GPUFAST_CLI_REPORT_TOTALS_H
-#define GPUFAST_CLI_REPORT_TOTALS_H
+#pragma once
 
 #include "cli/report/record.h"
 
@@ -37,5 +36,3 @@ void groups_sort(struct groups *groups, bool by_name_alone);
 
 /* Why the group gained little, the largest cost first. Gives their number: 0 if it gained. */
 size_t group_causes(const struct group *group, struct advice causes[COST_COUNT]);
-
-#endif

@@ -1,7 +1,6 @@
 /* What one watched run of a command shows, over all of its GPU processes, and the settings that
  * tune may therefore try. */
-#ifndef GPUFAST_CANDIDATES_H
-#define GPUFAST_CANDIDATES_H
+#pragma once
 
 #include "cli/util/cli.h"
 #include "common/profile/profile.h"
@@ -40,5 +39,3 @@ struct proposer {
 
 /* In the order in which they are tried. Ends with an empty row. */
 extern const struct proposer PROPOSERS[];
-
-#endif

@@ -1,6 +1,5 @@
 /* The steps of tuning: each times a set of variables against a larger one. */
-#ifndef GPUFAST_CLI_TUNE_TRIALS_H
-#define GPUFAST_CLI_TUNE_TRIALS_H
+#pragma once
 
 #include "cli/bench/experiment.h"
 #include "cli/tune/candidates.h"
@@ -24,5 +23,3 @@ json_t *trial_observe(const struct plan *plan, struct list assignments);
 const char *advice_on_compilation(const struct plan *plan, struct list base);
 const char *advice_on_loading(const struct plan *plan, struct list base,
                               const struct observation *seen);
-
-#endif

@@ -1,6 +1,5 @@
 /* Watching over the processes that the command starts, and no others. */
-#ifndef GPUFAST_CLI_UTIL_CHILDREN_H
-#define GPUFAST_CLI_UTIL_CHILDREN_H
+#pragma once
 
 #include "cli/util/cli.h"
 
@@ -29,5 +28,3 @@ bool children_reap(int which, int milliseconds);
 
 /* Ends every remaining descendant, and waits for it. */
 void children_end_all(void);
-
-#endif

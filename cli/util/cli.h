@@ -1,6 +1,5 @@
 /* What every part of the command uses. */
-#ifndef GPUFAST_CLI_H
-#define GPUFAST_CLI_H
+#pragma once
 
 #include "common/base.h"
 #include <stdio.h>
@@ -53,5 +52,3 @@ const char *styled(enum style style, const char *text);
 void progress_start(int steps);
 void progress_step(const char *label);
 void progress_end(void);
-
-#endif

@@ -1,6 +1,5 @@
 /* A subcommand's options: one table gives the parser and the help. */
-#ifndef GPUFAST_OPTIONS_H
-#define GPUFAST_OPTIONS_H
+#pragma once
 
 #include "cli/util/cli.h"
 
@@ -43,5 +42,3 @@ void option_check_setting(const char *name, const char *value);
 /* The NAME=VALUE lines of a file. Ends the command, with the line's number, if it holds anything
  * else. */
 struct list env_file_read(const char *path);
-
-#endif

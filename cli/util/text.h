@@ -1,6 +1,5 @@
 /* Users' text, made safe for where it goes. */
-#ifndef GPUFAST_TEXT_H
-#define GPUFAST_TEXT_H
+#pragma once
 
 #include "common/base.h"
 
@@ -47,5 +46,3 @@ const char *csv_text(const char *text);
 
 /* Such as "SIGSEGV". */
 const char *signal_name(int number);
-
-#endif

@@ -1,8 +1,7 @@
 /* What becomes of each attribute that a process has after execve, when a standby runs in its place.
  * docs/standbys.md explains the rows, shim/standby has a function for each, and
  * tests/cases/attributes a test. */
-#ifndef GPUFAST_COMMON_BATCH_ATTRIBUTES_H
-#define GPUFAST_COMMON_BATCH_ATTRIBUTES_H
+#pragma once
 
 /* clang-format off */
 
@@ -70,5 +69,3 @@ enum equal_attribute {
 #undef ENUMERATE
         EQUAL_COUNT
 };
-
-#endif

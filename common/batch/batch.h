@@ -1,6 +1,5 @@
 /* What gpufast batch and the programs under it share: a private folder. */
-#ifndef GPUFAST_COMMON_BATCH_BATCH_H
-#define GPUFAST_COMMON_BATCH_BATCH_H
+#pragma once
 
 #include "common/causes.h"
 
@@ -45,5 +44,3 @@ void batch_count(const struct tally *tally);
 
 /* Adds a run's times, and gives the least of this program's. */
 struct start_times batch_least_times(uint64_t program, struct start_times own);
-
-#endif

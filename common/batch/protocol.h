@@ -1,7 +1,6 @@
 /* The messages between a batch's server and the processes that it brings together. They travel as
  * packets on Unix sockets. docs/standbys.md follows one launch through them. */
-#ifndef GPUFAST_COMMON_BATCH_PROTOCOL_H
-#define GPUFAST_COMMON_BATCH_PROTOCOL_H
+#pragma once
 
 #include "common/batch/attributes.h"
 #include "common/causes.h"
@@ -101,5 +100,3 @@ int batch_connect(void);
 bool batch_request(struct message *message, int milliseconds);
 
 const char *equal_attribute_name(int attribute);
-
-#endif

@@ -1,6 +1,5 @@
 /* A reader for 64-bit little-endian ELF files. It trusts nothing in them. */
-#ifndef GPUFAST_ELF_FILE_H
-#define GPUFAST_ELF_FILE_H
+#pragma once
 
 #include "common/base.h"
 
@@ -47,5 +46,3 @@ void elf_find_functions(const struct elf_file *file, const char *const names[], 
  * the driver, and either none has a constructor or none imports a way to CUDA. `loaded_path` gives
  * the file of a library that is loaded already, or NULL. */
 bool constructors_may_need_cuda(const char *library, const char *(*loaded_path)(const char *name));
-
-#endif

@@ -1,6 +1,5 @@
 /* Finds a statically linked CUDA runtime in a program's file. */
-#ifndef GPUFAST_STATIC_RUNTIME_H
-#define GPUFAST_STATIC_RUNTIME_H
+#pragma once
 
 #include "common/causes.h"
 #include "common/elf/elf_file.h"
@@ -24,5 +23,3 @@ struct static_runtime static_runtime_find(const struct elf_file *file);
 /* The length of the whole x86-64 instructions that a jump would cover, or 0 if one of them might
  * not work at another address. `code` has MAX_PROLOGUE bytes. */
 size_t prologue_length(const unsigned char *code);
-
-#endif

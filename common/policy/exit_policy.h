@@ -1,6 +1,5 @@
 /* How the contexts should end: a pure function of the facts at exit. */
-#ifndef GPUFAST_EXIT_POLICY_H
-#define GPUFAST_EXIT_POLICY_H
+#pragma once
 
 #include "common/causes.h"
 #include "common/settings/settings.h"
@@ -44,5 +43,3 @@ struct exit_choice {
 };
 
 struct exit_choice exit_choose(const struct exit_facts *facts);
-
-#endif

@@ -1,6 +1,5 @@
 /* What GPUFAST_LEVEL and a profile choose. A `why_no` is the reason against, or CAUSE_NONE. */
-#ifndef GPUFAST_COMMON_POLICY_LEVEL_POLICY_H
-#define GPUFAST_COMMON_POLICY_LEVEL_POLICY_H
+#pragma once
 
 #include "common/causes.h"
 #include "common/profile/profile.h"
@@ -45,5 +44,3 @@ struct start_plan start_plan_for(const struct start_facts *facts);
 int queues_needed(const struct profile *profile); /* one for each stream, with none to spare */
 enum cause why_streams_may_wait(const struct profile *profile);
 enum cause why_no_fewer_copy_queues(const struct profile *profile);
-
-#endif

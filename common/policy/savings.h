@@ -1,6 +1,5 @@
 /* How much time the shim saved a process. docs/report.md explains the estimate. */
-#ifndef GPUFAST_COMMON_POLICY_SAVINGS_H
-#define GPUFAST_COMMON_POLICY_SAVINGS_H
+#pragma once
 
 #include "common/policy/exit_policy.h"
 
@@ -27,5 +26,3 @@ struct savings {
 double context_share(const struct savings_facts *facts);
 
 struct savings savings_of(const struct savings_facts *facts);
-
-#endif

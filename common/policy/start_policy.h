@@ -1,6 +1,5 @@
 /* Whether each way to start sooner applies. Each gives the reason against, or CAUSE_NONE. */
-#ifndef GPUFAST_START_POLICY_H
-#define GPUFAST_START_POLICY_H
+#pragma once
 
 #include "common/causes.h"
 #include "common/elf/static_runtime.h"
@@ -52,5 +51,3 @@ enum visibility { SAME_CARDS, NO_CARD, OTHER_CARDS };
 enum visibility visibility_now(const struct visibility_facts *facts);
 
 bool hides_every_card(const char *visible);
-
-#endif

@@ -1,7 +1,6 @@
 /* A profile: what earlier runs of one program did. It is only a cache; docs/levels.md has the
  * format. */
-#ifndef GPUFAST_COMMON_PROFILE_PROFILE_H
-#define GPUFAST_COMMON_PROFILE_PROFILE_H
+#pragma once
 
 #include "common/settings/settings.h"
 
@@ -121,5 +120,3 @@ const char *profile_script_name(const struct profile_key *key);
 
 /* The hash of the file that the script shares with others like it , or 0. */
 uint64_t profile_shared_hash(const struct profile_key *key);
-
-#endif

@@ -1,6 +1,5 @@
 /* The GPUFAST_* variables: one table for the parser, the messages and the command. */
-#ifndef GPUFAST_SETTINGS_H
-#define GPUFAST_SETTINGS_H
+#pragma once
 
 #include "common/base.h"
 
@@ -93,5 +92,3 @@ bool sync_policy_in_use(const struct settings *settings, enum sync_policy policy
 
 /* The context flags to use in the place of the program's. Invalid ones stay, to fail as before. */
 unsigned sync_context_flags(const struct settings *settings, int card, unsigned flags);
-
-#endif

@@ -1,6 +1,5 @@
 /* Facts about what surrounds the process. */
-#ifndef GPUFAST_COMMON_SYSTEM_HOST_H
-#define GPUFAST_COMMON_SYSTEM_HOST_H
+#pragma once
 
 #include "common/base.h"
 
@@ -30,5 +29,3 @@ bool host_has_mps_daemon(void);
 /* Finds a file in the folder of the running library or program. Gives false if there is none, or
  * `access` refuses it this mode. */
 bool file_beside_library(const char *name, int mode, char *path, size_t size);
-
-#endif

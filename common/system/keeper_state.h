@@ -1,7 +1,6 @@
 /* The keeper's state: one file for each user, host, job and set of visible cards. Locks on its
  * bytes say who is there, so a killed process leaves nothing stale. */
-#ifndef GPUFAST_KEEPER_STATE_H
-#define GPUFAST_KEEPER_STATE_H
+#pragma once
 
 #include "common/base.h"
 
@@ -29,5 +28,3 @@ bool keeper_state_lock(int file, enum keeper_lock lock);
 
 /* The pid of another process that holds the lock, -1 if it is in another PID namespace, or 0. */
 int keeper_state_holder(int file, enum keeper_lock lock);
-
-#endif

@@ -1,6 +1,5 @@
 /* What the process may use of the node, within its affinity and its cgroups. */
-#ifndef GPUFAST_COMMON_SYSTEM_LIMITS_H
-#define GPUFAST_COMMON_SYSTEM_LIMITS_H
+#pragma once
 
 #include "common/base.h"
 
@@ -14,5 +13,3 @@ uint64_t limits_memory_left(void);
  * `root`. UINT64_MAX where there is no limit. */
 uint64_t cgroup_processors(const char *membership, const char *root);
 uint64_t cgroup_memory_left(const char *membership, const char *root);
-
-#endif

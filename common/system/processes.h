@@ -1,6 +1,5 @@
 /* The node's processes, from /proc. */
-#ifndef GPUFAST_COMMON_SYSTEM_PROCESSES_H
-#define GPUFAST_COMMON_SYSTEM_PROCESSES_H
+#pragma once
 
 #include "common/base.h"
 
@@ -44,5 +43,3 @@ bool process_has_mapped(int pid, const char *part);
 const char *process_variable(int pid, const char *name, char *value, size_t size);
 
 bool process_runs_file(int pid, const char *path);
-
-#endif

@@ -1,6 +1,5 @@
 /* Reads and writes small files without stdio, and so without the heap. */
-#ifndef GPUFAST_COMMON_SYSTEM_RECORDS_H
-#define GPUFAST_COMMON_SYSTEM_RECORDS_H
+#pragma once
 
 #include "common/base.h"
 
@@ -30,5 +29,3 @@ bool record_starts_with(const char *record, const void *prefix);
 
 /* The line of /proc/self/maps that covers the address, cut to fit. */
 bool mapping_at(const void *address, char *line, size_t size);
-
-#endif

@@ -1,6 +1,5 @@
 /* Where the process stands in a batch job, as the launchers' variables tell it. */
-#ifndef GPUFAST_SCHEDULER_H
-#define GPUFAST_SCHEDULER_H
+#pragma once
 
 #include "common/base.h"
 
@@ -28,5 +27,3 @@ bool job_has_rank(void); /* either */
 
 /* Whether that process was started in the same job as this one. */
 bool job_has_process(int pid);
-
-#endif

@@ -1,7 +1,6 @@
 /* How the driver's descriptors, and the helpers that hold them, are told from anything else. No
  * name or path counts, since a user's file or process may have any. */
-#ifndef GPUFAST_COMMON_SYSTEM_TEARDOWN_H
-#define GPUFAST_COMMON_SYSTEM_TEARDOWN_H
+#pragma once
 
 #include "common/base.h"
 
@@ -21,5 +20,3 @@ int teardown_announce(void);
 
 /* Whether one that was announced before `time` is still under way, in any user's process. */
 bool teardown_is_under_way(int64_t time);
-
-#endif

@@ -1,7 +1,6 @@
 /* Each card's primary context, made by a task. That happens at most once for a card: after a reset
  * the program makes its contexts itself. A CUdevice is the card's ordinal. */
-#ifndef GPUFAST_CARDS_H
-#define GPUFAST_CARDS_H
+#pragma once
 
 #include "common/causes.h"
 
@@ -50,5 +49,3 @@ void cards_after_reset(int card, bool dropped_a_reference);
 
 void cards_note_primary(int card, CUcontext context);
 bool cards_is_primary(CUcontext context);
-
-#endif

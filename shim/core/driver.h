@@ -1,6 +1,5 @@
 /* The real driver: found at run time, and called by the shim past every gate. */
-#ifndef GPUFAST_DRIVER_H
-#define GPUFAST_DRIVER_H
+#pragma once
 
 #include "common/causes.h"
 #include "shim/core/loaded/objects.h"
@@ -94,5 +93,3 @@ void driver_announce_use(void);
 
 /* While this is not 0, every driver call enters gate_enter, which may have to make it wait. */
 extern _Atomic int driver_call_holds;
-
-#endif

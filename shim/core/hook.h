@@ -1,6 +1,5 @@
 /* What a feature needs to hook driver functions. interpose/hooks.c has the table of features. */
-#ifndef GPUFAST_HOOK_H
-#define GPUFAST_HOOK_H
+#pragma once
 
 /* The frame of a stub in interpose/arch has the argument registers first, and the stack's
  * arguments so many words on. */
@@ -60,5 +59,3 @@ static inline CUstream hook_stream(CUstream stream)
 {
     return stream ? stream : hooked_call.row->per_thread ? CU_STREAM_PER_THREAD : CU_STREAM_LEGACY;
 }
-
-#endif

@@ -1,7 +1,6 @@
 /* Starts a program that the host never notices: no child, no SIGCHLD, no fork handlers, no copy of
  * the address space. */
-#ifndef GPUFAST_ORPHAN_H
-#define GPUFAST_ORPHAN_H
+#pragma once
 
 #include "common/base.h"
 
@@ -20,5 +19,3 @@ struct orphan {
 
 /* Returns once the program is running, in "/", with every signal blocked. */
 bool spawn_orphan(const struct orphan *orphan);
-
-#endif

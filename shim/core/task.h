@@ -5,8 +5,7 @@
  * The driver needs the loader's lock in cuInit and in a thread's first call, and whoever waits for
  * the job may hold that lock, in a library's constructor. So the thread takes the lock once before
  * it claims the job, and a waiter runs a job that is still QUEUED itself. */
-#ifndef GPUFAST_TASK_H
-#define GPUFAST_TASK_H
+#pragma once
 
 #include "common/base.h"
 
@@ -52,5 +51,3 @@ bool thread_start(pthread_t *thread, void *(*body)(void *), void *argument);
  * `body` must call neither the driver nor the loader, whose lock the caller may hold; a task
  * (task.h) may. */
 void threads_run(size_t count, void *(*body)(void *), void *argument);
-
-#endif

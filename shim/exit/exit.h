@@ -1,6 +1,5 @@
 /* The end of the process: gathers the facts, and acts on the policy's choice. */
-#ifndef GPUFAST_EXIT_H
-#define GPUFAST_EXIT_H
+#pragma once
 
 #include "common/policy/exit_policy.h"
 #include <cuda.h>
@@ -11,5 +10,3 @@ enum exit_action exit_end_contexts(bool runs_last);
 
 /* cuDevicePrimaryCtxReset on several cards at once. Gives the first error. */
 CUresult reset_cards(card_set cards);
-
-#endif

@@ -2,8 +2,7 @@
  *
  * The shim exports none of their names, so the loader binds everything as it would without it. Once
  * one of the three is loaded, each GOT slot that leads into it is rewritten to lead to a stub. */
-#ifndef GPUFAST_SHIM_INTERPOSE_BINDINGS_H
-#define GPUFAST_SHIM_INTERPOSE_BINDINGS_H
+#pragma once
 
 #include "common/base.h"
 
@@ -18,5 +17,3 @@ void bindings_pin(void);
 
 /* Catches up with objects that were loaded without a call of __gmon_start__. */
 void bindings_check(void);
-
-#endif

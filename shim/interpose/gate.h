@@ -1,7 +1,6 @@
 /* The gate: a stub in front of every driver function. While no context is under way it only jumps
  * on. Otherwise it first waits for the contexts that the call may need. */
-#ifndef GPUFAST_GATE_H
-#define GPUFAST_GATE_H
+#pragma once
 
 /* Shared with the assembly. */
 #define GATE_POOL_SIZE 2048
@@ -34,6 +33,4 @@ void *hooks_wrap(const char *name, void *real);
 
 /* Called by the stubs. Gives the function to jump to. */
 any_function gate_enter(unsigned index, const void *caller, const uintptr_t *arguments);
-#endif
-
 #endif

@@ -75,59 +75,6 @@ static const struct hook ENTRY_HOOKS[] = {
     {0},
 };
 
-static bool adapting(void)
-{
-    return sync_policy_in_use(settings(), SYNC_ADAPTIVE);
-}
-
-static bool overruling_flags(void)
-{
-    return settings()->sync != SYNC_APP || settings()->sync_named;
-}
-
-static bool pinning(void)
-{
-    return settings()->pinned != PINNED_OFF;
-}
-
-static bool always(void)
-{
-    return true;
-}
-
-static bool has_standbys(void)
-{
-    return settings()->level == LEVEL_MAX;
-}
-
-static bool starting_ahead(void)
-{
-    return settings()->level > LEVEL_DEFAULT || settings()->early ||
-           settings()->cards != CARDS_USED;
-}
-
-/* Every driver hook. Where several features hook one function, they run from the top down. The
- * shim's safety rests on those without a condition, so a version of their functions that it does
- * not know ends deferral and the hand-off. */
-static const struct {
-    const struct hook *rows;
-    bool (*wanted)(void);
-} HOOK_TABLE[] = {
-    {ENTRY_HOOKS, NULL},
-    {USAGE_HOOKS, usage_is_observed},
-    {STREAM_HOOKS, usage_is_observed},
-    {NAMED_CARD_HOOKS, starting_ahead},
-    {DEFERRAL_HOOKS, NULL},
-    {FLAG_HOOKS, overruling_flags},
-    {CONTEXT_HOOKS, NULL},
-    {RESOURCE_HOOKS, NULL},
-    {ADAPTIVE_HOOKS, adapting},
-    {COPY_HOOKS, adapting},
-    {PINNED_HOOKS, pinning},
-    {CARD_MEMORY_HOOKS, always},
-    {LAUNCH_MEMORY_HOOKS, has_standbys},
-};
-
 enum { SHORTEST_NAME = sizeof "cuInit" - 1 };
 
 /* Versions and stream variants follow an underscore, and driver names have no other. */
@@ -164,15 +111,38 @@ void *hooks_wrap(const char *name, void *real)
         return real;
     if (strlen(name) < SHORTEST_NAME)
         return gate_stub(real, NULL, WAIT_ALL);
+    /* Every driver hook. Where several features hook one function, they run from the top down. The
+     * shim's safety rests on the VITAL ones, so a version of their functions that it does not know
+     * ends deferral and the hand-off. */
+    enum { VITAL = 2 };
+    const struct settings *set = settings();
+    const struct {
+        const struct hook *rows;
+        int wanted;
+    } features[] = {
+        {ENTRY_HOOKS, VITAL},
+        {USAGE_HOOKS, usage_is_observed()},
+        {STREAM_HOOKS, usage_is_observed()},
+        {NAMED_CARD_HOOKS, set->level > LEVEL_DEFAULT || set->early || set->cards != CARDS_USED},
+        {DEFERRAL_HOOKS, VITAL},
+        {FLAG_HOOKS, set->sync != SYNC_APP || set->sync_named},
+        {CONTEXT_HOOKS, VITAL},
+        {RESOURCE_HOOKS, VITAL},
+        {ADAPTIVE_HOOKS, sync_policy_in_use(set, SYNC_ADAPTIVE)},
+        {COPY_HOOKS, sync_policy_in_use(set, SYNC_ADAPTIVE)},
+        {PINNED_HOOKS, set->pinned != PINNED_OFF},
+        {CARD_MEMORY_HOOKS, true},
+        {LAUNCH_MEMORY_HOOKS, set->level == LEVEL_MAX},
+    };
     /* From the innermost hook out, each gets a stub that leads to the one before. */
     void *next = real;
     const struct hook *outermost = NULL;
-    for (size_t i = COUNT_OF(HOOK_TABLE); i-- > 0;) {
-        if (HOOK_TABLE[i].wanted && !HOOK_TABLE[i].wanted())
+    for (size_t i = COUNT_OF(features); i-- > 0;) {
+        if (!features[i].wanted)
             continue;
         bool named = false;
         bool hooked = false;
-        for (const struct hook *row = HOOK_TABLE[i].rows; row->symbol; row++) {
+        for (const struct hook *row = features[i].rows; row->symbol; row++) {
             if (!same_function(name, row->symbol))
                 continue;
             named = true;
@@ -182,7 +152,7 @@ void *hooks_wrap(const char *name, void *real)
             outermost = row;
             hooked = true;
         }
-        if (named && !hooked && !HOOK_TABLE[i].wanted)
+        if (named && !hooked && features[i].wanted == VITAL)
             return gate_stub(real, &UNKNOWN_VERSION, WAIT_ALL);
     }
     const struct hook *of_stream = usage_is_observed() ? streams_hook(name, real) : NULL;

@@ -14,6 +14,10 @@
 #include "shim/track/streams.h"
 #include "shim/track/usage.h"
 
+static struct {
+    void *_Atomic dlsym, *_Atomic dlopen, *_Atomic dlclose, *_Atomic dladdr, *_Atomic dladdr1;
+} next;
+
 /* A sanitizer calls dlsym to set up its own dl_iterate_phdr, so with glibc that is not used. */
 static void *next_function(void *_Atomic *cache, const char *name)
 {
@@ -22,11 +26,7 @@ static void *next_function(void *_Atomic *cache, const char *name)
     return symbol_after_shim(cache, name);
 }
 
-static dlsym_function next_dlsym(void)
-{
-    static void *_Atomic next;
-    return (dlsym_function)next_function(&next, "dlsym");
-}
+#define REAL(name) ((__typeof__(name) *)next_function(&next.name, #name))
 
 static void let_calls_pass_unseen(enum cause reason)
 {
@@ -37,7 +37,7 @@ static void let_calls_pass_unseen(enum cause reason)
 
 static void *look_up_and_wrap(void *handle, const char *name)
 {
-    void *symbol = next_dlsym()(handle, name);
+    void *symbol = REAL(dlsym)(handle, name);
     if (!symbol)
         return NULL;
     KEEP_ERRNO();
@@ -72,7 +72,7 @@ static dlsym_function route_search(void *handle, const char *name, const void *c
     if (!finds_nothing && driver_bind((void *)object_named("libcuda.so").start) &&
         driver_symbol(name))
         let_calls_pass_unseen(CAUSE_DRIVER_SEARCHED);
-    return next_dlsym();
+    return REAL(dlsym);
 }
 
 dlsym_function loader_route_dlsym(void *handle, const char *name, const void *caller)
@@ -81,7 +81,7 @@ dlsym_function loader_route_dlsym(void *handle, const char *name, const void *ca
     if (driver_is_bound() && !driver_holds(caller))
         bindings_check();
     if (!bindings_concern(name) || !settings()->enabled)
-        return next_dlsym();
+        return REAL(dlsym);
     KEEP_ERRNO();
     early_renew_driver();
     if (usage_is_observed())
@@ -116,7 +116,6 @@ static void *open_renewed_driver(const char *name, int flags)
 
 dlopen_function loader_route_dlopen(const char *name, int flags, const void *caller)
 {
-    static void *_Atomic next;
     if (name && driver_is_file(name) && early_renew_driver())
         return open_renewed_driver;
     if (name && !(flags & RTLD_NOLOAD) && !driver_is_file(name)) {
@@ -126,47 +125,38 @@ dlopen_function loader_route_dlopen(const char *name, int flags, const void *cal
         }
         before_loader_runs_code(name, caller);
     }
-    return (dlopen_function)next_function(&next, "dlopen");
+    return REAL(dlopen);
 }
 
 EXPORT int dlclose(void *handle)
 {
-    static void *_Atomic next;
     before_loader_runs_code(NULL, __builtin_return_address(0));
     bindings_pin();
-    return ((__typeof__(dlclose) *)next_function(&next, "dlclose"))(handle);
+    return REAL(dlclose)(handle);
 }
 
 /* What the program would have had in the place of one of the shim's stubs or wrappers. */
-static const void *behind_shim(const void *address, __typeof__(dladdr) *real)
+static const void *behind_shim(const void *address)
 {
     Dl_info own = {0};
     if (!object_is_shim(address))
         return address;
     const void *function = gate_real(address);
-    if (function == address && real(address, &own) && own.dli_saddr == address &&
+    if (function == address && REAL(dladdr)(address, &own) && own.dli_saddr == address &&
         !starts_with(own.dli_sname, "gpufast_"))
         function = symbols_named(own.dli_sname).after_shim;
     return function ? function : address;
 }
 
-static __typeof__(dladdr) *next_dladdr(void)
-{
-    static void *_Atomic next;
-    return (__typeof__(dladdr) *)next_function(&next, "dladdr");
-}
-
 /* Programs find the driver's file, and the C library's, by the address of a function. */
 EXPORT int dladdr(const void *address, Dl_info *info)
 {
-    return next_dladdr()(behind_shim(address, next_dladdr()), info);
+    return REAL(dladdr)(behind_shim(address), info);
 }
 
 EXPORT int dladdr1(const void *address, Dl_info *info, void **extra, int flags)
 {
-    static void *_Atomic next;
-    return ((__typeof__(dladdr1) *)next_function(&next, "dladdr1"))(
-        behind_shim(address, next_dladdr()), info, extra, flags);
+    return REAL(dladdr1)(behind_shim(address), info, extra, flags);
 }
 
 /* Without this, any preload stops a program that was built with gcc's AddressSanitizer. */

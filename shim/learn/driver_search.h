@@ -1,6 +1,5 @@
 /* An early start loads libcuda.so.1 before the program can choose one of its own. */
-#ifndef GPUFAST_SHIM_LEARN_DRIVER_SEARCH_H
-#define GPUFAST_SHIM_LEARN_DRIVER_SEARCH_H
+#pragma once
 
 #include "shim/core/loaded/objects.h"
 
@@ -13,5 +12,3 @@ const char *driver_search_default(void);
 
 /* Whether a library that the program has loaded itself is another driver or would find one. */
 bool driver_search_finds_other(const struct object *library);
-
-#endif

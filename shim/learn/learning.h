@@ -1,6 +1,5 @@
 /* This program's profile: read once, and written whenever the run shows something new. */
-#ifndef GPUFAST_SHIM_LEARN_LEARNING_H
-#define GPUFAST_SHIM_LEARN_LEARNING_H
+#pragma once
 
 #include "common/policy/level_policy.h"
 
@@ -26,5 +25,3 @@ void learning_finish(void);
 
 /* The plan for the next run, once this one has been saved. */
 struct start_plan learning_next_plan(void);
-
-#endif

@@ -12,9 +12,7 @@
 #include <stdlib.h>
 
 static struct {
-    _Atomic int queues;
     _Atomic bool limits;
-    _Atomic int copy_queues;
     void (*_Atomic getenv_watcher)(const char *name);
 } in_force;
 
@@ -35,7 +33,7 @@ static char *getenv_for_driver(const char *name)
                                                       : learning_plan()->copy_queues;
     if (!limit)
         return NULL;
-    *(compute ? &in_force.queues : &in_force.copy_queues) = limit;
+    *(compute ? &gains.queues : &gains.copy_queues) = limit;
     record_outcome(MECHANISM_QUEUES, true, CAUSE_QUEUES_LIMITED);
     return NUMBERS[limit];
 }
@@ -79,13 +77,13 @@ void queues_watch_getenv(void (*watcher)(const char *name))
 void queues_check(void)
 {
     static atomic_flag told = ATOMIC_FLAG_INIT;
-    if (!in_force.queues && !in_force.copy_queues)
+    if (!gains.queues && !gains.copy_queues)
         return;
     struct profile run = usage_now();
     enum cause cause = why_streams_may_wait(&run);
-    if (!cause && in_force.queues && queues_needed(&run) > in_force.queues)
+    if (!cause && gains.queues && queues_needed(&run) > gains.queues)
         cause = CAUSE_MORE_STREAMS;
-    if (!cause && in_force.copy_queues)
+    if (!cause && gains.copy_queues)
         cause = why_no_fewer_copy_queues(&run);
     if (cause && !atomic_flag_test_and_set(&told))
         log_warning(
@@ -93,16 +91,6 @@ void queues_check(void)
             "more, but %s. Streams that share a queue run in order, so this run may be slow, "
             "or hang. The profile is corrected; CUDA_DEVICE_MAX_CONNECTIONS=8 turns the limit "
             "off.",
-            program_invocation_short_name, in_force.queues ? in_force.queues : DEFAULT_QUEUES,
-            in_force.copy_queues ? in_force.copy_queues : DEFAULT_QUEUES, cause_text(cause));
-}
-
-int queues_in_force(void)
-{
-    return in_force.queues;
-}
-
-int copy_queues_in_force(void)
-{
-    return in_force.copy_queues;
+            program_invocation_short_name, gains.queues ? gains.queues : DEFAULT_QUEUES,
+            gains.copy_queues ? gains.copy_queues : DEFAULT_QUEUES, cause_text(cause));
 }

@@ -1,6 +1,5 @@
 /* The life of the process: load, first driver call, fork and exit. */
-#ifndef GPUFAST_SHIM_LIFECYCLE_PROCESS_H
-#define GPUFAST_SHIM_LIFECYCLE_PROCESS_H
+#pragma once
 
 #include <cuda.h>
 #include <stdbool.h>
@@ -22,5 +21,3 @@ void process_await_tasks(const char *who);
 
 /* The program's own fork, made through `real`. */
 int process_fork(int (*real)(void));
-
-#endif

@@ -9,10 +9,7 @@
 #include "shim/core/driver.h"
 #include "shim/core/state/log.h"
 #include "shim/learn/learning.h"
-#include "shim/learn/queues.h"
-#include "shim/memory/pinned.h"
 #include "shim/python/python.h"
-#include "shim/start/keeper_client.h"
 #include "shim/track/contexts.h"
 #include "shim/track/record.h"
 #include "shim/track/usage.h"
@@ -217,21 +214,21 @@ struct savings summary_savings(const struct timing *timing, enum exit_action exi
 {
     struct savings_facts facts = {
         .init_ns = timing_init_ns(),
-        .cold_start_ns = keeper_cold_start_ns(),
+        .cold_start_ns = gains.cold_start_ns,
         .waited_ns = timing->waited_first_ns + timing->driver_start_ns + timing->waited_ns,
-        .pinning_ns = pinned_time_ns(),
-        .pinned_bytes = pinned_total_bytes(),
+        .pinning_ns = gains.pinning_ns,
+        .pinned_bytes = gains.pinned_bytes,
         .imports_ns = python_saved_ns(),
-        .queues = queues_in_force(),
-        .copy_queues = copy_queues_in_force(),
+        .queues = gains.queues,
+        .copy_queues = gains.copy_queues,
         .exit = exit,
         /* Where the exit is left to the driver, it may be unsafe to call it. */
         .ended_its_contexts = exit != LEAVE_TO_DRIVER && !contexts_active_cards() &&
                               !contexts_own((CUcontext[MAX_OWN_CONTEXTS]){0}),
     };
     for (int card = 0; card < MAX_CARDS; card++)
-        if (!cards_started_ahead(card) && timing->cards[card].creation_ns > facts.context_ns)
-            facts.context_ns = timing->cards[card].creation_ns;
+        if (!cards_started_ahead(card))
+            facts.context_ns = MAX(facts.context_ns, timing->cards[card].creation_ns);
     if (settings()->level == LEVEL_MAX && learning_key())
         discount_waiting(&facts);
     bool called_cuda = timing->driver_start_ns;

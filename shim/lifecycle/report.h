@@ -1,6 +1,5 @@
 /* What a run tells at its end: what was saved, or why nothing was. */
-#ifndef GPUFAST_REPORT_H
-#define GPUFAST_REPORT_H
+#pragma once
 
 #include "common/policy/savings.h"
 #include "shim/core/state/timing.h"
@@ -19,5 +18,3 @@ void summary_print(const struct timing *timing, struct savings saved);
 
 /* Adds the run to what gpufast batch and gpufast status count. */
 void summary_tell_batch(struct savings saved);
-
-#endif

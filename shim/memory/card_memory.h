@@ -1,7 +1,6 @@
 /* A program must not run out of card memory because of gpufast's own processes: a helper that is
  * still releasing what the last program held, or a batch's standbys. */
-#ifndef GPUFAST_SHIM_MEMORY_CARD_MEMORY_H
-#define GPUFAST_SHIM_MEMORY_CARD_MEMORY_H
+#pragma once
 
 #include "shim/core/hook.h"
 
@@ -10,5 +9,3 @@ extern const struct hook CARD_MEMORY_HOOKS[];
 
 /* The same for launches, which take memory for a kernel's code and stack. */
 extern const struct hook LAUNCH_MEMORY_HOOKS[];
-
-#endif

@@ -1,7 +1,6 @@
 /* Host memory in huge pages, which are faster to fill, to pin and to free. Like the driver's own
  * pinned memory it is a shared mapping, so a forked child sees it and fork does not copy it. */
-#ifndef GPUFAST_SHIM_MEMORY_HUGE_PAGES_H
-#define GPUFAST_SHIM_MEMORY_HUGE_PAGES_H
+#pragma once
 
 #include "common/causes.h"
 
@@ -15,5 +14,3 @@ static inline size_t huge_pages_size(size_t size)
 /* Maps and fills so many bytes. Gives why it has not, or CAUSE_NONE. */
 enum cause huge_pages_map(size_t size, void **memory);
 void huge_pages_unmap(void *memory, size_t size);
-
-#endif

@@ -15,24 +15,12 @@
 
 static struct {
     struct block_table served;
-    _Atomic size_t total_bytes;
-    _Atomic int64_t time_ns;
     _Atomic bool used;
 } pinned;
 
 bool pinned_is_used(void)
 {
     return pinned.used;
-}
-
-size_t pinned_total_bytes(void)
-{
-    return pinned.total_bytes;
-}
-
-int64_t pinned_time_ns(void)
-{
-    return pinned.time_ns;
 }
 
 /* Every card may use pinned memory, whichever is current. */
@@ -110,8 +98,8 @@ static bool serve(void **memory, size_t size, unsigned flags, CUresult *result)
     if (why_not)
         return *result == CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
     *memory = pages;
-    pinned.time_ns += now_ns() - began;
-    pinned.total_bytes += size;
+    gains.pinning_ns += now_ns() - began;
+    gains.pinned_bytes += size;
     return true;
 }
 

@@ -1,8 +1,7 @@
 /* What the files of this folder share: CPython's functions, which are found at run time. All but
  * the audit hook and PyGILState_Check are of its stable ABI, so that no header and no version is
  * needed. */
-#ifndef GPUFAST_SHIM_PYTHON_CPYTHON_H
-#define GPUFAST_SHIM_PYTHON_CPYTHON_H
+#pragma once
 
 #include "common/system/processes.h"
 #include "shim/python/python.h"
@@ -90,5 +89,3 @@ enum { WATCH_PAUSE = -1, WATCH_END = -2 };
  * are. */
 typedef void interpreter_listener(const char *event, const void *bytes, size_t size);
 void watch_imports(int notes, interpreter_listener *interpreter_took);
-
-#endif

@@ -1,7 +1,6 @@
 /* Python standbys, as the rest of the shim sees them. Their logic is in _gpufast/, in Python; the C
  * here lets that into the interpreter. docs/python.md explains the whole. */
-#ifndef GPUFAST_SHIM_PYTHON_PYTHON_H
-#define GPUFAST_SHIM_PYTHON_PYTHON_H
+#pragma once
 
 #include "shim/core/loaded/objects.h"
 
@@ -22,5 +21,3 @@ int64_t python_saved_ns(void);
 void python_see_library(const void *address);
 void python_see_lookup(const char *name, const void *caller);
 void python_see_driver_start(void); /* ends a process that is importing */
-
-#endif

@@ -1,6 +1,5 @@
 /* What the files of this folder share. common/batch/attributes.h has the table that they follow. */
-#ifndef GPUFAST_SHIM_STANDBY_JOB_H
-#define GPUFAST_SHIM_STANDBY_JOB_H
+#pragma once
 
 #include "shim/standby/standby.h"
 
@@ -94,5 +93,3 @@ int served_announce(int standby);
 void served_note_proxy(int proxy);
 
 _Noreturn void proxy_run(int waiter_socket, int run);
-
-#endif

@@ -1,7 +1,6 @@
 /* Standbys, as the rest of the shim sees them. docs/standbys.md follows one launch through this
  * folder: launch.c, template.c, waiter.c, parked.c, takeover.c, proxy.c. */
-#ifndef GPUFAST_SHIM_STANDBY_STANDBY_H
-#define GPUFAST_SHIM_STANDBY_STANDBY_H
+#pragma once
 
 #include "common/batch/protocol.h"
 #include "common/system/processes.h"
@@ -61,5 +60,3 @@ int served_proxy(void);
 
 /* What getppid would have given. */
 int served_parent(int real_parent);
-
-#endif

@@ -1,7 +1,6 @@
 /* Deferral. The real cudaSetDevice runs, with its cuDevicePrimaryCtxRetain refused, so the runtime
  * and the driver both learn the thread's card. The context is then made on a thread. */
-#ifndef GPUFAST_DEFERRAL_H
-#define GPUFAST_DEFERRAL_H
+#pragma once
 
 #include "common/elf/static_runtime.h"
 #include "shim/core/hook.h"
@@ -31,5 +30,3 @@ bool deferral_under_way(void);
 /* Sends a static runtime's cudaSetDevice and cudaSetDeviceFlags through the shim. It runs before
  * main, while no thread can be inside those functions. */
 void redirect_static_runtime(const struct object *program);
-
-#endif

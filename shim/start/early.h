@@ -1,6 +1,5 @@
 /* Early start: cuInit runs on a thread before main. */
-#ifndef GPUFAST_SHIM_START_EARLY_H
-#define GPUFAST_SHIM_START_EARLY_H
+#pragma once
 
 #include "shim/core/loaded/symbols.h"
 
@@ -52,5 +51,3 @@ void exit_order_hold(const struct object *driver_file);
 /* Registers it, as if the driver were starting now. */
 void exit_order_release(void);
 void exit_order_reset_in_child(void);
-
-#endif

@@ -17,8 +17,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static _Atomic int64_t cold_start_ns;
-
 static int open_state(void)
 {
     char path[BATCH_PATH_SIZE];
@@ -29,13 +27,9 @@ static int open_state(void)
 void keeper_note_start(void)
 {
     int file = open_state();
-    cold_start_ns = keeper_state_holder(file, KEEPER_RUNS) ? keeper_state_cold_start(file) : 0;
+    gains.cold_start_ns =
+        keeper_state_holder(file, KEEPER_RUNS) ? keeper_state_cold_start(file) : 0;
     close(file);
-}
-
-int64_t keeper_cold_start_ns(void)
-{
-    return cold_start_ns;
 }
 
 char *helper_path(void)

@@ -1,14 +1,10 @@
 /* A GPU program's dealings with the keeper. */
-#ifndef GPUFAST_SHIM_START_KEEPER_CLIENT_H
-#define GPUFAST_SHIM_START_KEEPER_CLIENT_H
+#pragma once
 
 #include "shim/core/orphan.h"
 
 /* At the driver's start: notes whether a keeper has shortened it. */
 void keeper_note_start(void);
-
-/* What cuInit takes without that keeper, or 0 if there was none. */
-int64_t keeper_cold_start_ns(void);
 
 struct keeper_plan {
     bool running;
@@ -28,5 +24,3 @@ void keeper_leave(struct keeper_plan plan, bool helper_stays);
 
 /* The helper's path, or NULL if it is not beside the library. */
 char *helper_path(void);
-
-#endif

@@ -1,6 +1,5 @@
 /* The contexts that GPUFAST_CARDS, the profile or an early start makes before the program asks. */
-#ifndef GPUFAST_NAMED_CARDS_H
-#define GPUFAST_NAMED_CARDS_H
+#pragma once
 
 #include "shim/core/hook.h"
 
@@ -9,5 +8,3 @@ extern const struct hook NAMED_CARD_HOOKS[];
 /* The driver must be up. */
 card_set named_cards_wanted(bool early);
 void named_cards_start(card_set cards);
-
-#endif

@@ -1,6 +1,5 @@
 /* What the program does before its first CUDA call, which an early start would come ahead of. */
-#ifndef GPUFAST_SHIM_TRACK_BEFORE_INIT_H
-#define GPUFAST_SHIM_TRACK_BEFORE_INIT_H
+#pragma once
 
 #include "shim/track/usage.h"
 
@@ -19,5 +18,3 @@ void before_init_note_variable(const char *name, const char *value);
 /* At the first CUDA call: finds what the program has changed past the C library's functions. Gives
  * whether that includes a variable of the driver's other than the choice of cards. */
 bool before_init_end(void);
-
-#endif

@@ -1,6 +1,5 @@
 /* A table of large allocations, without a lock: a program's own calls must not get slower. */
-#ifndef GPUFAST_SHIM_TRACK_BLOCKS_H
-#define GPUFAST_SHIM_TRACK_BLOCKS_H
+#pragma once
 
 #include "common/base.h"
 
@@ -31,5 +30,3 @@ struct block blocks_row(const struct block_table *table, size_t index);
 
 /* The block in which this address lies. */
 struct block blocks_holding(const struct block_table *table, uintptr_t address);
-
-#endif

@@ -1,6 +1,5 @@
 /* The contexts that the program makes and ends. */
-#ifndef GPUFAST_CONTEXTS_H
-#define GPUFAST_CONTEXTS_H
+#pragma once
 
 #include "shim/core/hook.h"
 
@@ -16,5 +15,3 @@ bool contexts_current_is_idle(CUcontext context);
 
 /* Copies the live contexts that cuCtxCreate made, and gives their number. */
 size_t contexts_own(CUcontext out[MAX_OWN_CONTEXTS]);
-
-#endif

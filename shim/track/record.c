@@ -7,6 +7,8 @@ const char *const MECHANISM_NAMES[MECHANISM_COUNT] = {"redirect", "defer",   "ca
                                                       "early",    "keep",    "sync",   "profile",
                                                       "queues",   "standby", "pinned", "imports"};
 
+struct gains gains;
+
 static struct {
     _Atomic enum cause causes[MECHANISM_COUNT][2];
     char of_standby[256];

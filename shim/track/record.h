@@ -1,6 +1,5 @@
 /* Whether each mechanism was applied in this process, and why. */
-#ifndef GPUFAST_RECORD_H
-#define GPUFAST_RECORD_H
+#pragma once
 
 #include "common/causes.h"
 
@@ -28,6 +27,15 @@ struct outcome {
 
 extern const char *const MECHANISM_NAMES[MECHANISM_COUNT];
 
+/* What they have achieved, for the estimate of the time saved; see struct savings_facts. */
+extern struct gains {
+    _Atomic int64_t cold_start_ns;
+    _Atomic int64_t pinning_ns;
+    _Atomic size_t pinned_bytes;
+    _Atomic int queues; /* these two: the limits that the driver has taken, or 0 */
+    _Atomic int copy_queues;
+} gains;
+
 /* The first cause to skip stands, until the mechanism is applied once. */
 void record_outcome(enum mechanism mechanism, bool applied, enum cause cause);
 
@@ -40,5 +48,3 @@ struct outcome outcome_of(enum mechanism mechanism);
 
 /* The cause's sentence, and the detail after it. The next call overwrites it. */
 const char *outcome_text(struct outcome outcome);
-
-#endif

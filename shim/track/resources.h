@@ -1,6 +1,5 @@
 /* What the program holds that matters at exit, as its driver calls show it. */
-#ifndef GPUFAST_RESOURCES_H
-#define GPUFAST_RESOURCES_H
+#pragma once
 
 #include "shim/core/hook.h"
 
@@ -18,5 +17,3 @@ struct resources resources_now(void);
 
 /* Whether there are streams that the default stream does not wait for. */
 bool resources_non_blocking_streams(void);
-
-#endif

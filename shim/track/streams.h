@@ -1,6 +1,5 @@
 /* Counts the streams that need a hardware queue, and notes work that may wait for other streams. */
-#ifndef GPUFAST_SHIM_TRACK_STREAMS_H
-#define GPUFAST_SHIM_TRACK_STREAMS_H
+#pragma once
 
 #include "shim/core/hook.h"
 #include "shim/core/loaded/objects.h"
@@ -21,5 +20,3 @@ void streams_look_at(const struct object *library);
 
 /* The code at `caller` asks dlsym for a function of CUDA. */
 void streams_see_lookup(const void *caller);
-
-#endif

@@ -1,6 +1,5 @@
 /* What a run needs, for its profile and its report. The hooks are in place only for those two. */
-#ifndef GPUFAST_SHIM_TRACK_USAGE_H
-#define GPUFAST_SHIM_TRACK_USAGE_H
+#pragma once
 
 #include "common/profile/profile.h"
 #include "shim/core/hook.h"
@@ -41,5 +40,3 @@ bool usage_may_create_contexts(void);
 
 /* A copy of `shown`, with what only the clock or the driver can tell. */
 struct profile usage_now(void);
-
-#endif

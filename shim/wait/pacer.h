@@ -1,6 +1,5 @@
 /* When to poll and when to sleep in a wait: pure functions of one thread's recent waits. */
-#ifndef GPUFAST_PACER_H
-#define GPUFAST_PACER_H
+#pragma once
 
 #include "common/base.h"
 
@@ -35,5 +34,3 @@ struct pacer *polling_pacer(void);
 
 /* Never a cancellation point, and keeps errno. A signal cuts it short. */
 void polling_nap(int64_t duration_ns);
-
-#endif

@@ -1,8 +1,7 @@
 /* GPUFAST_SYNC. Under `adaptive`, and for OpenCL, the shim waits in its own way first. The
  * program's call then runs as it is, finds little left to wait for, and gives the result, the error
  * and the side effects. */
-#ifndef GPUFAST_SHIM_WAIT_WAIT_H
-#define GPUFAST_SHIM_WAIT_WAIT_H
+#pragma once
 
 #include "shim/core/hook.h"
 
@@ -21,5 +20,3 @@ bool opencl_is_hooked(const char *name);
 
 /* The hook for such a function, or NULL if the settings leave OpenCL alone. */
 const struct hook *opencl_hook(const char *name);
-
-#endif

@@ -1,7 +1,6 @@
 /* A stream of any size in bounded memory: a hash for each line, and its start, to show a
  * difference. */
-#ifndef GPUFAST_CLI_BENCH_MEASURE_DIGEST_H
-#define GPUFAST_CLI_BENCH_MEASURE_DIGEST_H
+#pragma once
 
 #include "cli/util/cli.h"
 
@@ -53,5 +52,3 @@ const char *digest_difference(const struct digest *one, const char *one_name,
 /* Puts one "#" in the place of each, with its unit and the spaces before it, and gives the line's
  * new size. `line` has a NUL after its `size` bytes. */
 size_t timings_mask(char *line, size_t size, size_t *count);
-
-#endif

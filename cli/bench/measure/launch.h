@@ -1,6 +1,5 @@
 /* Runs and times one command, and sees that nothing of it stays behind. */
-#ifndef GPUFAST_LAUNCH_H
-#define GPUFAST_LAUNCH_H
+#pragma once
 
 #include "cli/bench/measure/digest.h"
 #include "cli/util/children.h"
@@ -36,5 +35,3 @@ struct timing launch(const struct launch *request);
 
 /* Waits for what a run left in its process group: the shim's helper. Adds its CPU time. */
 void launch_await_helpers(struct timing *timing);
-
-#endif

@@ -1,6 +1,5 @@
 /* The statistics of a comparison. */
-#ifndef GPUFAST_STATS_H
-#define GPUFAST_STATS_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -34,5 +33,3 @@ static inline bool speedup_is_significant(struct speedup speedup)
 /* Which of `arms` goes at `place` in a round. Over 2 * arms rounds each arm has each place equally
  * often, and comes before each other arm as often as after it. */
 int balanced_order(int round, int place, int arms);
-
-#endif

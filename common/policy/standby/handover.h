@@ -3,8 +3,7 @@
  * The standby runs it if and only if it has sent MESSAGE_STARTED. The launch runs it if and only if
  * it has shut its socket down for reading, and then found no such message there. The kernel queues
  * a packet and shuts a socket down under one lock, so a later send fails. */
-#ifndef GPUFAST_COMMON_POLICY_STANDBY_HANDOVER_H
-#define GPUFAST_COMMON_POLICY_STANDBY_HANDOVER_H
+#pragma once
 
 #include "common/base.h"
 
@@ -37,5 +36,3 @@ enum handover_state {
 
 /* What follows once the work of this state has succeeded or failed. */
 enum handover_state handover_step(enum handover_state state, bool succeeded);
-
-#endif

@@ -3,8 +3,7 @@
  *
  * Making a context holds a lock that all processes share, so a standby that is never used slows
  * every job. They are therefore made only for what is being repeated. */
-#ifndef GPUFAST_COMMON_POLICY_STANDBY_POOL_H
-#define GPUFAST_COMMON_POLICY_STANDBY_POOL_H
+#pragma once
 
 #include "common/batch/protocol.h"
 
@@ -149,5 +148,3 @@ int64_t pool_host_bytes(const struct pool *pool);
 
 /* The answer to MESSAGE_USAGE about a program, or about all for 0. */
 struct message pool_usage(const struct pool *pool, uint64_t program);
-
-#endif

@@ -1,6 +1,5 @@
 /* What the two halves of the pool share. */
-#ifndef GPUFAST_COMMON_POLICY_STANDBY_TENDING_H
-#define GPUFAST_COMMON_POLICY_STANDBY_TENDING_H
+#pragma once
 
 #include "common/policy/standby/pool.h"
 
@@ -27,5 +26,3 @@ void end_template(struct pool *pool, int series, enum cause cause);
 
 /* Whether one more standby of the series fits each of its cards. It may end another's for it. */
 bool make_room_on_cards(struct pool *pool, int series);
-
-#endif

@@ -1,6 +1,5 @@
 /* The loaded objects, and the loader's functions that the shim's own exports hide. */
-#ifndef GPUFAST_SHIM_CORE_LOADED_OBJECTS_H
-#define GPUFAST_SHIM_CORE_LOADED_OBJECTS_H
+#pragma once
 
 #include "common/base.h"
 
@@ -61,5 +60,3 @@ void object_pin(const void *address);
 
 /* dlopen without the shim's hook. It leaves no error behind. */
 void *object_open(const char *path, int flags);
-
-#endif

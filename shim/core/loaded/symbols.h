@@ -1,7 +1,6 @@
 /* The dynamic symbols of loaded objects, read in memory. Unlike dlsym, this does not wait for a
  * dlopen in another thread, run a constructor, or free dlerror's message. */
-#ifndef GPUFAST_SHIM_CORE_LOADED_SYMBOLS_H
-#define GPUFAST_SHIM_CORE_LOADED_SYMBOLS_H
+#pragma once
 
 #include "common/causes.h"
 #include "shim/core/loaded/objects.h"
@@ -59,5 +58,3 @@ bool slot_write(const struct slot *slot, void *value);
  * its functions, and may not be set up when the shim runs, or may take the loader's lock. Call
  * this before the shim's first file or signal call. It takes the lock of dl_iterate_phdr. */
 void own_calls_bind(void);
-
-#endif

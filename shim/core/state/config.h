@@ -1,6 +1,5 @@
 /* This process's settings. */
-#ifndef GPUFAST_CONFIG_H
-#define GPUFAST_CONFIG_H
+#pragma once
 
 #include "common/causes.h"
 #include "common/policy/start_policy.h"
@@ -15,5 +14,3 @@ enum cause settings_exclusion(void);
 void settings_read_again(void);
 
 struct program_names own_names(void);
-
-#endif

@@ -2,8 +2,7 @@
  * it grows, for some tens of milliseconds, the kernel holds the address space, even past exit. The
  * program's file would then be "Text file busy", and its memory still taken, because of threads
  * that the shim started. */
-#ifndef GPUFAST_SHIM_CORE_STATE_FUTEX_TABLE_H
-#define GPUFAST_SHIM_CORE_STATE_FUTEX_TABLE_H
+#pragma once
 
 /* Gives a process that has had no thread yet the largest table that it could grow to. */
 void futex_table_prepare(void);
@@ -13,5 +12,3 @@ void futex_table_before_thread(void);
 
 /* Waits until it has grown so far. */
 void futex_table_await(void);
-
-#endif

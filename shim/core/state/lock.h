@@ -8,8 +8,7 @@
  *
  * No code takes an earlier one while it holds a later one, and none is held across a fork. Signals
  * are blocked from 3 on, because a handler may call exit or fork, which come back into the shim. */
-#ifndef GPUFAST_LOCK_H
-#define GPUFAST_LOCK_H
+#pragma once
 
 enum lock_name {
     LOCK_STATE,   /* small tables and counters; nothing is called under it */
@@ -23,5 +22,3 @@ void lock_release(enum lock_name name);
 
 /* A lock's holder may be a thread that the child does not have. */
 void locks_reset_in_child(void);
-
-#endif

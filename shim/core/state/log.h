@@ -1,6 +1,5 @@
 /* Lines on stderr. Each is formatted on the stack and written at once, past the program's stdio. */
-#ifndef GPUFAST_LOG_H
-#define GPUFAST_LOG_H
+#pragma once
 
 #include "shim/core/state/config.h"
 
@@ -19,5 +18,3 @@ void log_absent_cards(const char *setting, card_set named, int card_count);
 #define log_warning(...) log_at(LOG_OFF, __VA_ARGS__)
 #define log_summary(...) log_at(LOG_SUMMARY, __VA_ARGS__)
 #define log_debug(...) log_at(LOG_DEBUG, __VA_ARGS__)
-
-#endif

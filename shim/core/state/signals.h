@@ -1,6 +1,5 @@
 /* A program may call exit or fork from a signal handler, and so come back into the shim. */
-#ifndef GPUFAST_SHIM_CORE_STATE_SIGNALS_H
-#define GPUFAST_SHIM_CORE_STATE_SIGNALS_H
+#pragma once
 
 #include "common/base.h"
 
@@ -27,5 +26,3 @@ bool signals_on_alternate_stack(void);
 /* Whether this thread may be in a handler. The code that it interrupted may hold a lock of malloc
  * or of the driver, so the shim then calls neither, and waits for its threads only so long. */
 bool signals_maybe_in_handler(void);
-
-#endif

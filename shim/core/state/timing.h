@@ -1,6 +1,5 @@
 /* When things happened in this process, on now_ns's clock. */
-#ifndef GPUFAST_TIMING_H
-#define GPUFAST_TIMING_H
+#pragma once
 
 #include "common/base.h"
 
@@ -45,5 +44,3 @@ void timing_wait_begins(void);
 void timing_wait_ends(void);
 
 void timing_copy(struct timing *out);
-
-#endif
