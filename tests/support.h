@@ -1,6 +1,5 @@
 /* For the tests of pure code, in parts/. Each runs in an empty folder of its own. */
-#ifndef SUPPORT_H
-#define SUPPORT_H
+#pragma once
 
 #include <check.h>
 #include <stdbool.h>
@@ -22,5 +21,3 @@ void add_test(const char *file, const char *name, const TTest *const *test, int 
 
 /* Check knows no skips, so a test that cannot run on this machine says so and returns. */
 void note_skip(const char *test, const char *why);
-
-#endif

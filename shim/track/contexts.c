@@ -2,12 +2,21 @@
 
 #include "shim/core/cards.h"
 #include "shim/core/driver.h"
+#include "shim/core/state/config.h"
 #include "shim/core/state/timing.h"
+#include "shim/track/record.h"
 #include "shim/track/resources.h"
 
 #include <stdatomic.h>
 
 static _Atomic(CUcontext) own[MAX_OWN_CONTEXTS];
+
+unsigned contexts_flags(int card, unsigned flags)
+{
+    if (sync_policy_of(settings(), card) != SYNC_APP)
+        record_outcome(MECHANISM_SYNC, true, CAUSE_SYNC_CHOSEN);
+    return sync_context_flags(settings(), card, flags);
+}
 
 static int64_t creation_begins(void)
 {
@@ -25,6 +34,8 @@ static CUresult retain(CUcontext *context, CUdevice card)
 {
     __typeof__(retain) *real = NEXT(retain);
     const void *caller = hooked_call.caller;
+    contexts_flags(card, 0);
+    driver_apply_sync_policy(card);
     int64_t began = creation_begins();
     CUresult result = real(context, card);
     creation_ends(card, began, result);
@@ -70,6 +81,7 @@ static CUresult created(CUresult result, const CUcontext *context, CUdevice card
 
 static CUresult create(CUcontext *context, unsigned flags, CUdevice card)
 {
+    flags = contexts_flags(card, flags);
     int64_t began = creation_begins();
     return created(NEXT(create)(context, flags, card), context, card, began);
 }
@@ -77,12 +89,14 @@ static CUresult create(CUcontext *context, unsigned flags, CUdevice card)
 static CUresult create_v3(CUcontext *context, void *affinities, int count, unsigned flags,
                           CUdevice card)
 {
+    flags = contexts_flags(card, flags);
     int64_t began = creation_begins();
     return created(NEXT(create_v3)(context, affinities, count, flags, card), context, card, began);
 }
 
 static CUresult create_v4(CUcontext *context, void *parameters, unsigned flags, CUdevice card)
 {
+    flags = contexts_flags(card, flags);
     int64_t began = creation_begins();
     return created(NEXT(create_v4)(context, parameters, flags, card), context, card, began);
 }

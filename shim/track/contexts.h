@@ -7,6 +7,9 @@ extern const struct hook CONTEXT_HOOKS[];
 
 enum { MAX_OWN_CONTEXTS = 64 };
 
+/* The flags that GPUFAST_SYNC gives a context of this card, in the place of the program's. */
+unsigned contexts_flags(int card, unsigned flags);
+
 /* The cards whose primary context exists. */
 card_set contexts_active_cards(void);
 

@@ -5,7 +5,7 @@
 
 #include "shim/core/hook.h"
 
-/* The scheduling flags of contexts and events, over what the program asks for. */
+/* The scheduling flags of events and of existing contexts, over what the program asks for. */
 extern const struct hook FLAG_HOOKS[];
 
 extern const struct hook ADAPTIVE_HOOKS[];
