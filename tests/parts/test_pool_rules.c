@@ -1,63 +1,11 @@
 /* The pool's rules, one at a time. */
-#include "support.h"
-
-#include "common/policy/standby/tending.h"
-
-#define MIB (1LL << 20)
-
-static struct pool pool = {.limits = {2, 1000 * MIB, 30000 * MS, 300000 * MS}, .now = 1000 * MS};
-static struct pool_action last[ACTION_END_TEMPLATE + 1];
-static int counts[ACTION_END_TEMPLATE + 1];
-
-static void after(int64_t milliseconds)
-{
-    pool.now += milliseconds * MS;
-    pool_tend(&pool);
-    for (size_t i = 0; i < pool.action_count; i++) {
-        last[pool.actions[i].kind] = pool.actions[i];
-        counts[pool.actions[i].kind]++;
-    }
-    pool.action_count = 0;
-}
-
-/* Gives the cause of a miss, CAUSE_SERVED for an offer, or CAUSE_NONE if it is to wait. */
-static enum cause launch(uint64_t program, enum will_wait will_wait)
-{
-    memset(counts, 0, sizeof counts);
-    pool_launch_asks(&pool, 0, &(struct request){program, .will_wait = will_wait});
-    after(0);
-    return counts[ACTION_OFFER]           ? CAUSE_SERVED
-           : counts[ACTION_MISS]          ? last[ACTION_MISS].cause
-           : counts[ACTION_MISS_AND_FORK] ? last[ACTION_MISS_AND_FORK].cause
-                                          : CAUSE_NONE;
-}
-
-static int park(void)
-{
-    int standby = last[ACTION_FORK].standby;
-    pool_standby_names_cards(&pool, standby, &(struct message){.cards = {7}, .bytes = 80000 * MIB});
-    after(0);
-    pool_standby_parked(&pool, standby, &(struct message){.bytes = 10 * MIB});
-    after(0);
-    return standby;
-}
-
-/* Until its first standby has been forked. Gives its series. */
-static int repeat(uint64_t program, enum will_wait will_wait, int64_t template_mib)
-{
-    launch(program, will_wait);
-    launch(program, will_wait);
-    ck_assert_int_eq(counts[ACTION_MISS_AND_FORK], 1);
-    pool_template_ready(&pool, last[ACTION_MISS_AND_FORK].series, template_mib * MIB);
-    after(0);
-    return last[ACTION_MISS_AND_FORK].series;
-}
+#include "pool_steps.h"
 
 TEST(a_program_that_has_run_once_counts_as_repeated_at_its_next_launch)
 {
+    pool_program_ran(&pool, 2);
     ck_assert_int_eq(launch(1, TAKES_ONLY_PARKED), CAUSE_NOT_REPEATED);
     ck_assert_int_eq(counts[ACTION_MISS_AND_FORK], 0);
-    pool_program_ran(&pool, 2);
     launch(2, TAKES_ONLY_PARKED);
     ck_assert_int_eq(counts[ACTION_MISS_AND_FORK], 1);
 }
@@ -134,7 +82,7 @@ TEST(each_death_doubles_the_pause_and_the_third_ends_the_standbys)
     pool_standby_gone(&pool, last[ACTION_FORK].standby, CAUSE_NONE);
     after(0);
     ck_assert_int_eq(counts[ACTION_END_TEMPLATE], 1);
-    pool_template_gone(&pool, 0, CAUSE_NONE);
+    pool_template_gone(&pool, 0, CAUSE_HOST_FULL);
     after(100000);
     ck_assert_int_eq(launch(1, TAKES_ONLY_PARKED), CAUSE_STANDBYS_FAIL);
 }
@@ -243,6 +191,8 @@ TEST(a_standby_that_proves_too_large_for_the_host_goes_before_its_template)
     repeat(1, TAKES_ONLY_PARKED, 995);
     park();
     ck_assert(counts[ACTION_END_STANDBY] == 1 && counts[ACTION_END_TEMPLATE] == 0);
+    launch(1, TAKES_ONLY_PARKED);
+    ck_assert(counts[ACTION_FORK] == 0 && counts[ACTION_END_TEMPLATE] == 0);
 }
 
 TEST(a_miss_names_what_differs_from_the_programs_latest_launch)

@@ -187,8 +187,7 @@ static void replace_template(struct pool *pool, int index, enum cause cause)
 void pool_template_gone(struct pool *pool, int series, enum cause cause)
 {
     bool was_asked = pool->series[series].template_state == TEMPLATE_ENDING;
-    end_template(pool, series, CAUSE_NONE);
-    pool->series[series].template_state = NO_TEMPLATE;
+    pool->series[series].template_state = NO_TEMPLATE; /* pool_tend ends its standbys */
     if (cause)
         pause_series(pool, series, cause, 10000);
     else if (!was_asked)
@@ -316,8 +315,8 @@ void pool_want_sizes(struct pool *pool, card_set cards)
     for (struct series *series = pool->series; series < pool->series + MAX_SERIES; series++)
         if ((series->cards & cards) && !series->request.asks_free_memory) {
             series->request.asks_free_memory = true;
-            if (!series->trouble) /* a context that is half made would count as neither free nor
-                                     ours */
+            /* A context that is half made would count as neither free nor ours. */
+            if (!series->trouble)
                 series->not_before = pool->now + 200 * MS;
         }
 }

@@ -77,7 +77,6 @@ void end_template(struct pool *pool, int series, enum cause cause)
         return;
     end_standbys_of(pool, series);
     which->template_state = TEMPLATE_ENDING;
-    which->refusals = 0;
     which->trouble = cause;
     act(pool, (struct pool_action){ACTION_END_TEMPLATE, .series = series});
 }
@@ -224,6 +223,7 @@ static bool fork_template(struct pool *pool, int index)
     }
     series->template_state = TEMPLATE_STARTING;
     series->template_since = pool->now;
+    series->refusals = 0;
     series->template_bytes = bytes;
     return true;
 }
