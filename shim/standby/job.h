@@ -42,6 +42,7 @@ extern struct launch {
     char **argv;
     char **envp;
     char status[1 << 14]; /* /proc/self/status */
+    char title[24];       /* here, since /proc shows only anonymous memory */
     struct job job;
 } launch;
 
@@ -69,8 +70,8 @@ void takeover_describe(struct job *job);
 const char *takeover(const struct job *job, const int *descriptors, const struct offer *offer);
 void takeover_unblock_signals(const struct job *job);
 
-/* Has /proc/self/cmdline, and unless it is NULL /proc/self/environ, show these strings. */
-bool show_in_proc(const struct strings *arguments, const struct strings *environment);
+/* Names this process for ps, and so hides the launch's arguments from pkill -f. */
+bool take_title(const char *title);
 
 /* The anonymous memory that this process has in use. */
 int64_t own_host_bytes(void);

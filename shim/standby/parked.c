@@ -12,7 +12,6 @@
 #include "shim/track/record.h"
 
 #include <stdlib.h>
-#include <sys/prctl.h>
 #include <unistd.h>
 
 enum { JOB_MS = 2000, LOOK_AGAIN_MS = 500, QUIET_MS = 100, MEASUREMENTS = 3 };
@@ -150,9 +149,7 @@ static void name_cards(struct message *message)
 
 void standby_start(bool with_driver)
 {
-    static char title[] = "gpufast-standby";
-    prctl(PR_SET_NAME, title);
-    show_in_proc(&(struct strings){.start = title, .size = sizeof title}, NULL);
+    take_title("gpufast-standby");
     /* So that the driver's descriptors lie above those that a launch may have, as the two sockets
      * do. This also closes whatever the template had here. */
     for (int number = STDERR_FILENO + 1; number < LOW_DESCRIPTORS; number++)

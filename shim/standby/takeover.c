@@ -35,8 +35,9 @@ void takeover_describe(struct job *job)
     snprintf(job->path, sizeof job->path, "%s", (const char *)getauxval(AT_EXECFN));
 }
 
-/* The call sets every bound at once, so the others are read. */
-bool show_in_proc(const struct strings *arguments, const struct strings *environment)
+/* For /proc/self/cmdline and, unless it is NULL, /proc/self/environ. The call sets every bound at
+ * once, so the others are read. */
+static bool show_in_proc(const struct strings *arguments, const struct strings *environment)
 {
     enum { SET_MM = 35, SET_MM_MAP = 14, START_CODE = 26, START_DATA = 45, START_ENVIRONMENT = 50 };
     static char line[1024];
@@ -63,6 +64,13 @@ bool show_in_proc(const struct strings *arguments, const struct strings *environ
              {fields[START_ENVIRONMENT], fields[START_ENVIRONMENT + 1]},
              .executable = UINT32_MAX};
     return prctl(SET_MM, SET_MM_MAP, &map, sizeof map, 0) == 0;
+}
+
+bool take_title(const char *title)
+{
+    size_t size = (size_t)snprintf(launch.title, sizeof launch.title, "%s", title) + 1;
+    prctl(PR_SET_NAME, title);
+    return show_in_proc(&(struct strings){.start = launch.title, .size = size}, NULL);
 }
 
 static size_t count_of(char *const *words)

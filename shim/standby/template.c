@@ -9,7 +9,6 @@
 
 #include <fcntl.h>
 #include <stdlib.h>
-#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -64,15 +63,13 @@ void template_announce(void)
 
 static void become_template(int first_parent)
 {
-    static char title[] = "gpufast-template";
     setpgid(0, 0);
-    prctl(PR_SET_NAME, title);
     while (getppid() == first_parent)
         usleep(50);
     /* Any other process that adopts orphans might wait for this one. */
     if (getppid() != batch_pid())
         standby_quit(CAUSE_TAKEOVER_FAILED, "a subreaper stands between the launch and the batch");
-    if (!show_in_proc(&(struct strings){.start = title, .size = sizeof title}, NULL))
+    if (!take_title("gpufast-template"))
         standby_quit(CAUSE_TAKEOVER_FAILED, "the kernel lacks PR_SET_MM_MAP");
     template_announce();
 }

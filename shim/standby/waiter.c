@@ -13,7 +13,6 @@
 #include <sched.h>
 #include <stdatomic.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
@@ -166,7 +165,6 @@ static void *wait_for_run(void *unused)
 
 void waiter_start(int server)
 {
-    static char title[] = "gpufast-waiter";
     struct sigaction inherited; /* if it is ignored, the kernel keeps no status */
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &inherited);
     waiter.server = server;
@@ -189,8 +187,7 @@ void waiter_start(int server)
     waiter.children = signalfd(-1, &child, SFD_NONBLOCK);
     close(waiter.pair[1]);
     setsid();
-    prctl(PR_SET_NAME, title);
-    show_in_proc(&(struct strings){.start = title, .size = sizeof title}, NULL);
+    take_title("gpufast-waiter");
     (void)!chdir("/");
     message_say(server, MESSAGE_WAITER, getpid());
     message_say(waiter.pair[0], MESSAGE_WAITER, 0);

@@ -138,6 +138,17 @@ in_batch() { # OPTIONS...
 parked() { gpufast status --json | jq .held.standbys; }
 has_parked() { [ "$(parked)" -ge "${1-1}" ]; }
 
+# The batch's processes that have this name, or with "" all of them.
+in_batch_named() { # NAME [ANCESTOR]
+    for pid in $(pgrep -P "${2-${GPUFAST_BATCH%%:*}}"); do
+        ! grep -qs "^$1" "/proc/$pid/comm" || echo "$pid"
+        in_batch_named "$1" "$pid"
+    done
+}
+
+# What a process has open, one in each line.
+files_of() { readlink /proc/"$1"/fd/*; }
+
 # Repeats a command until its next launch will find a standby.
 warm() {
     gpufast status --release >/dev/null

@@ -1,5 +1,7 @@
 #include "shim/core/state/log.h"
 
+#include "shim/core/state/signals.h"
+
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -10,6 +12,7 @@ void log_at(enum log_level level, const char *format, ...)
     if (settings()->log < level)
         return;
     KEEP_ERRNO();
+    DISABLE_CANCELLATION();
     char line[512];
     int prefix = snprintf(line, sizeof line, "gpufast[%d]: ", (int)getpid());
     va_list arguments;

@@ -25,6 +25,10 @@ def with_path(work):
     system.path.insert(0, "/")
     work()
     del system.path[0]
+def with_hook(work):
+    system.meta_path.insert(0, type("Hook", (), {"find_spec": lambda *_: None})())
+    work()
+    del system.meta_path[0]
 def with_stream(work):
     system.stdout = None
     work()
@@ -48,7 +52,7 @@ import torch.fx; tools.with_path(from_list)"
 served_as_stock job
 lacks err "this run changes"
 
-for work in 'path(torch.optimizer)' 'stream(statement)' 'path(from_list)' 'stream(lambda: numpy.linalg)' \
+for work in 'path(torch.optimizer)' 'stream(statement)' 'hook(from_list)' 'stream(lambda: numpy.linalg)' \
     'path(lambda: importlib.import_module("dynamo"))'; do
     is_done_ahead
     script <<<"${start}[hasattr(each, 'x') for each in [*sys.modules.values()]]; tools.with_$work"

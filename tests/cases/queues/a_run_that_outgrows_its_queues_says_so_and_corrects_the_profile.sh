@@ -14,6 +14,8 @@ C
 fast ./streams 0
 fast ./streams 0
 lacks log "hardware queues"
+fast ./streams 1 # which takes the spare queue
+lacks log "hardware queues"
 fast GPUFAST_LOG=off ./streams 4 killed || true
 equal "$(count log CUDA_DEVICE_MAX_CONNECTIONS=8)" 1
 fast ./streams 4
