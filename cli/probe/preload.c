@@ -26,8 +26,8 @@ const char *own_path(void)
 const char *library_path(void)
 {
     /* pip install --target drops a wheel's lib folder, so the wheel has a second copy. */
-    static const char *const PLACES[] = {LIBRARY, BIN_TO_LIB "/" LIBRARY,
-                                         "../libexec/gpufast/" LIBRARY};
+    static const char *const PLACES[] = {LIBRARY, (BIN_TO_LIB "/" LIBRARY),
+                                         ("../libexec/gpufast/" LIBRARY)};
     const char *path = NULL;
     for (size_t i = 0; i < COUNT_OF(PLACES) && !path; i++)
         path = realpath(path_beside(own_path(), PLACES[i]), NULL);

@@ -106,8 +106,7 @@ static void tell_of_call(const char *event, const void *bytes, size_t size)
     int state = cpython.PyGILState_Ensure();
     py arguments =
         cpython.Py_BuildValue("(N)", cpython.PyBytes_FromStringAndSize(bytes, (ssize_t)size));
-    if (!host_tell(event, arguments))
-        cpython.PyErr_Clear();
+    host_tell(event, arguments);
     cpython.Py_DecRef(arguments);
     cpython.PyGILState_Release(state);
 }

@@ -13,7 +13,7 @@ static struct {
     struct block_table large;
     _Atomic size_t small_pinned_bytes;
     fact arrays;
-    _Atomic bool host_pools;
+    fact host_pools;
     fact non_blocking_streams;
     _Atomic size_t unlisted_bytes[KIND_COUNT];
     _Atomic size_t small_pinned_count;

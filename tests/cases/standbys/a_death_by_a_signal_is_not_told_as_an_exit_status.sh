@@ -1,9 +1,10 @@
 #!/bin/bash
 . "$(dirname "$0")/../lib.sh"
 
-job_that 'if (atoi(argv[1]) < 0) raise(-atoi(argv[1])); return atoi(argv[1])'
+job_that 'if (atoi(argv[1]) < 0) signal(SIGTERM, SIG_DFL), raise(-atoi(argv[1])); return atoi(argv[1])'
 launcher_that <<'C'
 int status;
+signal(SIGTERM, SIG_IGN); /* which the run undoes, and so must its proxy */
 if (fork()) return wait(&status), printf("%d", WIFSIGNALED(status) ? -WTERMSIG(status) : WEXITSTATUS(status)), 0
 C
 in_batch <<'S'
