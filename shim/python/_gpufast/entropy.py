@@ -31,7 +31,7 @@ def taker(frame: FrameType | None) -> str:
 class Entropy:
     def __init__(self) -> None:
         self.unknown: list[str] = []  # what was taken, and where
-        self.begin_step()
+        self.random_state: tuple[int, ...] | None = None
 
     def begin_step(self) -> None:
         self.random_state = sys.modules["random"].getstate() if "random" in sys.modules else None

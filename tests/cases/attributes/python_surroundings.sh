@@ -16,4 +16,9 @@ for way in elsewhere with_umask ignoring piped; do
     as_stock $way
     has err python_surroundings
 done
+
+warm_up elsewhere
+rmdir other && mkdir other # another folder under the same name
+as_stock elsewhere
+has err python_surroundings
 END

@@ -12,5 +12,5 @@ imports: applied|found = inspect.stack()[-1].filename, inspect.stack()[-1].frame
 imports: applied|found = next(call.filename for call in inspect.stack()[1:] if "importlib" not in call.filename)
 uses __main__.__doc__|found = __main__.__doc__
 uses __main__.__dict__|found = sorted(vars(__main__))
-uses __main__.gift|found = __main__.gift = 1
+uses __main__.gift|__main__.gift = 1; found = __main__.gift
 END
