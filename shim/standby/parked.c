@@ -28,8 +28,8 @@ static struct {
     struct offer offer;
     struct message parked;
     struct message heard;
-    size_t names_size;
-    char names[1 << 14]; /* of the variables that the driver has read; LOCK_STATE guards them */
+    _Atomic size_t names_size;
+    char names[1 << 14]; /* of the variables that the driver has read; LOCK_STATE is for adding */
     struct job job;      /* AT_EXECFN will point into it */
 } standby;
 
@@ -52,9 +52,7 @@ static void note_variable(const char *name)
 
 static const char *changed_variable(void)
 {
-    lock_take(LOCK_STATE);
     const char *end = standby.names + standby.names_size;
-    lock_release(LOCK_STATE);
     for (const char *name = standby.names; name < end; name += strlen(name) + 1) {
         const char *old = variable_in(standby.offer.own_environment.each, name);
         const char *new = variable_in(standby.offer.environment.each, name);
