@@ -4,3 +4,5 @@
 script </dev/null
 fast "$PYTHON" -Bum job
 equal "$(learned script)" "-m job"
+fast "$PYTHON" -mjob
+equal "$(learned script)" "-m job"
