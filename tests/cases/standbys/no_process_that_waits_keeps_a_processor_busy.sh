@@ -3,7 +3,7 @@
 
 job_that 'if (!strcmp(argv[1], "running")) touch(argv[1]), await_file("go")'
 in_batch <<'END'
-ticks() { for pid in $waiting; do awk '{ print $2, $14 + $15 }' "/proc/$pid/stat"; done; }
+ticks() { for pid in $waiting; do awk '{ print $2, $14 + $15 }' "/proc/$pid/stat" || echo gone 0; done; }
 warm ./job quick
 ./job running 2>err &
 until_true test -e running && until_true has_parked

@@ -3,18 +3,20 @@
 
 job_that
 in_batch <<'END'
-sockets_of() { files_of "$1" | sort -u | grep -c ^socket; }
+have_sockets() { # NAME COUNT
+    [ "$(for pid in $(in_batch_named "$1"); do files_of "$pid" | sort -u | grep -c ^socket; done | sort -u)" = "$2" ]
+}
 # One to listen at, one to the template, and one for each standby.
-server_is_tidy() { [ "$(sockets_of "$(in_batch_named gpufast-batch)")" = $((2 + $(parked))) ]; }
-has_no_zombie() { ! pgrep -P "$1" -r Z; }
+server_is_tidy() { have_sockets gpufast-batch $((2 + $(parked))); }
+template_is_tidy() {
+    template=$(in_batch_named gpufast-templat)
+    [ "$(files_of "$template" | cut -d: -f1 | xargs)" = "/dev/null /dev/null /dev/null socket" ] && ! pgrep -P "$template" -r Z
+}
 
 warm ./job
 for _ in 1 2 3; do served ./job && until_true has_parked; done
-template=$(in_batch_named gpufast-templat)
-until_true has_no_zombie "$template"
+until_true template_is_tidy
 until_true server_is_tidy
-equal "$(files_of "$template" | cut -d: -f1 | xargs)" "/dev/null /dev/null /dev/null socket"
-for pid in $(in_batch_named gpufast-waiter) $(in_batch_named gpufast-standby); do
-    until_true eval '[ $(sockets_of $pid) = 2 ]' # to the server, and to each other
-done
+until_true have_sockets gpufast-waiter 2 # to the server, and to each other
+until_true have_sockets gpufast-standby 2
 END
