@@ -28,9 +28,10 @@ const char *library_path(void)
     /* pip install --target drops a wheel's lib folder, so the wheel has a second copy. */
     static const char *const PLACES[] = {LIBRARY, (BIN_TO_LIB "/" LIBRARY),
                                          ("../libexec/gpufast/" LIBRARY)};
+    const char *own = own_path();
     const char *path = NULL;
     for (size_t i = 0; i < COUNT_OF(PLACES) && !path; i++)
-        path = realpath(path_beside(own_path(), PLACES[i]), NULL);
+        path = realpath(path_beside(own, PLACES[i]), NULL);
     return path;
 }
 
@@ -50,7 +51,7 @@ int helper_child(void)
 static const char *preloadable(const char *library)
 {
     char places[2][PATH_MAX] = {""};
-    profile_folder(settings_in(NULL), places[0]);
+    profile_folder(&(struct settings){0}, places[0]);
     keeper_folder(places[1], PATH_MAX);
     for (size_t i = 0; i < COUNT_OF(places) && strpbrk(library, ": "); i++) {
         struct stat place;

@@ -118,5 +118,5 @@ bool profile_key_of_self(struct profile_key *key);
 /* A script's name or a module's, or else NULL. Never code: records hold no arguments. */
 const char *profile_script_name(const struct profile_key *key);
 
-/* The hash of the file that the script shares with others like it , or 0. */
+/* The hash of the file that the script shares with others like it, or 0. */
 uint64_t profile_shared_hash(const struct profile_key *key);

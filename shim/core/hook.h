@@ -15,21 +15,25 @@
 
 #include <cuda.h>
 
+/* A flag or a count that any thread may raise, without a lock. */
+typedef _Atomic uint64_t fact;
+
 /* A feature's list of these ends with an empty row. A row has a body or a watcher. */
 struct hook {
     const char *symbol;
     any_function body; /* runs instead of the symbol, whose signature it has */
     void (*watcher)(const uintptr_t *arguments); /* runs before it; see hook_argument */
     bool any_version;
-    bool per_thread;        /* for this symbol, stream 0 is the thread's own */
-    unsigned argument;      /* the one that the watcher is about */
-    _Atomic uint64_t *fact; /* for NOTE, in track/usage.h */
+    bool per_thread;   /* for this symbol, stream 0 is the thread's own */
+    unsigned argument; /* the one that the watcher is about */
+    fact *fact;        /* for SET, and for track/usage.h's NOTE */
 };
 
 /* clang-format off */
 #define HOOK(symbol, function) {symbol, .body = (any_function)(function)}
 #define HOOK_ANY_VERSION(name, function) {name, .body = (any_function)(function), .any_version = true}
 #define WATCH(name, function) {name, .watcher = (function), .any_version = true}
+#define SET(name, flag) {name, .watcher = hook_set_fact, .any_version = true, .fact = &(flag)}
 
 /* A function and its variant for the per-thread default stream. */
 #define WATCH_VARIANTS(name, suffix, function, position) \
@@ -47,6 +51,12 @@ extern THREAD_LOCAL struct hooked_call hooked_call;
 
 /* In a body: the function to pass the call on to, which has the body's own type. */
 #define NEXT(body) ((__typeof__(body) *)hooked_call.next)
+
+static inline void hook_set_fact(const uintptr_t *arguments)
+{
+    (void)arguments;
+    *hooked_call.row->fact = 1;
+}
 
 /* A pointer or an integer among a watcher's arguments. */
 static inline uintptr_t hook_argument(const uintptr_t *arguments, unsigned index)

@@ -54,7 +54,7 @@ void report_ask_driver(void)
     asked.loading = CU_MODULE_EAGER_LOADING; /* all that drivers before 11.7 know */
     if (driver.get_loading_mode)
         driver.get_loading_mode(&asked.loading);
-    for (int card = 0; card < driver_card_count() && card < MAX_CARDS; card++)
+    for (int card = 0, count = driver_card_count(); card < count && card < MAX_CARDS; card++)
         driver.cuDeviceGetName(asked.card_names[card], sizeof *asked.card_names, card);
 }
 

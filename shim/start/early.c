@@ -230,8 +230,7 @@ static void reach_verdict(void)
         log_warning(
             "the program changed CUDA_VISIBLE_DEVICES or CUDA_DEVICE_ORDER after an early start of "
             "the driver, so CUDA fails, or it might run on the wrong card. Set the variable before "
-            "the program starts, "
-            "or set GPUFAST_EARLY=off.");
+            "the program starts, or set GPUFAST_EARLY=off.");
 }
 
 CUresult early_admit_init(void)

@@ -2,7 +2,6 @@
 
 #include "shim/core/driver.h"
 #include "shim/track/blocks.h"
-#include "shim/track/usage.h"
 
 enum kind { ON_CARD, MANAGED, PINNED, KIND_COUNT };
 
@@ -109,9 +108,11 @@ static CUresult create_memory(CUmemGenericAllocationHandle *handle, size_t size,
                               const CUmemAllocationProp *properties, unsigned long long flags)
 {
     CUresult result = NEXT(create_memory)(handle, size, properties, flags);
+    if (result != CUDA_SUCCESS)
+        return result;
     /* For good: the memory stays while it is mapped, whatever becomes of the handle. */
-    bool on_card = !result && properties->location.type == CU_MEM_LOCATION_TYPE_DEVICE;
-    held.unlisted_bytes[on_card ? ON_CARD : PINNED] += result ? 0 : size;
+    bool on_card = properties->location.type == CU_MEM_LOCATION_TYPE_DEVICE;
+    held.unlisted_bytes[on_card ? ON_CARD : PINNED] += size;
     return result;
 }
 
@@ -173,33 +174,33 @@ const struct hook RESOURCE_HOOKS[] = {
     HOOK("cuMemFree_v2", release_on_card),
     WATCH("cuMemAllocAsync", note_from_pool),
     WATCH("cuMemAllocFromPoolAsync", note_from_pool),
-    NOTE("cuArrayCreate", held.arrays),
-    NOTE("cuArray3DCreate", held.arrays),
-    NOTE("cuMipmappedArrayCreate", held.arrays),
-    NOTE("cuGraphAddMemAllocNode", held.arrays),
+    SET("cuArrayCreate", held.arrays),
+    SET("cuArray3DCreate", held.arrays),
+    SET("cuMipmappedArrayCreate", held.arrays),
+    SET("cuGraphAddMemAllocNode", held.arrays),
     HOOK("cuModuleGetGlobal_v2", get_global),
     HOOK("cuStreamCreate", create_stream),
     HOOK("cuStreamCreateWithPriority", create_priority_stream),
-    NOTE("cuLibraryGetManaged", held.untracked_host_memory),
+    SET("cuLibraryGetManaged", held.untracked_host_memory),
     HOOK("cuMemCreate", create_memory),
     WATCH("cuMemPoolCreate", note_new_pool),
     WATCH("cuMemGetDefaultMemPool", note_existing_pool),
     WATCH("cuMemGetMemPool", note_existing_pool),
     /* cuCtxRecordEvent covers a green context's streams, and the default stream does not. */
-    NOTE("cuGreenCtxCreate", held.non_blocking_streams),
-    NOTE("cuMemGetHandleForAddressRange", held.shared), /* a dma-buf */
-    NOTE("cuImportExternalMemory", held.shared),
-    NOTE("cuImportExternalSemaphore", held.shared),
-    NOTE("cuGraphicsMapResources", held.shared),
-    NOTE("cuGraphicsEGLRegisterImage", held.shared), /* needs no mapping */
-    NOTE("cuIpcGetMemHandle", held.shared),
-    NOTE("cuIpcGetEventHandle", held.shared),
-    NOTE("cuIpcOpenMemHandle", held.shared),
-    NOTE("cuIpcOpenEventHandle", held.shared),
-    NOTE("cuMemExportToShareableHandle", held.shared),
-    NOTE("cuMemImportFromShareableHandle", held.shared),
-    NOTE("cuMemPoolExportToShareableHandle", held.shared),
-    NOTE("cuMemPoolImportFromShareableHandle", held.shared),
+    SET("cuGreenCtxCreate", held.non_blocking_streams),
+    SET("cuMemGetHandleForAddressRange", held.shared), /* a dma-buf */
+    SET("cuImportExternalMemory", held.shared),
+    SET("cuImportExternalSemaphore", held.shared),
+    SET("cuGraphicsMapResources", held.shared),
+    SET("cuGraphicsEGLRegisterImage", held.shared), /* needs no mapping */
+    SET("cuIpcGetMemHandle", held.shared),
+    SET("cuIpcGetEventHandle", held.shared),
+    SET("cuIpcOpenMemHandle", held.shared),
+    SET("cuIpcOpenEventHandle", held.shared),
+    SET("cuMemExportToShareableHandle", held.shared),
+    SET("cuMemImportFromShareableHandle", held.shared),
+    SET("cuMemPoolExportToShareableHandle", held.shared),
+    SET("cuMemPoolImportFromShareableHandle", held.shared),
     {0},
 };
 

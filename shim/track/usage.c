@@ -39,6 +39,7 @@ bool usage_is_observed(void)
     return *settings()->report || settings()->level > LEVEL_DEFAULT;
 }
 
+/* The first version of cuDeviceGetUuid names the whole card, and the second a MIG instance. */
 static bool is_mig_instance(void)
 {
     CUuuid card;
@@ -101,7 +102,7 @@ static void note_card(const uintptr_t *arguments)
 const struct hook USAGE_HOOKS[] = {
     WATCH("cuDevicePrimaryCtxRetain", note_card),
     NOTE("cuCtxCreate", shown.own_contexts),
-    NOTE("cuMemGetInfo", shown.asks_free_memory),
+    SET("cuMemGetInfo", shown.asks_free_memory),
     {0},
 };
 

@@ -7,7 +7,6 @@
 extern const struct hook USAGE_HOOKS[];
 
 /* What the run has shown so far: a struct profile that any thread may add to, without a lock. */
-typedef _Atomic uint64_t fact;
 extern struct shown {
 #define DECLARE_FACT(name) fact name;
     PROFILE_ALL_FIELDS(DECLARE_FACT)
@@ -17,7 +16,7 @@ extern struct shown {
 /* Raises a fact to this value. If that is news, the profile is saved. */
 void usage_raise(fact *which, uint64_t value);
 
-/* The row of a hook that only raises a fact to 1. */
+/* Like SET, for a fact that must reach the profile at once. */
 void usage_note_call(const uintptr_t *arguments);
 /* clang-format off */
 #define NOTE(name, which) {name, .watcher = usage_note_call, .any_version = true, .fact = &(which)}

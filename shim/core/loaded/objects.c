@@ -14,11 +14,14 @@
 
 /* A forked child gets the lock of dl_iterate_phdr as it is, and would wait for it in dlopen for
  * ever. So the shim's walks and forks keep out of each other's way. */
-static struct counts {
+static struct {
     _Atomic int walks;
     _Atomic int forks;
 } under_way;
-static THREAD_LOCAL struct counts own;
+static THREAD_LOCAL struct {
+    int walks;
+    int forks;
+} own;
 
 /* Not for ever: the other thread may be waiting for a lock of the program's that this one holds. */
 static bool yields_until(int64_t *deadline)

@@ -5,7 +5,7 @@ scan='import os; FOUND = [item for item in os.environ.items() if item[0].startsw
 mkdir "$SITE/tqdm"
 echo "$scan" >"$SITE/tqdm/utils.py"
 script <<<'from tqdm.utils import FOUND; print(FOUND)'
-in_python_batch <<<'SEED=1 warm_up job; SEED=3 served_as_stock job; TQDM_DISABLE=1 as_stock job'
+in_python_batch <<<'ROUND=1 warm_up job; ROUND=2 SEED=3 served_as_stock job; TQDM_DISABLE=1 as_stock job'
 
 package stranger <<<"${scan/TQDM_/OTHER_}"
 script <<<'from stranger import FOUND; print(FOUND)'

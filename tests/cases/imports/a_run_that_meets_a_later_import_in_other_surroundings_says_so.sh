@@ -52,8 +52,8 @@ import torch.fx; tools.with_path(from_list)"
 served_as_stock job
 lacks err "this run changes"
 
-for work in 'path(torch.optimizer)' 'stream(statement)' 'hook(from_list)' 'stream(lambda: numpy.linalg)' \
-    'path(lambda: importlib.import_module("dynamo"))'; do
+for work in 'path(torch.optimizer)' 'stream(statement)' 'path(from_list)' 'stream(lambda: numpy.linalg)' \
+    'hook(from_list)' 'path(lambda: importlib.import_module("dynamo"))'; do
     is_done_ahead
     script <<<"${start}[hasattr(each, 'x') for each in [*sys.modules.values()]]; tools.with_$work"
     outcome job
