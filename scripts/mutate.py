@@ -11,11 +11,13 @@ import os
 import random
 import re
 import shutil
+import signal
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -114,7 +116,8 @@ class Tree:
             ["timeout", str(seconds), "bwrap", "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "--tmpfs",
              "/tmp", "--bind", hits, "/tmp/hits", "--unshare-pid", "--as-pid-1", "--die-with-parent", "--new-session",
              "--unshare-user", "--cap-add", "ALL", "bash", "-c", 'build/run-tests build "$0"; exit $?', test],
-            cwd=self.folder, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+            cwd=self.folder, start_new_session=True,
+            stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
 
     def time_of(self, test: str) -> float | None:
         began = time.monotonic()
@@ -130,10 +133,17 @@ class Tree:
                 if process.wait() and not failed and self.start(test, 3 * tests[test] + 10).wait():  # not by chance
                     failed.append(test)
                     for other in started:
-                        other.terminate()
+                        stop(other)
 
         for_each(run, sorted(tests, key=tests.__getitem__))
         return failed[0] if failed else None
+
+
+def stop(test: "subprocess.Popen[bytes]") -> None:
+    """A sandbox that is still starting would outlive SIGTERM, which the first process of a PID namespace ignores."""
+    if test.returncode is None:
+        with suppress(ProcessLookupError):
+            os.killpg(test.pid, signal.SIGKILL)
 
 
 def probe(fault: Fault, number: int) -> str:
