@@ -134,6 +134,12 @@ in_batch() { # OPTIONS...
         fail "the batch gave $?:"$'\n'"$(grep -v 'gpufast\[' log | tail -n 20)"
 }
 
+# The same in a mount namespace of its own, after a line of sh, which skips the test if it fails.
+in_private_mounts() { # LINE OPTIONS...
+    unshare --map-root-user --mount sh -c "$1" || skip "no private mounts"
+    unshare --map-root-user --mount bash -c "$1"' && . "$CASES/lib.sh" && in_batch "$@"' - "${@:2}"
+}
+
 # How many standbys wait for a launch.
 parked() { gpufast status --json | jq .held.standbys; }
 has_parked() { [ "$(parked)" -ge "${1-1}" ]; }

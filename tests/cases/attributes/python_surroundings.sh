@@ -21,4 +21,10 @@ warm_up elsewhere
 rmdir other && mkdir other # another folder under the same name
 as_stock elsewhere
 has err python_surroundings
+
+renamed() (cd new-name && plainly)
+warm_up elsewhere
+mv other new-name # the same folder under another name
+as_stock renamed
+has err python_surroundings
 END

@@ -11,3 +11,7 @@ print(signal.pthread_sigmask(signal.SIG_BLOCK, []), os.get_blocking(0), sys.stdi
 print(logging.makeLogRecord({}).relativeCreated < 1500, plain.lib.is_unwatched())
 END
 in_python_batch <<<'warm_up job; sleep 1.5; served_as_stock job'
+
+package heavy <<<'import tempfile; FOLDER = tempfile.TemporaryDirectory()'
+script <<<'import gc, heavy; print(gc.get_threshold(), gc.isenabled())'
+job_is_served "each standby imports for itself"
