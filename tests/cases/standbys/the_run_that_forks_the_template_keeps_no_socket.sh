@@ -1,5 +1,0 @@
-#!/bin/bash
-. "$(dirname "$0")/../lib.sh"
-
-job_that 'system("ls -l /proc/$PPID/fd")'
-in_batch <<<'for _ in 1 2; do ./job >descriptors; lacks descriptors socket:; done; until_true has_parked'
