@@ -28,7 +28,7 @@ enum message_kind {
     MESSAGE_MEASURED, /* the same: `context_bytes` */
     MESSAGE_UNFIT,    /* template or standby to server: `cause`, `text`; it ends */
 
-    MESSAGE_PROXY,       /* proxy to waiter: it has heard of the start, or of the last stop */
+    MESSAGE_PROXY,       /* proxy to waiter and standby: it is ready; or it has heard of a stop */
     MESSAGE_STATUS,      /* waiter to proxy: `number`, as from waitpid */
     MESSAGE_PARENT_DIED, /* proxy to waiter */
 

@@ -93,14 +93,14 @@ static bool hand_over(const struct request *request)
             }
         }
         if (state == LAUNCH_CLOSING) {
-            shutdown(launch.socket, SHUT_RDWR);
+            shutdown(launch.socket, SHUT_RD); /* as a proxy it would still have to answer */
             milliseconds = 0;
         }
     }
-    close(launch.socket);
-    launch.socket = -1;
     if (state == LAUNCH_IS_PROXY)
         proxy_run(waiter, standby);
+    close(launch.socket);
+    launch.socket = -1;
     close(announcement);
     if (asking.heard.kind != MESSAGE_MISS)
         asking.heard = (struct message){.cause = standby ? CAUSE_STANDBY_DIED : CAUSE_NO_SERVER};

@@ -304,6 +304,10 @@ void standby_accept(void)
                 failed);
     message_say(launch.socket, MESSAGE_STARTED, 0);
     close(waiter);
+    /* Until the launch is a proxy, a signal that the job handles would end it, and SIGSTOP would
+     * stop it alone. */
+    if (!socket_await(standby.launch, -1) || !message_receive(standby.launch, &standby.heard, NULL))
+        standby_quit(CAUSE_NONE, NULL);
     close(standby.launch);
     close(launch.socket);
     launch.socket = -1;

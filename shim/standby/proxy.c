@@ -144,6 +144,8 @@ void proxy_run(int waiter_socket, int run)
     start_twin();
     prctl(PR_SET_PDEATHSIG, (long)PARENT_DIED);
     message_say(waiter_socket, MESSAGE_PROXY, 0);
+    message_say(launch.socket, MESSAGE_PROXY, 0);
+    close(launch.socket);
     close_launchs_descriptors();
     struct pollfd watched[] = {{waiter_socket, POLLIN, 0},
                                {signalfd(-1, &all, SFD_NONBLOCK), POLLIN, 0}};

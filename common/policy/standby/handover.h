@@ -1,8 +1,8 @@
 /* Who runs a job: the standby or the launch itself, and never both.
  *
- * The standby runs it if and only if it has sent MESSAGE_STARTED. The launch runs it if and only if
- * it has shut its socket down for reading, and then found no such message there. The kernel queues
- * a packet and shuts a socket down under one lock, so a later send fails. */
+ * The job is the standby's if and only if it has sent MESSAGE_STARTED. The launch runs it if and
+ * only if it has shut its socket down for reading, and then found no such message there. The kernel
+ * queues a packet and shuts a socket down under one lock, so a later send fails. */
 #pragma once
 
 #include "common/base.h"
