@@ -7,6 +7,12 @@ if os.path.exists("hang") and os.getpgrp() == int(pid := os.readlink("/proc/self
     open("hanging", "w").write(pid)
     time.sleep(60)
 END
-script <<<'import slow'
-in_python_batch <<<'job; touch hang; job; until_true test -s hanging'
-until_true is_gone "$(<hanging)"
+package quick </dev/null
+
+# Each import that passes leaves another process as the template.
+for imports in slow "quick, slow"; do
+    rm -f hang hanging
+    script <<<"import $imports"
+    in_python_batch <<<'job; touch hang; job; until_true test -s hanging'
+    until_true is_gone "$(<hanging)"
+done

@@ -20,4 +20,8 @@ LD_PRELOAD=$PWD/blind.so in_batch <<'S'
 export SIM_CARDS=2 LD_PRELOAD=$SHIM
 CUDA_VISIBLE_DEVICES=0 warm ./job
 equal "$(CUDA_VISIBLE_DEVICES=1 missed cuda_variables ./job)" "Simulated card 1"
+
+warm ./job
+cp job copy && mv copy job
+missed executable ./job
 S

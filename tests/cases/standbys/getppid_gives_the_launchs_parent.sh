@@ -8,3 +8,6 @@ GPUFAST_LOG=debug ./job exec >said 2>err
 has err "runs in a standby"
 equal "$(<said)" "$$ $$"
 S
+
+job_that 'clearenv(), printf("%d", getppid())'
+in_batch <<<'warm ./job; served ./job >said; is said $$'
