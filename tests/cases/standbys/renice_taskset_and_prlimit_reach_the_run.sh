@@ -13,10 +13,11 @@ become() { until_true eval "[ \"\$(settings)\" = '$1' ]"; }
 
 # The run's own settings stay until the launch's change.
 ionice -c 2 -n 6 -p "$run" && taskset -p 2 "$run" && prlimit -p "$run" --cpu=500: --nofile=99: && renice 18 -p "$run"
-prlimit -p $! --nofile=88
-become "18 best-effort: prio 6 2 500 88"
+prlimit -p $! --locks=88
+until_true grep -q '^Max file locks *88 ' "/proc/$run/limits"
+become "18 best-effort: prio 6 2 500 99"
 renice 19 -p $!
-become "19 best-effort: prio 6 2 500 88"
+become "19 best-effort: prio 6 2 500 99"
 ionice -c 3 -p $! && taskset -p 1 $! && prlimit -p $! --nofile=77
 become "19 idle 1 500 77"
 kill $!
