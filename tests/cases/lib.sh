@@ -96,6 +96,7 @@ with_tmpfs() { # 'MOUNT_OPTIONS PATH' LINE
 keeper_runs() { gpufast keep --status | grep -q 'is running (pid'; }
 no_keeper_runs() { ! keeper_runs; }
 is_gone() { ! kill -0 "$1" 2>/dev/null; }
+state_is() { [ "$(ps -o state= -p "$1" | uniq)" = "$2" ]; } # PID[,PID...] LETTER
 
 # The fewest runs that ab can do.
 ab() { run gpufast ab -r 2 -w 0 --back-to-back 0 --breakdown 0 --levels 0 "$@"; }

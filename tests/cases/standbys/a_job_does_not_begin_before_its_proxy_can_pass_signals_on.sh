@@ -3,7 +3,6 @@
 
 job_that 'touch(argv[1])'
 in_batch <<'END'
-state_is() { [ "$(ps -o state= -p "$1")" = "$2" ]; }
 has_sent_its_job() { grep -qs ^lock: /proc/"$launch"/fdinfo/* && state_is "$launch" S; } # see served_announce
 
 # Leaves a launch stopped, whose standby has taken its job.

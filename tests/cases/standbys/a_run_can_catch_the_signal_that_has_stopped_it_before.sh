@@ -15,7 +15,7 @@ launcher_that <<<'setpgid(0, 0), signal(SIGTSTP, SIG_DFL)'
 in_batch <<'S'
 warm ./job warm
 ./with ./job stop 2>err &
-until_true grep -q 'State:.T' /proc/$!/status
+until_true state_is $! T
 kill -CONT $!
 until_true test -e ready
 kill -TSTP $!

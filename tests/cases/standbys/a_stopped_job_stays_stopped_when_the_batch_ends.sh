@@ -6,7 +6,7 @@ in_batch <<'S'
 warm ./job 0
 ./job 1 >run 2>err &
 echo $! >proxy
-is_stopped() { [ "$(ps -o state= "$(<proxy)")" = T ]; }
+is_stopped() { state_is "$(<proxy)" T; }
 until_true is_stopped
 S
 [ "$(<run)" != "$(<proxy)" ] || fail "it was not served"

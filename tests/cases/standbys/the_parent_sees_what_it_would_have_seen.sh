@@ -9,7 +9,7 @@ export GPUFAST_LOG=debug
 status_of() { warm ./job warm && { "$@" 2>err && echo 0 || echo $?; } && has err "runs in a standby"; }
 start() { warm ./job warm && rm -f run && { ./job pause >"${1-/dev/null}" & } && proxy=$! && [ -n "${1-}" ] || started; }
 started() { until_true test -s run && run=$(<run) && [ "$run" != "$proxy" ]; }
-both_are() { [ "$(ps -o state= -p "$proxy,$run" | uniq)" = "$1" ]; }
+both_are() { state_is "$proxy,$run" "$1"; }
 equal "$(status_of ./job exit)" 42
 equal "$(status_of ./job segv)" 139
 start && kill -USR1 $proxy && { wait $proxy || equal $? 138; }
