@@ -86,6 +86,11 @@ bool socket_await(int socket, int milliseconds)
     return TEMP_FAILURE_RETRY(poll(&(struct pollfd){socket, POLLIN, 0}, 1, milliseconds)) > 0;
 }
 
+bool message_await(int socket, int milliseconds, struct message *message, int *descriptor)
+{
+    return socket_await(socket, milliseconds) && message_receive(socket, message, descriptor);
+}
+
 int socket_peer(int socket)
 {
     struct ucred peer;
@@ -112,7 +117,7 @@ bool batch_request(struct message *message, int milliseconds)
 {
     int server = batch_connect();
     bool answered = server >= 0 && message_send(server, message, -1) &&
-                    socket_await(server, milliseconds) && message_receive(server, message, NULL);
+                    message_await(server, milliseconds, message, NULL);
     if (server >= 0)
         close(server);
     return answered;

@@ -90,6 +90,9 @@ bool message_explain(int socket, enum message_kind kind, enum cause cause, const
 /* Whether a packet, or the end, has come within that time; -1 is no limit. */
 bool socket_await(int socket, int milliseconds);
 
+/* message_receive, after waiting up to that time. */
+bool message_await(int socket, int milliseconds, struct message *message, int *descriptor);
+
 /* The pid of a peer of this user, or else 0. */
 int socket_peer(int socket);
 

@@ -58,8 +58,7 @@ static bool send_job(int standby)
 static enum launch_event hear(int *milliseconds, int *descriptor)
 {
     struct message message;
-    if (!socket_await(launch.socket, *milliseconds) ||
-        !message_receive(launch.socket, &message, descriptor))
+    if (!message_await(launch.socket, *milliseconds, &message, descriptor))
         return HEARD_NOTHING;
     asking.heard = message;
     *milliseconds = message.kind == MESSAGE_WAIT ? message.number + ANSWER_MS : HANDOVER_MS;

@@ -166,8 +166,8 @@ void standby_start(bool with_driver)
 
     standby.heard = (struct message){.kind = MESSAGE_CARDS};
     name_cards(&standby.heard);
-    if (!message_send(launch.socket, &standby.heard, -1) || !socket_await(launch.socket, -1) ||
-        !message_receive(launch.socket, &standby.heard, NULL))
+    if (!message_send(launch.socket, &standby.heard, -1) ||
+        !message_await(launch.socket, -1, &standby.heard, NULL))
         standby_quit(CAUSE_NONE, NULL);
     int flags = standby.heard.number;
     standby.cards = flags & WITH_CONTEXT ? standby.cards : 0;
@@ -306,7 +306,7 @@ void standby_accept(void)
     close(waiter);
     /* Until the launch is a proxy, a signal that the job handles would end it, and SIGSTOP would
      * stop it alone. */
-    if (!socket_await(standby.launch, -1) || !message_receive(standby.launch, &standby.heard, NULL))
+    if (!message_await(standby.launch, -1, &standby.heard, NULL))
         standby_quit(CAUSE_NONE, NULL);
     close(standby.launch);
     close(launch.socket);

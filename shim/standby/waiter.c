@@ -179,7 +179,7 @@ void waiter_start(int server)
         sigaction(SIGCHLD, &inherited, NULL);
         close(waiter.pair[0]);
         waiter.pair[1] = fcntl(waiter.pair[1], F_DUPFD_CLOEXEC, LOW_DESCRIPTORS);
-        if (!socket_await(waiter.pair[1], -1) || !message_receive(waiter.pair[1], &go_on, NULL))
+        if (!message_await(waiter.pair[1], -1, &go_on, NULL))
             standby_quit(CAUSE_NONE, NULL);
         return;
     }
