@@ -270,6 +270,8 @@ has_torch_and_cupy() {
 test_python() {
     has_torch_and_cupy || return
     local -x shim_folder=$build
+    # By default JAX takes 75% of the card, so two at once leave no room for the jobs beside them.
+    local -x XLA_PYTHON_CLIENT_MEM_FRACTION=.2
     each_line compare_python < <(printf '%s\n' "$here"/../../examples/python/*.py "$here/draws.py --seed")
 }
 
