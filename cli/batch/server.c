@@ -159,8 +159,10 @@ static void hear_template(int series)
         return;
     }
     keep_trouble(template, series, &message);
-    if (message.kind == MESSAGE_TEMPLATE)
+    if (message.kind == MESSAGE_TEMPLATE) {
         template->pid = message.number;
+        pool_template_imported(&server.pool, series);
+    }
     if (message.kind == MESSAGE_READY)
         pool_template_ready(&server.pool, series, message.bytes);
     if (message.kind == MESSAGE_TEMPLATE &&

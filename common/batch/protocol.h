@@ -18,7 +18,7 @@ enum message_kind {
     MESSAGE_JOB,     /* launch to standby: a struct job, with the descriptors */
     MESSAGE_STARTED, /* standby to launch: with a socket to the waiter; and to server */
 
-    MESSAGE_TEMPLATE, /* template to server: `number` is its pid */
+    MESSAGE_TEMPLATE, /* template to server: `number` is its pid, new after each import */
     MESSAGE_READY,    /* the same: it can fork; `bytes` of the host's memory */
     MESSAGE_FORK,     /* server to template: with a socket for the new standby */
     MESSAGE_WAITER,   /* waiter to server: `number` is its pid; to standby: it may go on */

@@ -206,6 +206,8 @@ static void step_template(int series)
         pool_template_gone(&pool, series, CAUSE_NONE);
     else if (state == TEMPLATE_STARTING)
         pool_template_ready(&pool, series, (int64_t)pick(400) << 20);
+    else if (state == TEMPLATE_READY && !pick(50))
+        pool_template_imported(&pool, series);
 }
 
 static void step(void)

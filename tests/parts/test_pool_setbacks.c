@@ -107,6 +107,21 @@ TEST(a_failed_takeover_replaces_the_template_at_once_but_not_a_third_time)
     }
 }
 
+TEST(a_new_import_replaces_only_the_forked_standbys_of_its_own_template)
+{
+    int other = repeat(1, AWAITS_IMPORTS, 1);
+    park();
+    int series = repeat(2, AWAITS_IMPORTS, 1);
+    pool_template_imported(&pool, series);
+    int standby = park();
+    ck_assert_int_eq(counts[ACTION_END_STANDBY], 0);
+
+    pool_template_imported(&pool, series);
+    after(0);
+    ck_assert(counts[ACTION_END_STANDBY] == 1 && last[ACTION_END_STANDBY].standby == standby);
+    ck_assert(counts[ACTION_FORK] == 2 && pool.series[series].made == pool.series[other].made);
+}
+
 TABLE_TEST(only_a_release_that_the_user_asks_for_ends_a_pause, 2)
 {
     int series = repeat(1, TAKES_ONLY_PARKED, 1);

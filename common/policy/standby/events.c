@@ -145,6 +145,19 @@ void pool_program_ran(struct pool *pool, uint64_t program)
                                           .seen_turn = ++pool->turn};
 }
 
+/* Each of its standbys would leave the new import to its run. One that has not named its cards may
+ * not be forked yet, and then gets the import. */
+void pool_template_imported(struct pool *pool, int series)
+{
+    for (int index = 0; index < MAX_STANDBYS; index++) {
+        const struct standby *standby = &pool->standbys[index];
+        if (standby->series == series && is_idle(standby) && standby->state != STANDBY_FORKED) {
+            end_standby(pool, index);
+            pool->series[series].made--; /* it was no wrong guess */
+        }
+    }
+}
+
 void pool_template_ready(struct pool *pool, int series, int64_t bytes)
 {
     if (pool->series[series].template_state == TEMPLATE_STARTING)

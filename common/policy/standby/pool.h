@@ -117,6 +117,7 @@ void pool_launch_asks(struct pool *pool, int launch, const struct request *reque
 void pool_launch_gone(struct pool *pool, int launch);
 void pool_program_ran(struct pool *pool, uint64_t program);
 
+void pool_template_imported(struct pool *pool, int series);
 void pool_template_ready(struct pool *pool, int series, int64_t bytes);
 /* `cause` is what it gave as it ended, if anything; and so for a standby. */
 void pool_template_gone(struct pool *pool, int series, enum cause cause);
