@@ -29,6 +29,13 @@ def with_hook(work):
     system.meta_path.insert(0, type("Hook", (), {"find_spec": lambda *_: None})())
     work()
     del system.meta_path[0]
+def with_no_finder(work):
+    finders, system.meta_path = system.meta_path, []
+    try:
+        work()
+    except ImportError:
+        pass
+    system.meta_path = finders
 def with_stream(work):
     system.stdout = None
     work()
@@ -53,7 +60,7 @@ served_as_stock job
 lacks err "this run changes"
 
 for work in 'path(torch.optimizer)' 'stream(statement)' 'path(from_list)' 'stream(lambda: numpy.linalg)' \
-    'hook(from_list)' 'path(lambda: importlib.import_module("dynamo"))'; do
+    'hook(from_list)' 'no_finder(statement)' 'path(lambda: importlib.import_module("dynamo"))'; do
     is_done_ahead
     script <<<"${start}[hasattr(each, 'x') for each in [*sys.modules.values()]]; tools.with_$work"
     outcome job

@@ -56,6 +56,8 @@ from plain import risky; max([1], key=risky)
 import argparse; argparse.ArgumentParser().add_argument('a', type=lambda s: open(s))
 class A:|    def __init__(self): open('x')|A()
 import threading|class A(threading.Thread): pass|A()
+class A:|    x = open('x')
+class A(open('x')): pass
 @open|def f(): pass
 def f(a=open('x')): pass
 def print(): open('x')|print()
