@@ -222,6 +222,8 @@ python_edit() {
     local script=$GPUFAST_PROFILES.py
     cp mlp.py "$script"
     [ "$ARM" = stock ] || { repeat 3 0 python3 "$script" >/dev/null && echo 'print("edited")' >>"$script" && sleep 125; }
+    # A virtual machine may empty its file cache while idle, which would slow only the arm that waits.
+    GPUFAST=off repeat 1 0.8 python3 mlp.py >/dev/null
     timed "mlp, edited, two minutes later" 1 python3 "$script"
 }
 
