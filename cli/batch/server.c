@@ -162,12 +162,11 @@ static void hear_template(int series)
     if (message.kind == MESSAGE_TEMPLATE) {
         template->pid = message.number;
         pool_template_imported(&server.pool, series);
+        if (server.pool.series[series].template_state == TEMPLATE_ENDING)
+            kill(template->pid, SIGKILL);
     }
     if (message.kind == MESSAGE_READY)
         pool_template_ready(&server.pool, series, message.bytes);
-    if (message.kind == MESSAGE_TEMPLATE &&
-        server.pool.series[series].template_state == TEMPLATE_ENDING)
-        kill(template->pid, SIGKILL);
 }
 
 static void hear_standby(int index)

@@ -149,13 +149,9 @@ void pool_program_ran(struct pool *pool, uint64_t program)
  * not be forked yet, and then gets the import. */
 void pool_template_imported(struct pool *pool, int series)
 {
-    for (int index = 0; index < MAX_STANDBYS; index++) {
-        const struct standby *standby = &pool->standbys[index];
-        if (standby->series == series && is_idle(standby) && standby->state != STANDBY_FORKED) {
-            end_standby(pool, index);
-            pool->series[series].made--; /* it was no wrong guess */
-        }
-    }
+    /* They were no wrong guess. */
+    pool->series[series].made -= count_standbys(pool, series, STANDBY_STARTING, STANDBY_PARKED);
+    end_standbys_of(pool, series, STANDBY_STARTING);
 }
 
 void pool_template_ready(struct pool *pool, int series, int64_t bytes)

@@ -58,11 +58,13 @@ void end_standby(struct pool *pool, int standby)
     act(pool, (struct pool_action){ACTION_END_STANDBY, .standby = standby});
 }
 
-static void end_standbys_of(struct pool *pool, int series)
+void end_standbys_of(struct pool *pool, int series, enum standby_state first)
 {
-    for (int standby = 0; standby < MAX_STANDBYS; standby++)
-        if (is_idle(&pool->standbys[standby]) && pool->standbys[standby].series == series)
-            end_standby(pool, standby);
+    for (int index = 0; index < MAX_STANDBYS; index++) {
+        const struct standby *standby = &pool->standbys[index];
+        if (is_idle(standby) && standby->state >= first && standby->series == series)
+            end_standby(pool, index);
+    }
 }
 
 static bool has_template(const struct series *series)
@@ -75,7 +77,7 @@ void end_template(struct pool *pool, int series, enum cause cause)
     struct series *which = &pool->series[series];
     if (!has_template(which))
         return;
-    end_standbys_of(pool, series);
+    end_standbys_of(pool, series, STANDBY_FORKED);
     which->template_state = TEMPLATE_ENDING;
     which->trouble = cause;
     act(pool, (struct pool_action){ACTION_END_TEMPLATE, .series = series});
@@ -385,7 +387,7 @@ static int64_t tend_series(struct pool *pool, int index, int64_t next)
     if (idle > pool->limits.template_idle_ns)
         end_template(pool, index, CAUSE_RELEASED);
     if (idle > pool->limits.standby_idle_ns) {
-        end_standbys_of(pool, index);
+        end_standbys_of(pool, index, STANDBY_FORKED);
         series->wanted = 0;
     }
     if (series->template_state != TEMPLATE_READY)

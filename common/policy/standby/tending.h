@@ -20,6 +20,8 @@ int count_launches(const struct pool *pool, int series);
 int budget_of(const struct pool *pool, card_set cards);
 
 void end_standby(struct pool *pool, int standby);
+/* Ends its idle standbys that have reached the state `first`. */
+void end_standbys_of(struct pool *pool, int series, enum standby_state first);
 
 /* With its idle standbys. `cause` is what its next launch is told. */
 void end_template(struct pool *pool, int series, enum cause cause);
