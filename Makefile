@@ -64,9 +64,9 @@ $(call objects_of,cli/probe/preload.c): $(BUILD)/bin_to_lib.h
 
 # host.c embeds this.
 PYTHON_SOURCES := $(BUILD)/obj/python-sources
-$(PYTHON_SOURCES): $(sort $(wildcard shim/python/_gpufast/*.py))
+$(PYTHON_SOURCES): shim/python/libraries.txt $(sort $(wildcard shim/python/_gpufast/*.py))
 	@mkdir -p $(@D)
-	for file in $^; do printf '%s\0' $$(basename $$file .py); cat $$file; printf '\0'; done >$@
+	for file in $^; do printf '%s\0' $$(basename $${file%.*}); cat $$file; printf '\0'; done >$@
 $(call objects_of,shim/python/host.c): $(PYTHON_SOURCES)
 
 # A sanitizer's runtime calls dlsym before it is ready for instrumented code.

@@ -9,7 +9,7 @@ from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
 # From the top down. A folder may include from its own list's later folders, and from COMMON.
-SHIM = "interpose/arch interpose lifecycle python standby exit start learn memory wait track core".split()
+SHIM = "interpose/arch interpose lifecycle python standby exit start learn memory wait track guard core".split()
 SHIM += ["core/state", "core/loaded"]
 CLI = "commands report tune bench bench/measure batch probe util".split()
 COMMON = [f"common/{name}" for name in "policy/standby policy profile batch settings system elf".split()] + ["common"]

@@ -49,7 +49,7 @@ def shell():
 
 def python():
     """input, getpass, pdb, a progress bar and Ctrl-C, in a served script."""
-    type_until("for _ in 1 2 3; do $PYTHON job.py; done; echo warm-$?\n", "warm-0")
+    type_until("for _ in 1 2 3; do $PYTHON job.py; sleep 0.5; done; echo warm-$?\n", "warm-0")
     type_until("$PYTHON job.py ask\n", "name? ")
     type_until("ada\n", "word? ")
     type_until("hush\n", "got ada hush", "(Pdb) ")

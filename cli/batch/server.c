@@ -110,20 +110,58 @@ static void note_claims(int pid, card_set cards)
     pool_yield(&server.pool, all | cards);
 }
 
+/* Passes a file of imports on to a Python template. `fallback` is the series that gets it if the
+ * one that it is meant for is gone. */
+static void route_imports(const struct message *message, int file, int fallback)
+{
+    int series = python_series_with_id(&server.pool, message->number);
+    series = series < 0 ? fallback : series;
+    if (series >= 0 && server.templates[series].connected && file >= 0)
+        message_send(server.templates[series].socket, message, file);
+}
+
+static void become_template(struct peer *caller, int series)
+{
+    server.templates[series] = (struct peer){true, .socket = caller->socket};
+    watch(caller->socket, TEMPLATE, series, EPOLL_CTL_MOD);
+    caller->connected = false;
+}
+
+/* Returns whether the caller is still needed, as a launch or a template. */
+static bool hear_descendant(int index, const struct message *message, int file)
+{
+    struct peer *caller = &server.callers[index];
+    int series = -1;
+    if (message->kind == MESSAGE_ASK)
+        pool_launch_asks(&server.pool, index, &message->request);
+    else if (message->kind == MESSAGE_IMPORTS)
+        route_imports(message, file, python_first_series(&server.pool, &message->request));
+    else if ((series = pool_template_branched(&server.pool, message->number, message->facts.id)) >= 0)
+        become_template(caller, series);
+    if (series >= 0)
+        message_say(caller->socket, MESSAGE_BRANCH, 0);
+    return message->kind == MESSAGE_ASK || series >= 0;
+}
+
 static void hear_caller(int index)
 {
     struct peer *caller = &server.callers[index];
     struct message message;
+    int file = -1;
     if (server.pool.launches[index].exists || caller->awaited ||
-        !message_receive(caller->socket, &message, NULL))
+        !message_receive(caller->socket, &message, &file))
         message = (struct message){0};
     caller->cards = pool_cards_named(&server.pool, message.cards[0]);
-    if (message.kind == MESSAGE_ASK && !server.ending &&
-        process_descends_from(caller->pid, server.batch)) {
-        pool_launch_asks(&server.pool, index, &message.request);
+    bool stays = (message.kind == MESSAGE_ASK || message.kind == MESSAGE_IMPORTS ||
+                  message.kind == MESSAGE_BRANCH) &&
+                 !server.ending && process_descends_from(caller->pid, server.batch) &&
+                 hear_descendant(index, &message, file);
+    close(file);
+    if (stays)
         return;
-    }
-    if (message.kind == MESSAGE_RAN)
+    if (message.kind == MESSAGE_RAN && message.request.is_python)
+        pool_python_ran(&server.pool, &message.request);
+    else if (message.kind == MESSAGE_RAN)
         pool_program_ran(&server.pool, message.request.program);
     else if (message.kind == MESSAGE_HELD)
         pool_want_sizes(&server.pool, caller->cards);
@@ -153,7 +191,8 @@ static void hear_template(int series)
 {
     struct peer *template = &server.templates[series];
     struct message message;
-    if (!message_receive(template->socket, &message, NULL)) {
+    int file = -1;
+    if (!message_receive(template->socket, &message, &file)) {
         hang_up(template);
         pool_template_gone(&server.pool, series, template->cause);
         return;
@@ -165,8 +204,13 @@ static void hear_template(int series)
         if (server.pool.series[series].template_state == TEMPLATE_ENDING)
             kill(template->pid, SIGKILL);
     }
-    if (message.kind == MESSAGE_READY)
+    if (message.kind == MESSAGE_READY) {
         pool_template_ready(&server.pool, series, message.bytes);
+        pool_template_described(&server.pool, series, message.facts);
+    }
+    if (message.kind == MESSAGE_IMPORTS)
+        route_imports(&message, file, series);
+    close(file);
 }
 
 static void hear_standby(int index)
@@ -207,13 +251,10 @@ static void send_miss(struct pool_action action)
              : action.cause == CAUSE_DIFFERS ? equal_attribute_name(action.number)
                                              : "");
     message_send(caller->socket, &miss, -1);
-    if (action.kind == ACTION_MISS) {
+    if (action.kind == ACTION_MISS)
         hang_up(caller);
-        return;
-    }
-    server.templates[action.series] = (struct peer){true, .socket = caller->socket};
-    watch(caller->socket, TEMPLATE, action.series, EPOLL_CTL_MOD);
-    caller->connected = false;
+    else
+        become_template(caller, action.series);
 }
 
 static void send_fork(struct pool_action action)
@@ -225,8 +266,9 @@ static void send_fork(struct pool_action action)
     }
     server.standbys[action.standby] = (struct peer){true, .socket = pair[0]};
     watch(pair[0], STANDBY, action.standby, EPOLL_CTL_ADD);
-    message_send(server.templates[action.series].socket, &(struct message){.kind = MESSAGE_FORK},
-                 pair[1]);
+    struct message fork = {MESSAGE_FORK,
+                           .request.python.start = server.pool.standbys[action.standby].start};
+    message_send(server.templates[action.series].socket, &fork, pair[1]);
     close(pair[1]);
 }
 
@@ -238,7 +280,10 @@ static void carry_out(struct pool_action action)
     const struct peer *template = &server.templates[action.series];
     switch (action.kind) {
     case ACTION_OFFER:
-        message_say(caller->socket, MESSAGE_OFFER, standby->pid);
+        message_send(caller->socket,
+                     &(struct message){MESSAGE_OFFER, standby->pid,
+                                       .facts = server.pool.series[action.series].facts},
+                     -1);
         message_send(standby->socket, &(struct message){.kind = MESSAGE_OFFER}, caller->socket);
         hang_up(caller);
         break;

@@ -7,7 +7,6 @@
 #include "common/system/keeper_state.h"
 #include "common/system/limits.h"
 #include "common/system/processes.h"
-#include "common/system/records.h"
 #include "helper/keeper.h"
 
 #include <fcntl.h>
@@ -46,19 +45,6 @@ static pid_t start_keeper(const char *folder)
         pause();
 }
 
-static void remove_temporaries(int folder, const char *name, void *unused)
-{
-    (void)unused;
-    FILE *list =
-        starts_with(name, BATCH_TEMPORARIES) ? fdopen(openat(folder, name, O_RDONLY), "r") : NULL;
-    char *path = NULL;
-    for (size_t size = 0; list && getdelim(&path, &size, '\0', list) > 0;)
-        remove_tree(path);
-    free(path);
-    if (list)
-        fclose(list);
-}
-
 /* It holds none of the batch's descriptors. In its own process group, it outlives a signal to the
  * batch's. */
 static _Noreturn void hold(const char *folder, bool keeps, struct pool_limits limits, int listener)
@@ -74,7 +60,6 @@ static _Noreturn void hold(const char *folder, bool keeps, struct pool_limits li
     server_run(listener < 0 ? -1 : STDIN_FILENO, limits);
     if (keeper > 0)
         kill(keeper, SIGKILL);
-    folder_each(folder, remove_temporaries, NULL);
     remove_tree(folder);
     if (keeper > 0)
         waitpid(keeper, NULL, 0);

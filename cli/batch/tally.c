@@ -5,17 +5,33 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-static void add(struct program_tally *sum, const struct tally *run)
+static void add_miss(struct program_tally *sum, enum cause cause, char *detail)
 {
+    struct miss *miss = sum->misses;
+    struct miss *end = sum->misses + sum->miss_count;
+    while (miss < end && (miss->cause != cause || strcmp(miss->detail ? miss->detail : "", detail) != 0))
+        miss++;
+    if (miss == end) {
+        sum->misses = must(realloc(sum->misses, ++sum->miss_count * sizeof *sum->misses));
+        miss = &sum->misses[sum->miss_count - 1];
+        *miss = (struct miss){cause, .detail = *detail ? must(strdup(detail)) : NULL};
+    }
+    miss->count++;
+}
+
+static void add(struct program_tally *sum, struct tally *run)
+{
+    run->detail[sizeof run->detail - 1] = run->imports[sizeof run->imports - 1] = '\0';
     sum->runs++;
     sum->served += run->cause == CAUSE_SERVED;
     sum->seconds_saved += to_ms(run->saved_ns) / 1000;
-    if (!*cause_name(run->cause) || run->cause == CAUSE_SERVED)
-        return;
-    struct miss *miss = &sum->misses[run->cause];
-    miss->count++;
-    free(miss->detail);
-    miss->detail = *run->detail ? text_of("%.*s", (int)sizeof run->detail, run->detail) : NULL;
+    sum->import_seconds += to_ms(run->import_ns) / 1000;
+    if (*run->imports) {
+        free(sum->last_imports);
+        sum->last_imports = must(strdup(run->imports));
+    }
+    if (*cause_name(run->cause) && run->cause != CAUSE_SERVED)
+        add_miss(sum, run->cause, run->detail);
 }
 
 struct tallies tallies_read(int file)
@@ -37,16 +53,17 @@ struct tallies tallies_read(int file)
     return all;
 }
 
-enum cause commonest_miss(const struct program_tally *tally)
+const struct miss *commonest_miss(const struct program_tally *tally)
 {
-    enum cause commonest = CAUSE_NONE;
-    for (enum cause cause = CAUSE_NONE; cause < CAUSE_COUNT; cause++)
-        commonest = tally->misses[cause].count > tally->misses[commonest].count ? cause : commonest;
+    const struct miss *commonest = NULL;
+    for (size_t i = 0; i < tally->miss_count; i++)
+        if (!commonest || tally->misses[i].count > commonest->count)
+            commonest = &tally->misses[i];
     return commonest;
 }
 
-const char *miss_text(const struct program_tally *tally, enum cause cause)
+const char *miss_text(const struct miss *miss)
 {
-    const char *detail = tally->misses[cause].detail;
-    return detail ? text_of("%s: %s", cause_text(cause), detail) : cause_text(cause);
+    return miss->detail ? text_of("%s: %s", cause_text(miss->cause), miss->detail)
+                        : cause_text(miss->cause);
 }

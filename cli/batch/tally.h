@@ -4,18 +4,23 @@
 #include "cli/util/cli.h"
 #include "common/causes.h"
 
+/* The runs that got no standby for one cause with one detail. */
 struct miss {
+    enum cause cause;
+    char *detail; /* or NULL */
     long count;
-    char *detail; /* of the last, or NULL */
 };
 
 struct program_tally {
     char *name;
     uint64_t program;
     long runs;
-    long served;
+    long served; /* by a standby that had its context, or its imports, ahead */
     double seconds_saved;
-    struct miss misses[CAUSE_COUNT];
+    double import_seconds; /* that Python runs still spent */
+    char *last_imports;    /* what the latest of those said of them, or NULL */
+    struct miss *misses;   /* in the order of their first runs */
+    size_t miss_count;
 };
 
 struct tallies {
@@ -27,8 +32,8 @@ struct tallies {
 /* From the batch's file of that name, to its end. */
 struct tallies tallies_read(int file);
 
-/* CAUSE_NONE if there is no miss. */
-enum cause commonest_miss(const struct program_tally *tally);
+/* NULL if there is no miss. */
+const struct miss *commonest_miss(const struct program_tally *tally);
 
 /* The sentence, and the detail if there is one. */
-const char *miss_text(const struct program_tally *tally, enum cause cause);
+const char *miss_text(const struct miss *miss);

@@ -88,10 +88,10 @@ static void print_totals(const struct program_tally *totals)
     if (totals->runs)
         fprintf(stderr, "; an estimated %s of their time saved",
                 duration_text(totals->seconds_saved));
-    enum cause cause = commonest_miss(totals);
-    if (cause && 2 * totals->served < totals->runs)
-        fprintf(stderr, "; most got no standby, %ld because %s", totals->misses[cause].count,
-                terminal_text(miss_text(totals, cause)));
+    const struct miss *miss = commonest_miss(totals);
+    if (miss && 2 * totals->served < totals->runs)
+        fprintf(stderr, "; most got no standby, %ld because %s", miss->count,
+                terminal_text(miss_text(miss)));
     fputc('\n', stderr);
 }
 

@@ -42,17 +42,24 @@ static json_t *tally_json(const struct program_tally *tally)
 {
     struct message held = ask_server(MESSAGE_USAGE, tally->program);
     json_t *misses = json_array();
-    for (enum cause cause = CAUSE_NONE; cause < CAUSE_COUNT; cause++)
-        if (tally->misses[cause].count)
-            json_array_append_new(
-                misses, json_pack("{ss sI ss so so}", "cause", cause_name(cause), "count",
-                                  (json_int_t)tally->misses[cause].count, "text", cause_text(cause),
-                                  "detail", json_text(tally->misses[cause].detail), "cure",
-                                  json_text(*cause_cure(cause) ? cause_cure(cause) : NULL)));
-    return json_pack("{sI sI sf so s{si sI sI}}", "runs", (json_int_t)tally->runs, "served",
-                     (json_int_t)tally->served, "saved_seconds", tally->seconds_saved, "misses",
+    for (const struct miss *miss = tally->misses; miss < tally->misses + tally->miss_count; miss++) {
+        const char *cure = cause_cure(miss->cause);
+        json_array_append_new(misses, json_pack("{ss sI ss so so}", "cause", cause_name(miss->cause),
+                                                "count", (json_int_t)miss->count, "text",
+                                                cause_text(miss->cause), "detail", json_text(miss->detail),
+                                                "cure", json_text(*cure ? cure : NULL)));
+    }
+    return json_pack("{sI sI sf sf so so s{si sI sI}}", "runs", (json_int_t)tally->runs, "served",
+                     (json_int_t)tally->served, "saved_seconds", tally->seconds_saved,
+                     "import_seconds", tally->import_seconds, "last_imports",
+                     json_text(tally->last_imports), "misses",
                      misses, "held", "standbys", held.number, "card_bytes",
                      (json_int_t)held.context_bytes, "host_bytes", (json_int_t)held.bytes);
+}
+
+static bool is_importing(void)
+{
+    return ask_server(MESSAGE_USAGE, 0).facts.importing;
 }
 
 static void print_json(const struct tallies *all)
@@ -63,7 +70,7 @@ static void print_json(const struct tallies *all)
         json_object_update_new(program, tally_json(&all->programs[i]));
         json_array_append_new(programs, program);
     }
-    json_t *status = json_pack("{si}", "format", OUTPUT_FORMAT);
+    json_t *status = json_pack("{si sb}", "format", OUTPUT_FORMAT, "importing", is_importing());
     json_object_update_new(status, tally_json(&all->total));
     json_object_set_new(status, "programs", programs);
     json_dumpf(status, stdout, JSON_INDENT(1) | JSON_REAL_PRECISION(10));
@@ -88,14 +95,19 @@ static void print_text(const struct tallies *all)
          tally++) {
         if (commonest_miss(tally))
             printf("\n%s\n", styled(BOLD, text_of("Not served: %s", terminal_text(tally->name))));
-        for (enum cause cause = CAUSE_NONE; cause < CAUSE_COUNT; cause++) {
-            if (tally->misses[cause].count)
-                printf("%6ld  %s (%s)\n", tally->misses[cause].count,
-                       terminal_text(miss_text(tally, cause)), cause_name(cause));
-            if (tally->misses[cause].count && *cause_cure(cause))
-                printf("        try: %s\n", cause_cure(cause));
+        for (const struct miss *miss = tally->misses; miss < tally->misses + tally->miss_count; miss++) {
+            printf("%6ld  %s (%s)\n", miss->count, terminal_text(miss_text(miss)),
+                   cause_name(miss->cause));
+            if (*cause_cure(miss->cause))
+                printf("        try: %s\n", cause_cure(miss->cause));
         }
+        if (tally->last_imports)
+            printf("\n%s\n        all runs spent %s on them\n        the last had %s\n",
+                   styled(BOLD, text_of("Imports: %s", terminal_text(tally->name))),
+                   duration_text(tally->import_seconds), terminal_text(tally->last_imports));
     }
+    if (is_importing())
+        puts("\nA template is importing now.");
     if (all->total.runs && !all->total.served && !commonest_miss(&all->total))
         puts("\nStandbys need gpufast batch --level max, or gpufast shell.");
 }

@@ -44,7 +44,7 @@
     X(memory_settings) \
     X(processor_settings) \
     X(python_command) \
-    X(python_surroundings)
+    X(python_signals)
 
 /* The standby takes these from the launch, in this order. */
 #define HANDED_ATTRIBUTES(X) \

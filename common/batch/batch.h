@@ -10,11 +10,13 @@
 #define BATCH_KEEPER "keeper" /* as in keeper_state.h */
 #define BATCH_TALLY "tally"   /* a struct tally for each GPU process */
 #define BATCH_SOCKET "standbys"
+#define BATCH_LOG "log" /* what templates and standbys say under GPUFAST_LOG=debug */
 #define BATCH_TIMES "times-" /* and a profile's hash: a struct start_times */
-/* And a pid: temporary files that imports have made for no run yet, with a NUL after each path. */
-#define BATCH_TEMPORARIES "temporaries-"
+#define BATCH_REFUSED "refused-" /* and a library: why no template may import it */
+#define BATCH_TEMPORARIES "temporaries" /* a directory, for those that imports make in a template */
 
 enum { BATCH_PATH_SIZE = 108 }; /* what a socket's address can hold */
+enum { IMPORTS_TEXT_SIZE = 640 };
 
 struct tally {
     int64_t saved_ns;
@@ -22,6 +24,8 @@ struct tally {
     enum cause cause; /* CAUSE_SERVED, or why no standby served it; CAUSE_NONE below `max` */
     char detail[256]; /* of that cause */
     char name[96];    /* the script's, where it has one */
+    int64_t import_ns; /* that a Python run still spent on imports */
+    char imports[IMPORTS_TEXT_SIZE]; /* on which packages, and why; "" for any other program */
 };
 
 /* 0 where it is not known. */

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "common/batch/attributes.h"
+#include "common/batch/python.h"
 #include "common/causes.h"
 
 /* A standby keeps the numbers below this free for the launch's descriptors. */
@@ -11,16 +12,23 @@ enum { LOW_DESCRIPTORS = 256, MAX_DESCRIPTORS = 128, MAX_CARDS_NAMED = 16 };
 enum message_kind {
     /* The upper bytes are the format. A peer of another build is not understood, and the launch
      * goes on by itself. */
-    MESSAGE_ASK = 0x67660200, /* launch to server: `request` */
+    MESSAGE_ASK = 0x67660300, /* launch to server: `request` */
     MESSAGE_WAIT,             /* server to launch: for up to `number` ms */
     MESSAGE_MISS,             /* to launch: `cause`, `text`; `number`: fork a template first */
-    MESSAGE_OFFER,   /* server to launch: `number` is the standby; to that: the launch's socket */
+    /* Server to launch: `number` is the standby, and `facts` are its template's. To that standby:
+     * with the launch's socket. */
+    MESSAGE_OFFER,
     MESSAGE_JOB,     /* launch to standby: a struct job, with the descriptors */
     MESSAGE_STARTED, /* standby to launch: with a socket to the waiter; and to server */
 
     MESSAGE_TEMPLATE, /* template to server: `number` is its pid, new after each import */
-    MESSAGE_READY,    /* the same: it can fork; `bytes` of the host's memory */
-    MESSAGE_FORK,     /* server to template: with a socket for the new standby */
+    MESSAGE_READY,    /* the same: it can fork; `bytes` of the host's memory, and its `facts` */
+    MESSAGE_BRANCH,   /* new Python template to server, and back: its `facts`, and its parent's id */
+    /* From a Python run or template, through the server, to the template whose id is `number`: with
+     * a file of imports to add. If that template is gone, the sender gets the message back; a run's
+     * goes to the first template for its `request`. */
+    MESSAGE_IMPORTS,
+    MESSAGE_FORK,     /* server to template: with a socket for a standby with `request.python.start` */
     MESSAGE_WAITER,   /* waiter to server: `number` is its pid; to standby: it may go on */
     MESSAGE_CARDS,    /* standby to server: `cards`, and `bytes` of the smallest */
     MESSAGE_PROCEED,  /* server to standby: `number` has proceed_flags */
@@ -28,11 +36,14 @@ enum message_kind {
     MESSAGE_MEASURED, /* the same: `context_bytes` */
     MESSAGE_UNFIT,    /* template or standby to server: `cause`, `text`; it ends */
 
-    MESSAGE_PROXY,       /* proxy to waiter and standby: it is ready; or it has heard of a stop */
+    /* Proxy to waiter and standby: it is ready; or it has heard of a stop. The waiter may get a
+     * socket of the anchor with it, and a Python standby gets the memory of its probation. */
+    MESSAGE_PROXY,
+    MESSAGE_COMMIT,      /* run to proxy: its probation is over; the answer is the socket's end */
     MESSAGE_STATUS,      /* waiter to proxy: `number`, as from waitpid */
     MESSAGE_PARENT_DIED, /* proxy to waiter */
 
-    MESSAGE_RAN,     /* program to server: a first run of `request.program` has ended */
+    MESSAGE_RAN,     /* program to server: a first run, or any Python run, of `request` has ended */
     MESSAGE_HELD,    /* program to server, and back: standbys' `context_bytes` of cards[0] */
     MESSAGE_YIELD,   /* the same: answered once they have let go of it */
     MESSAGE_RELEASE, /* command to server: all of the memory is to go back */
@@ -50,8 +61,7 @@ enum proceed_flags {
 enum will_wait {
     TAKES_ONLY_PARKED,
     AWAITS_STARTING, /* it has little work that a context could overlap */
-    AWAITS_FORK,     /* it has none */
-    AWAITS_IMPORTS   /* a Python script */
+    AWAITS_FORK      /* it has none, or is a Python script */
 };
 
 /* The digests only choose the template. Its standby compares the attributes themselves. */
@@ -61,6 +71,8 @@ struct request {
     uint64_t card_choice;
     enum will_wait will_wait;
     bool asks_free_memory;
+    bool is_python;
+    struct python_request python;
 };
 
 struct message {
@@ -71,6 +83,7 @@ struct message {
     int64_t context_bytes;
     uint64_t cards[MAX_CARDS_NAMED]; /* digests of their UUIDs, then 0 */
     struct request request;
+    struct template_facts facts;
     char text[256];
 };
 

@@ -136,11 +136,13 @@ bool profile_key_of_self(struct profile_key *key)
     if (!globs_match(INTERPRETERS, file_name(key->program)))
         return true;
 
+    key->is_interpreter = true;
     uint64_t hash = key->interpreter_hash = with_virtual_environment(key->interpreter_hash);
     struct process process = {.pid = getpid()};
     read_script(process.pid);
     while (starts_with_one(text, WORKERS) && process_read(process.pid, &process)) {
         hash = hash_text(hash, "worker");
+        key->is_worker = true;
         read_script(process.pid = process.parent);
     }
     copy_as_line(key->script, sizeof key->script, text);

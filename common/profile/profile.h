@@ -60,6 +60,8 @@ struct profile_key {
     char script[1024]; /* an interpreter's script, "-m MODULE" or "-c CODE"; else "" */
     uint64_t hash;
     uint64_t interpreter_hash; /* of the executable and its virtual environment alone */
+    bool is_interpreter;
+    bool is_worker;            /* of multiprocessing, joblib or pytest-xdist */
     bool generated;            /* a workflow tool has written the script for this one job */
 };
 
@@ -93,7 +95,7 @@ bool profile_is_complete(const struct profile *profile);
  * their cards, about which a wrong guess costs time alone. */
 #define SHARED_SUFFIX ".shared"
 
-/* Of a Python script: what its libraries import later, and why its imports stop where they do. */
+/* Of a Python script: which listed libraries its last run imported, and why any was not ahead. */
 #define IMPORTS_SUFFIX ".imports"
 #define CAUSE_SUFFIX ".cause"
 

@@ -137,3 +137,11 @@ int job_local_rank(void)
         "MVP_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", "PALS_LOCAL_RANKID", "FLUX_TASK_LOCAL_ID",
         if_slurm_task("SLURM_LOCALID"), NULL});
 }
+
+bool job_is_lone_rank(void)
+{
+    const char *size = getenv("RANK") || getenv("LOCAL_RANK") ? "WORLD_SIZE"
+                       : getenv("OMPI_COMM_WORLD_RANK")       ? NULL
+                                                              : if_slurm_task("SLURM_STEP_NUM_TASKS");
+    return first_number((const char *const[]){size, NULL}) == 1;
+}

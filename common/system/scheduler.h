@@ -27,3 +27,6 @@ bool job_has_rank(void); /* either */
 
 /* Whether that process was started in the same job as this one. */
 bool job_has_process(int pid);
+
+/* Whether torchrun or srun has started this rank and no other. */
+bool job_is_lone_rank(void);

@@ -138,7 +138,7 @@ EXPORT pid_t getppid(void)
 static bool needs_own_process(const char *call)
 {
     int proxy = served_proxy();
-    bool leads = proxy && getpgid(0) == proxy;
+    bool leads = proxy && getpgid(proxy) == proxy;
     usage_note_own_process();
     if (proxy && !leads)
         log_warning("%s calls %s in a standby, so its parent cannot signal the new group by the "
@@ -148,11 +148,19 @@ static bool needs_own_process(const char *call)
     return leads;
 }
 
+/* Whether this run has a session of its own already, since its launch's was another than its
+ * template's. The kernel would refuse it what it allows the launch. */
+static bool is_apart(void)
+{
+    return served_proxy() && getsid(0) == getpid();
+}
+
 /* For a group's leader the first changes nothing, and the second fails. */
 EXPORT int setpgid(pid_t pid, pid_t group)
 {
     bool of_itself = (!pid || pid == getpid()) && (!group || group == getpid());
-    return of_itself && needs_own_process("setpgid") ? 0 : REAL(setpgid)(pid, group);
+    return of_itself && (needs_own_process("setpgid") || is_apart()) ? 0
+                                                                     : REAL(setpgid)(pid, group);
 }
 
 EXPORT int setpgrp(void)
@@ -163,7 +171,7 @@ EXPORT int setpgrp(void)
 EXPORT pid_t setsid(void)
 {
     if (!needs_own_process("setsid"))
-        return REAL(setsid)();
+        return is_apart() ? getpid() : REAL(setsid)();
     errno = EPERM;
     return -1;
 }

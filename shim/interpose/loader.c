@@ -77,7 +77,7 @@ static dlsym_function route_search(void *handle, const char *name, const void *c
 
 dlsym_function loader_route_dlsym(void *handle, const char *name, const void *caller)
 {
-    python_see_lookup(name, caller);
+    python_see_lookup(name);
     if (driver_is_bound() && !driver_holds(caller))
         bindings_check();
     if (!bindings_concern(name) || !settings()->enabled)

@@ -6,6 +6,7 @@
 #include "shim/core/state/config.h"
 #include "shim/core/state/lock.h"
 #include "shim/core/state/signals.h"
+#include "shim/guard/dispatch.h"
 #include "shim/track/before_init.h"
 #include "shim/track/record.h"
 #include "shim/track/usage.h"
@@ -80,9 +81,42 @@ void learning_read_again(void)
     read_profile();
 }
 
+void learning_follow(struct start_wish start)
+{
+    *learning.path = *learning.shared_path = '\0';
+    learning.known_at_start = true;
+    learning.plan = (struct start_plan){start.queues, start.copy_queues, start.cards,
+                                        .why_no_queues = start.queues ? CAUSE_NONE : CAUSE_SHARED_TEMPLATE};
+}
+
+void learning_begin_again(void)
+{
+    lock_take(LOCK_PROFILE);
+    learning.key = (struct profile_key){0};
+    learning.has_used_card = learning.saved = false;
+    load();
+    lock_release(LOCK_PROFILE);
+}
+
 struct start_plan learning_next_plan(void)
 {
     return plan_for(learning.has_profile ? &learning.profile : NULL);
+}
+
+bool learning_has_used_driver(void)
+{
+    return learning.has_profile && learning.profile.default_streams;
+}
+
+struct start_wish learning_wish(bool for_next_run)
+{
+    struct start_plan plan = for_next_run ? learning_next_plan() : *learning_plan();
+    if (!learning_has_used_driver() || plan.why_no_standby == CAUSE_NO_RUN_ENDED)
+        return (struct start_wish){.driver = DRIVER_IF_SAFE};
+    if (plan.why_no_standby)
+        return (struct start_wish){.driver = DRIVER_UNWANTED};
+    return (struct start_wish){DRIVER_WANTED, plan.queues, plan.copy_queues, plan.cards,
+                               learning.profile.visible_cards == 1};
 }
 
 const struct profile_key *learning_key(void)
@@ -145,6 +179,7 @@ static void save(bool ended)
         return;
     KEEP_ERRNO();
     DISABLE_CANCELLATION();
+    PAUSE_DISPATCH();
     lock_take(LOCK_PROFILE);
     struct profile run = usage_now();
     struct profile wider = profile_widen(learning.profile, run);

@@ -125,12 +125,23 @@ static void account_for_run(int64_t exit_began, enum exit_action action)
         return;
     record_outcome(MECHANISM_DEFER, false, why_nothing_was_deferred());
     timing_copy(&timing);
+    python_finish();
     struct savings saved = summary_savings(&timing, action);
     summary_print(&timing, saved);
     launch_report_run();
-    if (timing.driver_start_ns)
+    if (timing.driver_start_ns || python_totals().counts)
         summary_tell_batch(saved);
-    report_write(&timing, exit_began, saved);
+    if (driver_started_here() || process.owner)
+        report_write(&timing, exit_began, saved);
+}
+
+/* For a Python run that has had its imports ahead, or could have. If it has used a card, at_exit has
+ * come first. */
+static void account_for_imports(void)
+{
+    KEEP_ERRNO();
+    if (python_totals().counts)
+        account_for_run(now_ns(), LEAVE_TO_DRIVER);
 }
 
 static void at_exit(void)
@@ -253,8 +264,6 @@ CUresult process_init_driver(CUresult (*init)(unsigned), unsigned flags)
         watch_exit();
     if (first)
         driver_announce_use();
-    if (first && driver_started_here())
-        python_learn_imports();
     return result;
 }
 
@@ -299,6 +308,13 @@ static void note_start(void)
 static void begin_run_in_standby(int64_t launched_at)
 {
     settings_read_again();
+    if (probation_is_on()) { /* a Python run, whose template was forked for another script */
+        learning_begin_again();
+        usage_forget_template();
+        if (!driver_started_here())
+            record_forget(MECHANISM_EARLY);
+        note_start();
+    }
     log_debug("%s runs in a standby", program_invocation_short_name);
     before_init_note_variables();
     timing_note_load();
@@ -312,15 +328,11 @@ static void try_standby(void)
     static const struct standby_calls CALLS = {start_driver_in_standby, begin_run_in_standby};
     if (!settings()->enabled || settings()->level < LEVEL_MAX)
         return;
-    bool is_python = python_can_import_ahead();
-    if (!launch_ask(&CALLS, is_python))
+    if (python_launch(&CALLS, account_for_imports) || !launch_ask(&CALLS, NULL) || !template_fork())
         return;
-    if (is_python)
-        python_fork_template_later();
-    if (is_python || !template_fork())
-        return;
-    template_serve(NULL);
-    standby_start(true);
+    template_describe((struct template_facts){0});
+    template_serve(NULL, -1);
+    standby_start();
     standby_await_job();
     standby_accept();
 }

@@ -218,7 +218,7 @@ struct savings summary_savings(const struct timing *timing, enum exit_action exi
         .waited_ns = timing->waited_first_ns + timing->driver_start_ns + timing->waited_ns,
         .pinning_ns = gains.pinning_ns,
         .pinned_bytes = gains.pinned_bytes,
-        .imports_ns = python_saved_ns(),
+        .imports_ns = python_totals().saved_ns,
         .queues = gains.queues,
         .copy_queues = gains.copy_queues,
         .exit = exit,
@@ -232,7 +232,7 @@ struct savings summary_savings(const struct timing *timing, enum exit_action exi
     if (settings()->level == LEVEL_MAX && learning_key())
         discount_waiting(&facts);
     bool called_cuda = timing->driver_start_ns;
-    return called_cuda ? savings_of(&facts) : (struct savings){0};
+    return called_cuda ? savings_of(&facts) : (struct savings){.estimated_ns = facts.imports_ns};
 }
 
 void summary_print(const struct timing *timing, struct savings saved)
@@ -257,6 +257,8 @@ void summary_print(const struct timing *timing, struct savings saved)
             log_summary("%s: %s: %s", MECHANISM_NAMES[i], outcome.applied ? "applied" : "skipped",
                         outcome_text(outcome));
     }
+    if (first_attempt().cause)
+        log_summary("before that standby: %s", outcome_text(first_attempt()));
     if (saved.estimated_ns >= 1000000)
         log_summary("in all: saved about %.0f ms, of which %.0f are an estimate",
                     to_ms(saved.measured_ns + saved.estimated_ns), to_ms(saved.estimated_ns));
@@ -274,17 +276,29 @@ void summary_print(const struct timing *timing, struct savings saved)
         log_summary("start: nothing saved; the program waited %.1f ms for contexts", waited_ms);
 }
 
+/* A Python run that had a standby and imported its libraries itself has gained little. */
+static struct outcome outcome_for_tally(void)
+{
+    struct outcome standby = outcome_of(MECHANISM_STANDBY);
+    if (!standby.applied || !python_totals().missed)
+        return standby;
+    return first_attempt().cause ? first_attempt()
+                                 : (struct outcome){false, CAUSE_IMPORTS_STOPPED, python_totals().missed};
+}
+
 void summary_tell_batch(struct savings saved)
 {
     static struct tally tally;
     if (!batch_pid())
         return;
-    struct outcome standby = outcome_of(MECHANISM_STANDBY);
+    struct outcome standby = outcome_for_tally();
     const struct profile_key *key = learning_key();
     const char *script = key ? profile_script_name(key) : NULL;
     tally = (struct tally){saved.measured_ns + saved.estimated_ns, key ? key->hash : 0,
                            .cause = standby.cause};
     snprintf(tally.detail, sizeof tally.detail, "%s", standby.detail);
     snprintf(tally.name, sizeof tally.name, "%s", script ? script : program_invocation_short_name);
+    tally.import_ns = python_totals().spent_ns;
+    snprintf(tally.imports, sizeof tally.imports, "%s", outcome_of(MECHANISM_IMPORTS).detail);
     batch_count(&tally);
 }

@@ -1,18 +1,16 @@
 /* The functions that the Python side calls. _gpufast/host.pyi says what each does. */
-#include "shim/python/cpython.h"
+#include "shim/python/host.h"
 
 #include "common/batch/batch.h"
-#include "common/profile/profile.h"
-#include "shim/core/state/config.h"
+#include "shim/core/loaded/objects.h"
 #include "shim/core/state/log.h"
-#include "shim/learn/learning.h"
-#include "shim/standby/standby.h"
-#include "shim/track/record.h"
+#include "shim/guard/acts.h"
 
-#include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
-#include <sys/ioctl.h>
+#include <stdlib.h>
 #include <sys/prctl.h>
+#include <sys/socket.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -20,33 +18,7 @@
 __asm__(".pushsection .rodata\nsources: .incbin \"" PYTHON_SOURCES "\"\n.byte 0\n.popsection");
 extern const char sources[] __attribute__((visibility("hidden")));
 
-enum stream_kind { STREAM_FILE, STREAM_PIPE, STREAM_TERMINAL };
-
-static struct {
-    struct strings arguments;
-    struct {
-        enum stream_kind kind;
-        struct winsize size;
-    } streams[3];
-    py listener;
-    py news;
-    bool has_offer;
-    int64_t saved_ns;
-} host;
-
-bool host_note_launch(void)
-{
-    host.arguments = process_strings(getpid(), "cmdline");
-    for (int standard = 0; standard <= STDERR_FILENO; standard++) {
-        if (fcntl(standard, F_GETFD) != 0)
-            return false;
-        host.streams[standard].kind = ioctl(standard, TIOCGWINSZ, &host.streams[standard].size) == 0
-                                          ? STREAM_TERMINAL
-                                      : lseek(standard, 0, SEEK_CUR) < 0 ? STREAM_PIPE
-                                                                         : STREAM_FILE;
-    }
-    return true;
-}
+static const struct offer *offer;
 
 const char *host_source(const char *name)
 {
@@ -59,56 +31,9 @@ const char *host_source(const char *name)
     return at;
 }
 
-bool host_has_offer(void)
+const struct offer *host_offer(void)
 {
-    return host.has_offer;
-}
-
-int64_t python_saved_ns(void)
-{
-    return host.saved_ns;
-}
-
-bool host_settle_error(void)
-{
-    if (cpython.PyErr_Occurred() && !cpython.PyErr_ExceptionMatches(cpython.PyDict_GetItemString(
-                                        cpython.PyEval_GetBuiltins(), "Exception")))
-        return false;
-    cpython.PyErr_Clear();
-    return true;
-}
-
-/* A debugger would step into the listener. */
-static bool is_traced(void)
-{
-    py gettrace = cpython.PySys_GetObject("gettrace");
-    py tracer = gettrace ? cpython.PyObject_CallObject(gettrace, NULL) : NULL;
-    bool traced = !tracer || cpython.PyObject_IsTrue(tracer);
-    cpython.Py_DecRef(tracer);
-    return traced;
-}
-
-bool host_tell(const char *event, py arguments)
-{
-    static THREAD_LOCAL bool inside;
-    if (!host.listener || inside ||
-        cpython.PyInterpreterState_GetID(cpython.PyInterpreterState_Get()))
-        return true;
-    inside = true;
-    if (!is_traced())
-        cpython.Py_DecRef(cpython.PyObject_CallFunction(host.listener, "sO", event, arguments));
-    inside = false;
-    return host_settle_error();
-}
-
-static void tell_of_call(const char *event, const void *bytes, size_t size)
-{
-    int state = cpython.PyGILState_Ensure();
-    py arguments =
-        cpython.Py_BuildValue("(N)", cpython.PyBytes_FromStringAndSize(bytes, (ssize_t)size));
-    host_tell(event, arguments);
-    cpython.Py_DecRef(arguments);
-    cpython.PyGILState_Release(state);
+    return offer;
 }
 
 static py list_of(char *const *strings)
@@ -122,43 +47,69 @@ static py list_of(char *const *strings)
     return list;
 }
 
+/* clang-format off */
+#define FUNCTIONS(X) \
+    X(source) X(log) X(batch_file) X(named_imports) X(library_of) X(act_words) X(variables) X(getenv) \
+    X(executable) X(new_file) X(flush) X(wrap) X(namespace) X(class_changed) X(thaw) X(track) \
+    X(changed) X(forget) X(trace) X(take_calls) X(describe_file) X(changed_file) X(watch) \
+    X(unwatch) X(excuse) X(take_notes) X(keeper_of_arguments) X(refuse_import) X(fork) \
+    X(take_over) X(branch) X(describe) X(serve) X(pass_imports) X(park) X(await_job) \
+    X(refuse_job) X(quit) X(begin_probation) X(pass_probation) X(setback) X(listen) X(explain) \
+    X(take_handler) X(set_handler) X(subclasses_of) X(add_saved) X(deallocator_of) X(send_imports) X(stop)
+/* clang-format on */
+
 #define FUNCTION(name) \
     static py call_##name(__attribute__((unused)) py self, __attribute__((unused)) py given)
 #define TAKE(...)                                      \
     if (!cpython.PyArg_ParseTuple(given, __VA_ARGS__)) \
     return NULL
-#define NONE cpython.Py_BuildValue("")
+#define GIVE cpython.Py_BuildValue
+#define NONE GIVE("")
+
+/* Facts. */
 
 FUNCTION(source)
 {
     const char *name = NULL;
     TAKE("s", &name);
-    return cpython.Py_BuildValue("y", host_source(name));
+    return GIVE("y", host_source(name));
 }
 
-FUNCTION(files)
+FUNCTION(log)
 {
-    static char imports[PATH_MAX];
-    static char cause[PATH_MAX];
-    char name[32];
-    char temporaries[BATCH_PATH_SIZE];
-    profile_path(settings(), learning_key()->hash, IMPORTS_SUFFIX, imports);
-    profile_path(settings(), learning_key()->hash, CAUSE_SUFFIX, cause);
-    snprintf(name, sizeof name, BATCH_TEMPORARIES "%d", getpid());
-    return cpython.Py_BuildValue("yyy", imports, cause,
-                                 batch_path(name, temporaries) ? temporaries : "");
+    const char *text = NULL;
+    TAKE("y", &text);
+    PAUSE_WATCH();
+    log_debug("%s", text);
+    return NONE;
+}
+
+FUNCTION(batch_file)
+{
+    const char *name = NULL;
+    char path[BATCH_PATH_SIZE];
+    TAKE("s", &name);
+    return GIVE("y", batch_path(name, path) ? path : "");
 }
 
 FUNCTION(named_imports)
 {
-    return cpython.Py_BuildValue("y", settings()->imports);
+    return GIVE("y", settings()->imports);
 }
 
-FUNCTION(first_launch)
+FUNCTION(library_of)
 {
-#define STREAM(i) host.streams[i].kind, host.streams[i].size.ws_row, host.streams[i].size.ws_col
-    return cpython.Py_BuildValue("N[(iii)(iii)(iii)]", list_of(host.arguments.each), STREAM(0),
-                                 STREAM(1), STREAM(2));
+    const char *module = NULL;
+    TAKE("s", &module);
+    return GIVE("K", (unsigned long long)library_of(module));
+}
+
+FUNCTION(act_words)
+{
+    py words = cpython.PyList_New(ACT_COUNT);
+    for (int kind = 0; words && kind < ACT_COUNT; kind++)
+        cpython.PyList_SetItem(words, kind, GIVE("s", act_word(kind)));
+    return words;
 }
 
 FUNCTION(variables)
@@ -166,22 +117,21 @@ FUNCTION(variables)
     return list_of(environ);
 }
 
-/* No listener is ever freed: another thread may be about to call it. */
-FUNCTION(listen)
+FUNCTION(getenv)
 {
-    py listener = NULL;
-    TAKE("O", &listener);
-    cpython.Py_IncRef(listener);
-    host.listener = cpython.PyObject_IsTrue(listener) ? listener : NULL;
-    return NONE;
+    const char *name = NULL;
+    TAKE("y", &name);
+    return GIVE("y", variable_in(environ, name));
 }
 
-FUNCTION(watch)
+FUNCTION(executable)
 {
-    int notes = 0;
-    TAKE("i", &notes);
-    watch_imports(notes, tell_of_call);
-    return NONE;
+    return GIVE("y", command_executable(program_invocation_name));
+}
+
+FUNCTION(new_file)
+{
+    return GIVE("i", (int)syscall(SYS_memfd_create, "gpufast", 1 /* MFD_CLOEXEC */));
 }
 
 FUNCTION(flush)
@@ -190,11 +140,81 @@ FUNCTION(flush)
     return NONE;
 }
 
-FUNCTION(new_file)
+/* Python's objects. */
+
+static py call_unwatched(py callback, py arguments, py keywords)
 {
-    int file = (int)syscall(SYS_memfd_create, "gpufast", 1 /* MFD_CLOEXEC */);
-    fcntl(file, F_SETFL, O_APPEND);
-    return cpython.Py_BuildValue("i", file);
+    PAUSE_WATCH();
+    if (cpython.PyThreadState_EnterTracing) /* which spares each call the profile function */
+        cpython.PyThreadState_EnterTracing(cpython.PyThreadState_Get());
+    py result = cpython.PyObject_Call(callback, arguments, keywords);
+    if (cpython.PyThreadState_LeaveTracing)
+        cpython.PyThreadState_LeaveTracing(cpython.PyThreadState_Get());
+    return result;
+}
+
+/* `parts` are the function, and what to call before and after it. */
+static py call_wrapped(py parts, py arguments, py keywords)
+{
+    py answer = call_unwatched(cpython.PyTuple_GetItem(parts, 1), arguments, keywords);
+    if (!answer || cpython.PyObject_IsTrue(answer)) {
+        py result = answer ? cpython.PyTuple_GetItem(answer, 0) : NULL;
+        cpython.Py_IncRef(result);
+        cpython.Py_DecRef(answer);
+        return result;
+    }
+    cpython.Py_DecRef(answer);
+    py result = cpython.PyObject_Call(cpython.PyTuple_GetItem(parts, 0), arguments, keywords);
+    py after = cpython.PyTuple_GetItem(parts, 2);
+    if (!cpython.PyObject_IsTrue(after))
+        return result;
+    py error[3];
+    cpython.PyErr_Fetch(&error[0], &error[1], &error[2]);
+    cpython.Py_DecRef(call_unwatched(after, arguments, keywords));
+    if (cpython.PyErr_Occurred())
+        watch_refuse(interpreter_error_text());
+    cpython.PyErr_Restore(error[0], error[1], error[2]);
+    return result;
+}
+
+FUNCTION(wrap)
+{
+    static struct py_method method;
+    method = (struct py_method){"wrapped", (any_function)call_wrapped, METH_VARARGS | METH_KEYWORDS,
+                                NULL};
+    TAKE("OOO", &(py){0}, &(py){0}, &(py){0});
+    return cpython.PyCFunction_NewEx(&method, given, NULL);
+}
+
+FUNCTION(namespace)
+{
+    py thing = NULL;
+    TAKE("O", &thing);
+    py names = cpython.PyObject_GenericGetDict(thing, NULL);
+    cpython.PyErr_Clear();
+    return names ? names : NONE;
+}
+
+FUNCTION(class_changed)
+{
+    py class = NULL;
+    TAKE("O", &class);
+    cpython.PyType_Modified(class);
+    return NONE;
+}
+
+/* tp_subclasses has no accessor. In every version it is the second word after tp_mro, and for a heap
+ * type it is NULL or a dict of weak references by address. */
+FUNCTION(subclasses_of)
+{
+    enum { MOST_WORDS = 64 };
+    py class = NULL;
+    py mro = NULL;
+    TAKE("OO", &class, &mro);
+    for (py *word = (py *)class; word < (py *)class + MOST_WORDS; word++)
+        if (*word == mro)
+            return GIVE("O", word[2] ? word[2] : (word[2] = GIVE("{}")));
+    return NONE;
 }
 
 FUNCTION(thaw)
@@ -206,8 +226,150 @@ FUNCTION(thaw)
     return NONE;
 }
 
+FUNCTION(deallocator_of)
+{
+    enum { SLOT_DEALLOC = 52, HEAP_TYPE = 1 << 9 };
+    py class = NULL;
+    TAKE("O", &class);
+    /* 3.9 tells the slots of heap types only. Any other type lies in its own library. */
+    const void *address = cpython.PyType_GetFlags(class) & HEAP_TYPE
+                              ? cpython.PyType_GetSlot(class, SLOT_DEALLOC)
+                              : (const void *)class;
+    const char *path = object_at(address).path;
+    return GIVE("y", path ? path : "");
+}
+
+FUNCTION(track)
+{
+    py container = NULL;
+    int kind = 0;
+    TAKE("Oi", &container, &kind);
+    if (!heap_track(container, (enum container_kind)kind))
+        standby_quit(CAUSE_PYTHON_UNFIT, "its libraries have too many objects to follow");
+    return NONE;
+}
+
+FUNCTION(changed)
+{
+    int thorough = 0;
+    TAKE("p", &thorough);
+    return heap_changed(thorough);
+}
+
+FUNCTION(forget)
+{
+    heap_forget();
+    return NONE;
+}
+
+/* The guard of a template's imports. */
+
+FUNCTION(trace)
+{
+    int on = 0;
+    TAKE("p", &on);
+    heap_trace(on);
+    return NONE;
+}
+
+FUNCTION(take_calls)
+{
+    return heap_take_calls();
+}
+
+FUNCTION(describe_file)
+{
+    static char record[PATH_MAX + 64];
+    const char *path = NULL;
+    int is_listed = 0;
+    TAKE("yp", &path, &is_listed);
+    size_t size =
+        file_describe(path, FILE_FOLLOWED | (is_listed ? FILE_LISTED : 0), record, sizeof record);
+    return cpython.PyBytes_FromStringAndSize(record, (ssize_t)size);
+}
+
+FUNCTION(changed_file)
+{
+    py bytes = NULL;
+    char *records = NULL;
+    ssize_t size = 0;
+    TAKE("S", &bytes);
+    cpython.PyBytes_AsStringAndSize(bytes, &records, &size);
+    PAUSE_DISPATCH();
+    return GIVE("y", files_changed(records, (size_t)size));
+}
+
+FUNCTION(watch)
+{
+    int verdict = 0;
+    const char *bytecode = NULL;
+    TAKE("iy", &verdict, &bytecode);
+    if (!watch_begin(verdict, bytecode))
+        watch_refuse("cannot be guarded");
+    return NONE;
+}
+
+FUNCTION(unwatch)
+{
+    watch_end();
+    return NONE;
+}
+
+FUNCTION(excuse)
+{
+    const char *module = NULL;
+    unsigned long long acts = 0;
+    TAKE("sK", &module, &acts);
+    watch_excuse(module, acts);
+    return NONE;
+}
+
+FUNCTION(take_notes)
+{
+    return watch_take_notes();
+}
+
+FUNCTION(take_handler)
+{
+    int number = 0;
+    TAKE("i", &number);
+    struct sigaction action = watch_take_handler(number);
+    return cpython.PyBytes_FromStringAndSize((const char *)&action, sizeof action);
+}
+
+FUNCTION(set_handler)
+{
+    int number = 0;
+    py bytes = NULL;
+    char *start = NULL;
+    struct sigaction action;
+    TAKE("iS", &number, &bytes);
+    cpython.PyBytes_AsStringAndSize(bytes, &start, &(ssize_t){0});
+    sigaction(number, memcpy(&action, start, sizeof action), NULL);
+    return NONE;
+}
+
+FUNCTION(keeper_of_arguments)
+{
+    int searches = 0;
+    TAKE("p", &searches);
+    return GIVE("y", watch_find_keeper_of_arguments(searches));
+}
+
+FUNCTION(refuse_import)
+{
+    const char *why = NULL;
+    TAKE("y", &why);
+    watch_refuse(why);
+}
+
+/* Templates and standbys. */
+
 FUNCTION(fork)
 {
+    int pair[2];
+    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, pair) != 0)
+        standby_quit(CAUSE_HOST_FULL, NULL);
     cpython.PyOS_BeforeFork();
     int child = libc_fork();
     if (child < 0)
@@ -217,53 +379,76 @@ FUNCTION(fork)
         prctl(PR_SET_PDEATHSIG, (long)SIGKILL);
     }
     (child ? cpython.PyOS_AfterFork_Parent : cpython.PyOS_AfterFork_Child)();
-    return cpython.Py_BuildValue("i", child);
+    close(pair[!child]);
+    return GIVE("ii", child, pair[!!child]);
 }
 
 FUNCTION(take_over)
 {
+    int is_announced = 0;
+    TAKE("p", &is_announced);
     prctl(PR_SET_PDEATHSIG, 0L);
-    template_announce();
+    if (is_announced)
+        template_announce();
     return NONE;
 }
 
-static bool has_news(void)
+FUNCTION(branch)
 {
-    py answer = cpython.PyObject_CallObject(host.news, NULL);
-    return !answer || cpython.PyObject_IsTrue(answer);
+    int parent = 0;
+    int id = 0;
+    TAKE("ii", &parent, &id);
+    if (!template_branch(parent, id))
+        syscall(SYS_exit_group, 1);
+    return NONE;
+}
+
+FUNCTION(describe)
+{
+    struct template_facts facts;
+    TAKE("ikkki", &facts.id, &facts.has, &facts.needs, &facts.importing, &facts.needed_modules);
+    template_describe(facts);
+    return NONE;
 }
 
 FUNCTION(serve)
 {
-    TAKE("O", &host.news);
+    struct template_news news;
+    int other = 0;
+    TAKE("i", &other);
     cpython.PyOS_BeforeFork();
-    bool in_standby = template_serve(has_news);
+    bool in_standby = template_serve(&news, other);
     (in_standby ? cpython.PyOS_AfterFork_Child : cpython.PyOS_AfterFork_Parent)();
-    return cpython.Py_BuildValue("i", in_standby);
+    return in_standby ? NONE : GIVE("ii", news.imports, news.addressee);
+}
+
+FUNCTION(pass_imports)
+{
+    int addressee = 0;
+    int file = 0;
+    TAKE("ii", &addressee, &file);
+    template_pass_imports(addressee, file);
+    return NONE;
 }
 
 FUNCTION(park)
 {
-    int with_driver = 0;
-    TAKE("p", &with_driver);
-    standby_start(with_driver);
+    standby_start();
     return NONE;
 }
 
 FUNCTION(await_job)
 {
-    const struct offer *offer = standby_await_job();
-    host.has_offer = true;
-    return cpython.Py_BuildValue("NN", list_of(offer->arguments.each),
-                                 list_of(offer->environment.each));
+    offer = standby_await_job();
+    return GIVE("Ni", list_of(offer->environment.each), offer->is_kernel);
 }
 
-FUNCTION(refuse)
+FUNCTION(refuse_job)
 {
     const char *cause = NULL;
     const char *detail = NULL;
     TAKE("sy", &cause, &detail);
-    host.has_offer = false;
+    offer = NULL;
     standby_refuse(cause_named(cause), detail);
     return NONE;
 }
@@ -276,39 +461,89 @@ FUNCTION(quit)
     standby_quit(cause_named(cause), detail);
 }
 
-FUNCTION(record)
+/* Runs. */
+
+FUNCTION(begin_probation)
 {
-    const char *detail = NULL;
-    const char *cause = NULL;
     double seconds = 0;
-    TAKE("syd", &cause, &detail, &seconds);
-    record_imports(cause_named(cause), detail);
-    host.saved_ns = (int64_t)(seconds * 1e9);
+    const char *bytecode = NULL;
+    TAKE("dy", &seconds, &bytecode);
+    /* After this nothing can import, and what is left is the native libraries' own exit. */
+    cpython.Py_AtExit(probation_pass);
+    standby_begin_probation((int64_t)(seconds * 1e9), bytecode);
     return NONE;
 }
 
-FUNCTION(warn)
+FUNCTION(pass_probation)
+{
+    probation_pass();
+    return NONE;
+}
+
+FUNCTION(setback)
+{
+    int setback = 0;
+    const char *detail = NULL;
+    TAKE("iy", &setback, &detail);
+    if (detail[0] && probation_is_on())
+        probation_fail((enum setback)setback, detail);
+    struct python_request *request = launch_python_request();
+    request->setback = MAX(request->setback, (enum setback)setback);
+    return NONE;
+}
+
+FUNCTION(listen)
+{
+    py listener = NULL;
+    int hides = 0;
+    TAKE("Op", &listener, &hides);
+    imports_listen(listener, hides);
+    return NONE;
+}
+
+FUNCTION(explain)
+{
+    const char *module = NULL;
+    const char *why = NULL;
+    TAKE("sy", &module, &why);
+    imports_explain(module, why);
+    return NONE;
+}
+
+FUNCTION(add_saved)
+{
+    double seconds = 0;
+    TAKE("d", &seconds);
+    imports_add_saved((int64_t)(seconds * 1e9));
+    return NONE;
+}
+
+FUNCTION(send_imports)
+{
+    int file = 0;
+    int to_first = 0;
+    TAKE("ip", &file, &to_first);
+    PAUSE_DISPATCH();
+    launch_send_imports(file, to_first);
+    return NONE;
+}
+
+FUNCTION(stop)
 {
     const char *text = NULL;
     TAKE("y", &text);
     log_warning("%s", text);
+    launch_report_python_run();
     return NONE;
 }
 
-/* clang-format off */
-#define FUNCTIONS(X) \
-    X(source) X(files) X(named_imports) X(first_launch) X(variables) X(listen) X(watch) X(flush) \
-    X(new_file) X(thaw) X(fork) X(take_over) X(serve) X(park) X(await_job) X(refuse) X(quit) \
-    X(record) X(warn)
-/* clang-format on */
-
 py host_module(void)
 {
-    enum { METH_VARARGS = 1 };
+#define COUNT(name) +1 /* NOLINT(bugprone-macro-parentheses) */
     /* Filled in here: a table of pointers would have to be relocated in every process. */
-    static struct py_method methods[32];
+    static struct py_method methods[FUNCTIONS(COUNT) + 1];
     struct py_method *next = methods;
-#define ADD(name) *next++ = (struct py_method){#name, call_##name, METH_VARARGS, NULL};
+#define ADD(name) *next++ = (struct py_method){#name, (any_function)call_##name, METH_VARARGS, NULL};
     FUNCTIONS(ADD)
     py module = cpython.PyModule_New("_gpufast.host");
     if (module)

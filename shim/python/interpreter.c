@@ -1,65 +1,66 @@
 /* The way into CPython: an audit hook, which needs no variable and no file, and runs just before
- * the script is read. A template never returns from it but as a standby that has taken a job. */
-#include "shim/python/cpython.h"
+ * the script is read. A template never returns from it, and neither do its standbys: each calls
+ * Py_BytesMain again, so that CPython itself runs the launch's script, as it runs any other. */
+#include "shim/python/host.h"
 
 #include "common/batch/batch.h"
 #include "common/system/records.h"
 #include "shim/core/loaded/symbols.h"
-#include "shim/core/state/config.h"
+#include "shim/core/state/log.h"
+#include "shim/guard/dispatch.h"
 #include "shim/learn/learning.h"
-#include "shim/standby/standby.h"
 #include "shim/track/record.h"
 
-#include <stdatomic.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 struct cpython cpython;
 
+typedef int action_setter(int number, const struct sigaction *action, struct sigaction *old);
+
 static struct {
-    _Atomic bool has_hook;
-    bool is_about_to_fork;
-    int pid;         /* of that launch */
-    int descriptors; /* that it had */
+    enum { HOOK_DONE, HOOK_FOLLOWS, HOOK_FORKS, HOOK_BEGINS_RUN } next; /* what the hook is to do */
+    int pid;
+    int descriptors; /* that the launch had */
     long writes;     /* that it had made */
+    void (*account)(void);
+    action_setter *set_action;
+    py scope; /* of _gpufast/__init__.py */
 } interpreter;
 
-bool python_can_import_ahead(void)
+static struct object find_cpython(void)
 {
-    const struct profile_key *key = learning_key();
-    if (!settings()->imports_ahead || !key || !*key->script || key->generated)
-        return false;
     struct object library = object_at(symbols_named("PySys_AddAuditHook").first);
-#define FIND(result, name, parameters)                                                \
-    if (!library.path ||                                                              \
-        !(cpython.name = (__typeof__(cpython.name))object_function(&library, #name))) \
-        return false;
-    CPYTHON_CALLS(FIND)
-    return true;
+#define FIND(result, name, parameters) \
+    cpython.name = (__typeof__(cpython.name))object_function(&library, #name);
+#define FIND_OR_RETURN(result, name, parameters) \
+    FIND(result, name, parameters)               \
+    if (!cpython.name)                           \
+        return (struct object){0};
+    if (library.path) {
+        CPYTHON_CALLS(FIND_OR_RETURN)
+        CPYTHON_LATER_CALLS(FIND)
+    }
+    return library;
 }
 
-/* One of the functions of _gpufast/__init__.py, or NULL. */
-static py entry(const char *name)
+py interpreter_call(const char *function)
 {
     enum { PY_FILE_INPUT = 257 };
-    py code = cpython.Py_CompileString(host_source("__init__"), "<gpufast>", PY_FILE_INPUT);
-    py scope = cpython.Py_BuildValue("{sssO}", "__name__", "_gpufast", "__builtins__",
-                                     cpython.PyEval_GetBuiltins());
-    return code && scope && cpython.PyEval_EvalCode(code, scope, scope)
-               ? cpython.PyDict_GetItemString(scope, name)
-               : NULL;
+    if (!interpreter.scope) {
+        py code = cpython.Py_CompileString(host_source("__init__"), "<gpufast>", PY_FILE_INPUT);
+        py scope = cpython.Py_BuildValue("{sssOsN}", "__name__", "_gpufast", "__builtins__",
+                                         cpython.PyEval_GetBuiltins(), "host", host_module());
+        if (!code || !scope || !cpython.PyEval_EvalCode(code, scope, scope))
+            return NULL;
+        interpreter.scope = scope;
+    }
+    return cpython.PyObject_CallObject(cpython.PyDict_GetItemString(interpreter.scope, function),
+                                       NULL);
 }
 
-static int start_learning(void *unused)
-{
-    (void)unused;
-    py learn = entry("learn");
-    if (learn)
-        cpython.PyObject_CallFunction(learn, "N", host_module());
-    return host_settle_error() ? 0 : -1;
-}
-
-static _Noreturn void quit_for_error(void)
+const char *interpreter_error_text(void)
 {
     py kind = NULL;
     py error = NULL;
@@ -68,26 +69,34 @@ static _Noreturn void quit_for_error(void)
     if (error)
         cpython.PyArg_ParseTuple(cpython.Py_BuildValue("(N)", cpython.PyObject_Repr(error)), "s",
                                  &text);
-    standby_quit(CAUSE_PYTHON_UNFIT, text);
+    return text;
 }
 
-static bool be_template(const char *event, py target)
+bool interpreter_settle_error(void)
 {
-    py prepare = entry("prepare");
-    py serve = prepare ? cpython.PyObject_CallFunction(prepare, "NsO", host_module(), event, target)
-                       : NULL;
-    py calls = serve ? cpython.PyObject_CallObject(serve, NULL) : NULL;
-    if (!calls || !host_has_offer())
-        quit_for_error();
-    standby_accept();
-    for (ssize_t i = 0; i < cpython.PyList_Size(calls); i++) {
-        py call = cpython.PyList_GetItem(calls, i);
-        cpython.Py_DecRef(cpython.PyObject_CallObject(cpython.PyTuple_GetItem(call, 0),
-                                                      cpython.PyTuple_GetItem(call, 1)));
-        if (!host_settle_error())
-            return false;
-    }
+    if (!cpython.PyErr_Occurred())
+        return true;
+    if (!cpython.PyErr_ExceptionMatches(
+            cpython.PyDict_GetItemString(cpython.PyEval_GetBuiltins(), "Exception")))
+        return false;
+    log_debug("an error in gpufast's own Python: %s", interpreter_error_text());
     return true;
+}
+
+static _Noreturn void be_template(void)
+{
+    if (!interpreter_call("serve") || !host_offer())
+        standby_quit(CAUSE_PYTHON_UNFIT, interpreter_error_text());
+    standby_accept();
+    interpreter.pid = getpid();
+    interpreter.next = HOOK_BEGINS_RUN;
+    if (cpython._PyInterpreterState_SetNotRunningMain) /* or it would refuse to run a second */
+        cpython._PyInterpreterState_SetNotRunningMain(cpython.PyInterpreterState_Get());
+    int status = cpython.Py_BytesMain((int)host_offer()->arguments.count,
+                                      host_offer()->arguments.each);
+    if (interpreter.next != HOOK_DONE) /* as for a script that cannot be opened */
+        probation_fail(SETBACK_INPUT, "the interpreter does not reach its script");
+    exit(status);
 }
 
 static void count_entry(int folder, const char *name, void *count)
@@ -112,71 +121,153 @@ static long count_writes(void)
     return line ? strtol(line + strlen("syscw:"), NULL, 10) : 0;
 }
 
-static bool before_script(const char *event, py arguments)
+static void fork_template(void)
 {
-    interpreter.is_about_to_fork = false;
     const char *why_not = count_entries("/proc/self/task") != 1 ? "its start leaves a thread"
                           : count_entries("/proc/self/fd") != interpreter.descriptors
                               ? "its start leaves a descriptor open"
                           : count_writes() != interpreter.writes ? "its start writes something"
-                          : !host_note_launch()                  ? "a standard stream is closed"
                                                                  : NULL;
     if (why_not) {
         template_decline(CAUSE_PYTHON_UNFIT, why_not);
-        return true;
+        return;
     }
     cpython.PyOS_BeforeFork();
     if (template_fork()) {
         cpython.PyOS_AfterFork_Child();
-        return be_template(event, cpython.PyTuple_GetItem(arguments, 0));
+        be_template();
     }
     cpython.PyOS_AfterFork_Parent();
-    return start_learning(NULL) == 0;
 }
 
 static int hear_event(const char *event, py arguments, void *unused)
 {
     static const char *const SCRIPTS[] = {"cpython.run_file", "cpython.run_module",
-                                          "cpython.run_command", NULL};
-    static const char *const TOLD[] = {"os.putenv",   "os.unsetenv",      "os.chdir", "os.system",
-                                       "tempfile.mk", "subprocess.Popen", NULL};
+                                          "cpython.run_command", "cpython.run_stdin", NULL};
+    (void)arguments;
     (void)unused;
-    if (interpreter.is_about_to_fork && starts_with_one(event, SCRIPTS) &&
-        interpreter.pid == getpid())
-        return before_script(event, arguments) ? 0 : -1;
-    bool is_told = *event == 'e' ? strcmp(event, "exec") == 0
-                                 : (*event == 't' || (*event == 'o' && event[1] == 's') ||
-                                    (*event == 's' && event[1] == 'u')) &&
-                                       starts_with_one(event, TOLD);
-    return !is_told || host_tell(event, arguments) ? 0 : -1;
+    if (!interpreter.next || !starts_with_one(event, SCRIPTS) || interpreter.pid != getpid())
+        return 0;
+    __auto_type task = interpreter.next;
+    interpreter.next = HOOK_DONE;
+    if (task == HOOK_FORKS)
+        fork_template();
+    imports_follow(interpreter.account);
+    if (task == HOOK_BEGINS_RUN && !interpreter_call("begin_run")) {
+        const char *text = interpreter_error_text();
+        if (probation_is_on())
+            probation_fail(SETBACK_INPUT, text);
+    }
+    return interpreter_settle_error() ? 0 : -1;
 }
 
-void python_fork_template_later(void)
+/* CPython frees a hook with the allocator that its options choose, so none can be added before it
+ * has read them. Its first sigaction comes after that, and before any script. */
+static int add_hook_once(int number, const struct sigaction *action, struct sigaction *old)
 {
-    interpreter.has_hook = interpreter.is_about_to_fork = true;
+    static bool has_hook;
+    if (!has_hook) {
+        has_hook = true;
+        cpython.PySys_AddAuditHook(hear_event, NULL);
+    }
+    return interpreter.set_action(number, action, old);
+}
+
+static void take_sigaction(const struct slot *slot)
+{
+    if (strcmp(slot->name, "sigaction") == 0 &&
+        (interpreter.set_action = (action_setter *)symbols_named("sigaction").first))
+        slot_write(slot, (void *)add_hook_once);
+}
+
+static bool has_terminal(void)
+{
+    struct process self;
+    return !process_read(getpid(), &self) || self.terminal;
+}
+
+static bool has_all_streams(void)
+{
+    return fcntl(STDIN_FILENO, F_GETFD) >= 0 && fcntl(STDOUT_FILENO, F_GETFD) >= 0 &&
+           fcntl(STDERR_FILENO, F_GETFD) >= 0;
+}
+
+/* Asks for a standby, if the script is likely to gain by one. Returns whether to fork a template. */
+static bool ask(const struct standby_calls *calls, const struct command *command,
+                const char *text_on_stdin)
+{
+    struct guess guess = guess_for(command, text_on_stdin);
+    struct python_launch python = {.command = command->shared,
+                                   .is_kernel = command->kind == SCRIPT_MODULE &&
+                                                starts_with(command->script, "ipykernel"),
+                                   .rewind_script = text_on_stdin ? command_rewind_stdin : NULL};
+    /* A kernel opens its sockets before any cell imports anything, so it can have only those
+     * libraries for which the user vouches. */
+    if (python.is_kernel)
+        guess.libraries = libraries_with_brought(libraries_named());
+    struct start_wish start = learning_wish(false);
+    bool uses_card = learning_has_used_driver();
+    if (text_on_stdin) /* whose profile is that of other scripts too */
+        start = (struct start_wish){.driver = DRIVER_IF_SAFE};
+    if (guess.mentions_driver_variable || (guess.has_run && start.driver == DRIVER_IF_SAFE))
+        start = (struct start_wish){.driver = DRIVER_UNWANTED};
+    python.request = (struct python_request){
+        .libraries = guess.libraries,
+        .script = guess.version,
+        .launch = getpid(),
+        .import_ms = guess.import_ms,
+        .forks_first_template = uses_card || (guess.libraries & libraries_for_cards()),
+        .has_no_terminal = !has_terminal(),
+        .start = start};
+    if (learning_plan()->why_no_template == CAUSE_OWN_PROCESS)
+        record_standby(CAUSE_OWN_PROCESS, NULL);
+    else if (python.request.forks_first_template || (guess.libraries & library_of("numpy")))
+        return launch_ask(calls, &python);
+    else
+        record_standby(CAUSE_NO_PROFILE, NULL);
+    return false;
+}
+
+bool python_launch(const struct standby_calls *calls, void (*account)(void))
+{
+    char path[BATCH_PATH_SIZE];
+    if (!settings()->imports_ahead || !learning_key() || !learning_key()->is_interpreter ||
+        !batch_path(BATCH_SOCKET, path) || access(path, F_OK) != 0)
+        return false;
+    struct object library = find_cpython();
+    if (!library.path)
+        return false;
+    if (!dispatch_is_available()) {
+        record_imports(CAUSE_NO_DISPATCH, "");
+        return false;
+    }
+    /* Its parent knows it by its process ID, which a standby does not have. */
+    if (learning_key()->is_worker) {
+        record_standby(CAUSE_UNSERVABLE, "python_worker");
+        return true;
+    }
+    struct command command = command_read();
+    const char *text = command.kind == SCRIPT_STDIN && !command.why_unfit ? command_peek_stdin() : NULL;
+    const char *why_unfit = command.why_unfit                       ? command.why_unfit
+                            : command.kind == SCRIPT_STDIN && !text ? "it reads statements from stdin"
+                            : !has_all_streams()                    ? "a standard stream is closed"
+                                                                    : NULL;
+    if (why_unfit) {
+        record_standby(CAUSE_PYTHON_UNFIT, why_unfit);
+        return true;
+    }
+    interpreter.next = ask(calls, &command, text) ? HOOK_FORKS : HOOK_FOLLOWS;
     interpreter.pid = getpid();
-    interpreter.descriptors = count_entries("/proc/self/fd");
-    interpreter.writes = count_writes();
-    cpython.PySys_AddAuditHook(hear_event, NULL);
+    interpreter.account = account;
+    if (interpreter.next == HOOK_FORKS) {
+        interpreter.descriptors = count_entries("/proc/self/fd");
+        interpreter.writes = count_writes();
+    }
+    object_each_slot(&library, take_sigaction);
+    return true;
 }
 
 bool python_is_about_to_fork(void)
 {
-    return interpreter.is_about_to_fork;
-}
-
-static int hook_and_learn(void *unused)
-{
-    cpython.PySys_AddAuditHook(hear_event, NULL);
-    return host_settle_error() ? start_learning(unused) : -1;
-}
-
-void python_learn_imports(void)
-{
-    char path[BATCH_PATH_SIZE];
-    if (settings()->level == LEVEL_MAX && !interpreter.has_hook &&
-        outcome_of(MECHANISM_STANDBY).cause != CAUSE_UNSERVABLE && batch_path(BATCH_SOCKET, path) &&
-        access(path, F_OK) == 0 && python_can_import_ahead() && cpython.Py_IsInitialized() &&
-        !atomic_exchange(&interpreter.has_hook, true))
-        cpython.Py_AddPendingCall(hook_and_learn, NULL);
+    return interpreter.next == HOOK_FORKS;
 }

@@ -1,123 +1,173 @@
-/* Sees what imports read, through each library's slots for the C library's functions. A note is a
- * kind, a text and a library, each with a NUL after it; _gpufast/observer.py reads them. */
-#include "shim/python/cpython.h"
+/* Guards a template's imports, and notes what they depend on.
+ *
+ * Every system call is seen before it is made (shim/guard). An act that the table of libraries does
+ * not excuse ends the process there, so it never happens. The environment, the clock and some
+ * sources of entropy need no system call; those are seen through each library's GOT slots. */
+#include "shim/python/host.h"
 
 #include "shim/core/driver.h"
 #include "shim/core/loaded/symbols.h"
+#include "shim/guard/acts.h"
 
 #include <fcntl.h>
+#include <limits.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <sys/syscall.h>
-#include <sys/uio.h>
 #include <unistd.h>
 
-#define VARIABLE "v"
-#define LOOKED "l"
-#define LISTED "f"
-#define WROTE "w"
-#define ENTROPY "e"
-#define ENVIRON "x"
-#define AT_EXIT "a"
-#define DRIVER "d"
+/* A note is one of these letters, a text and a NUL. _gpufast/recorder.py reads them. */
+enum { READ_VARIABLE = 'v', SET_VARIABLE = 's', READ_ENVIRON = 'e', LISTED = 'l' };
+enum { TERMINAL = 't', HANDLER = 'h' };
+enum { RECORDS_SIZE = 1 << 24, NOTES_SIZE = 1 << 20, RECENT_PATHS = 64 };
 
 static struct {
     bool has_begun;
-    bool has_ended;
     _Atomic bool is_on;
-    int notes;
-    interpreter_listener *interpreter_took;
+    _Atomic bool is_paused;
+    int verdict;
+    char module[200]; /* whose top-level code is running */
+    uint64_t excused;
+    _Atomic uint64_t acts;
+    char *records;
+    size_t records_size;
+    char *notes;
+    _Atomic size_t notes_size;
+    uint64_t recent[RECENT_PATHS];
+    struct sigaction actions[NSIG]; /* as they were before the import */
+    size_t object_count; /* that watch_find_keeper_of_arguments has seen */
+    bool searches_arguments;
 } watch;
 
-static void note(const char *kind, const char *text, const void *caller)
+bool watch_pause(void)
 {
-    if (!watch.is_on || !text)
+    dispatch_pause();
+    return atomic_exchange(&watch.is_paused, true);
+}
+
+void watch_resume(const bool *was_paused)
+{
+    watch.is_paused = *was_paused;
+    dispatch_resume(&(bool){!*was_paused});
+}
+
+bool watch_is_paused(void)
+{
+    return watch.is_paused;
+}
+
+void watch_refuse(const char *why)
+{
+    char text[400];
+    dispatch_pause();
+    snprintf(text, sizeof text, "refused %s %s", watch.module, why);
+    (void)!write(watch.verdict, text, strlen(text));
+    for (;;)
+        syscall(SYS_exit_group, 1);
+}
+
+static bool is_watching(void)
+{
+    return watch.is_on && !watch.is_paused;
+}
+
+static void note(char kind, const char *text)
+{
+    if (!is_watching() || !text)
         return;
-    KEEP_ERRNO();
-    const char *library = caller ? object_at(caller).path : NULL;
-    struct iovec parts[] = {{(void *)kind, 2},
-                            {(void *)text, strlen(text) + 1},
-                            {library ? (void *)library : "", library ? strlen(library) + 1 : 1}};
-    (void)!writev(watch.notes, parts, COUNT_OF(parts));
+    size_t length = strcspn(text, kind == SET_VARIABLE ? "=" : "");
+    size_t at = atomic_fetch_add(&watch.notes_size, length + 2);
+    if (at + length + 2 > NOTES_SIZE)
+        watch_refuse("reads more than can be noted");
+    watch.notes[at] = kind;
+    *(char *)mempcpy(watch.notes + at + 1, text, length) = '\0';
 }
 
-static bool is_interpreter(const void *caller)
+static void need_excuse(enum act_kind kind, const char *text)
 {
-    struct object interpreter = object_at((void *)cpython.Py_IsInitialized);
-    return object_holds(&interpreter, caller);
-}
-
-/* os.stat and open let go of the GIL for the call. Only the Python side can tell why they look. */
-static void tell_of_look(const char *path, const void *caller)
-{
-    KEEP_ERRNO();
-    if (watch.is_on && !strstr(path, "-packages/") && !starts_with(path, "/proc/") &&
-        is_interpreter(caller) && !cpython.PyGILState_Check())
-        watch.interpreter_took("look", path, strlen(path));
-}
-
-static void note_file(long folder, long path, bool writes, const void *caller)
-{
-    const char *text = (const char *)path;
-    if (!text || (*text != '/' && (int)folder != AT_FDCWD))
+    if (!is_watching())
         return;
-    note(writes ? WROTE : LOOKED, text, starts_with(text, "/dev/") ? caller : NULL);
-    if (!writes)
-        tell_of_look(text, caller);
+    watch.acts |= (uint64_t)1 << kind;
+    if (!(watch.excused >> kind & 1))
+        watch_refuse(text ? text : act_sentence(kind));
 }
 
-/* Without the GIL it is the interpreter's own business, such as a lock's deadline. */
-static void note_question(const char *event, const void *caller)
+static void note_path(struct act act, long call)
 {
-    if (watch.is_on && event && cpython.PyGILState_Check() && is_interpreter(caller))
-        watch.interpreter_took(event, "", 0);
-}
-
-static void note_entropy(long bytes, long size, long flags, const void *caller)
-{
-    enum { INSECURE = 4 }; /* Rust asks so for the seed of its hash tables */
-    if (!watch.is_on || size <= 0 || (flags & INSECURE))
+    static char whole[2 * PATH_MAX];
+    const char *path = act.path;
+    if (*path != '/' && act.folder != AT_FDCWD) {
+        char link[32];
+        snprintf(link, sizeof link, "/proc/self/fd/%d", act.folder);
+        ssize_t length = MAX(readlink(link, whole, PATH_MAX), 0);
+        snprintf(whole + length, PATH_MAX, "/%s", path);
+        path = whole;
+    }
+    if (starts_with(path, "/proc/") || starts_with(path, "/sys/")) /* these describe the machine */
         return;
-    if (is_interpreter(caller))
-        watch.interpreter_took("entropy", (const void *)bytes, (size_t)size);
-    else
-        note(ENTROPY, "getrandom", caller);
+    if (act.kind == ACT_LIST) {
+        note(LISTED, path);
+        return;
+    }
+    int how = (act.follows ? FILE_FOLLOWED : 0) | (call == SYS_openat ? FILE_OPENED : 0);
+    uint64_t hash = hash_text(HASH_START + (uint64_t)how, path);
+    if (watch.recent[hash % RECENT_PATHS] == hash)
+        return;
+    watch.recent[hash % RECENT_PATHS] = hash;
+    size_t size = file_describe(path, how, watch.records + watch.records_size,
+                                RECORDS_SIZE - watch.records_size);
+    if (!size)
+        watch_refuse("reads more than can be noted");
+    watch.records_size += size;
 }
 
-/* Each takes up to six integers, a to f, and gives `result`. */
+static enum ruling judge(struct system_call *call)
+{
+    struct act act = act_of(call);
+    if (act.kind == ACT_LOOK || act.kind == ACT_LIST)
+        note_path(act, call->number);
+    else if (act.kind == ACT_TERMINAL)
+        note(TERMINAL, (char[]){(char)('0' + act.standard), '\0'});
+    else if (act.kind == ACT_FOLDER || act.kind == ACT_PROCESSORS || act.kind == ACT_LIMITS)
+        watch.acts |= (uint64_t)1 << act.kind; /* the run must have the same */
+    else if (call->number == NO_SYSTEM_CALL)
+        watch_refuse("makes a system call that gpufast cannot follow");
+    else if (act.kind)
+        need_excuse(act.kind, act_text(act, call));
+    if (act.kind == ACT_HANDLER && call->number == SYS_rt_sigaction) {
+        char number[16];
+        snprintf(number, sizeof number, "%d", (int)call->arguments[0]);
+        note(HANDLER, number);
+    }
+    return RULING_ALLOW;
+}
+
+/* Each takes up to six integers, a to f. A lock's deadline reads the monotonic clock too, so
+ * _gpufast/recorder.py looks for time.monotonic among the calls instead. */
 /* clang-format off */
-#define GETENV note(VARIABLE, (const char *)a, NULL)
-#define STAT(folder, path) note_file(folder, path, false, caller)
-#define OPEN(folder, path, flags) note_file(folder, path, (flags) & O_ACCMODE, caller)
-#define FOPEN note_file(AT_FDCWD, a, *(const char *)b != 'r', caller)
-#define TAKES note(ENTROPY, "", caller)
+#define READS note(READ_VARIABLE, (const char *)a)
+#define SETS note(SET_VARIABLE, (const char *)a)
+#define DRAWS need_excuse(ACT_ENTROPY, NULL)
+#define TIME need_excuse(ACT_CLOCK, NULL)
 #define WATCHED(X) \
-    X(getenv, GETENV) X(secure_getenv, GETENV) \
-    X(stat, STAT(AT_FDCWD, a)) X(stat64, STAT(AT_FDCWD, a)) X(access, STAT(AT_FDCWD, a)) \
-    X(lstat, STAT(AT_FDCWD, a)) X(lstat64, STAT(AT_FDCWD, a)) X(statx, STAT(a, b)) \
-    X(__xstat, STAT(AT_FDCWD, b)) X(__xstat64, STAT(AT_FDCWD, b)) \
-    X(__lxstat, STAT(AT_FDCWD, b)) X(__lxstat64, STAT(AT_FDCWD, b)) \
-    X(open, OPEN(AT_FDCWD, a, b)) X(open64, OPEN(AT_FDCWD, a, b)) \
-    X(__open_2, OPEN(AT_FDCWD, a, b)) X(__open64_2, OPEN(AT_FDCWD, a, b)) \
-    X(openat, OPEN(a, b, c)) X(openat64, OPEN(a, b, c)) X(fopen, FOPEN) X(fopen64, FOPEN) \
-    X(opendir, note(LISTED, (const char *)a, NULL)) \
-    X(getrandom, note_entropy(a, result, c, caller)) X(getentropy, note_entropy(a, b, 0, caller)) \
-    X(syscall, note_entropy(b, a == SYS_getrandom ? result : 0, d, caller)) \
-    X(getpid, note_question("getpid", caller)) X(getppid, note_question("getppid", caller)) \
-    X(clock_gettime, note_question((int)a == CLOCK_REALTIME ? "time" : NULL, caller)) \
-    X(readlink, STAT(AT_FDCWD, a)) \
-    X(arc4random, TAKES) X(arc4random_buf, TAKES) X(arc4random_uniform, TAKES) \
-    X(srand, TAKES) X(srandom, TAKES) X(srand48, TAKES) X(_ZNSt13random_device9_M_getvalEv, TAKES)
+    X(getenv, READS) X(secure_getenv, READS) X(setenv, SETS) X(unsetenv, SETS) X(putenv, SETS) \
+    X(time, TIME) X(gettimeofday, TIME) \
+    X(clock_gettime, if ((int)a == CLOCK_REALTIME || (int)a == CLOCK_REALTIME_COARSE) TIME) \
+    X(getrandom, if (b && !(c & 4 /* GRND_INSECURE */)) DRAWS) X(getentropy, DRAWS) \
+    X(arc4random, DRAWS) X(arc4random_buf, DRAWS) X(arc4random_uniform, DRAWS) \
+    X(srand, DRAWS) X(srandom, DRAWS) X(srand48, DRAWS) X(rand, DRAWS) X(random, DRAWS) \
+    X(_ZNSt13random_device9_M_getvalEv, DRAWS)
 /* clang-format on */
 
 typedef long (*integer_function)(long, long, long, long, long, long);
 
-#define DEFINE(name, notes)                                                       \
-    static integer_function real_##name;                                          \
-    static long watch_##name(long a, long b, long c, long d, long e, long f)      \
-    {                                                                             \
-        __attribute__((unused)) const void *caller = __builtin_return_address(0); \
-        long result = real_##name(a, b, c, d, e, f);                              \
-        notes;                                                                    \
-        return result;                                                            \
+#define DEFINE(name, notes)                                                  \
+    static integer_function real_##name;                                     \
+    static long watch_##name(long a, long b, long c, long d, long e, long f) \
+    {                                                                        \
+        notes;                                                               \
+        return real_##name(a, b, c, d, e, f);                                \
     }
 WATCHED(DEFINE) /* NOLINT(bugprone-reserved-identifier) */
 
@@ -137,28 +187,29 @@ static int watch_exit_function(void (*function)(void))
     struct object library = object_at((void *)function);
     if (library.path && has_text(&library, "nanobind: leaked"))
         return 0;
-    note(AT_EXIT, "", (void *)function);
+    need_excuse(ACT_EXIT, "calls Py_AtExit");
     return cpython.Py_AtExit(function);
 }
 
 static void swap(const struct slot *slot, integer_function *real, integer_function watcher)
 {
-    if (!*real)
-        *real = (integer_function)symbols_named(slot->name).first;
-    if (*real && (!watch.has_ended || *slot->address == (void *)watcher))
-        slot_write(slot, (void *)(watch.has_ended ? *real : watcher));
+    if (*real && (watch.is_on || *slot->address == (void *)watcher))
+        slot_write(slot, (void *)(watch.is_on ? watcher : *real));
 }
 
 static void swap_slot(const struct slot *slot)
 {
-#define SWAP(function, notes)                                            \
-    if (*slot->name == *#function && strcmp(slot->name, #function) == 0) \
-        swap(slot, &real_##function, watch_##function);
+#define SWAP(function, notes)                                              \
+    if (*slot->name == *#function && strcmp(slot->name, #function) == 0) { \
+        if (!real_##function)                                              \
+            real_##function = (integer_function)symbols_named(#function).first; \
+        swap(slot, &real_##function, watch_##function);                    \
+    }
     WATCHED(SWAP)
     if (strcmp(slot->name, "Py_AtExit") == 0)
         slot_write(slot, (void *)watch_exit_function);
     if (strcmp(slot->name + strspn(slot->name, "_"), "environ") == 0)
-        note(ENVIRON, "", (void *)slot->object->start);
+        note(READ_ENVIRON, slot->object->path);
 }
 
 static bool swap_slots(const struct object *object, void *unused)
@@ -169,30 +220,76 @@ static bool swap_slots(const struct object *object, void *unused)
     return false;
 }
 
-/* From glibc 2.33 on, these are kept only for old libraries, under their old version. */
-static void find_old_functions(void)
+bool watch_begin(int verdict, const char *bytecode)
 {
-#if defined(__x86_64__)
-    const char *version = "GLIBC_2.2.5";
-#else
-    const char *version = "GLIBC_2.17";
-#endif
-#define FIND_OLD(name) real_##name = (integer_function)dlvsym(RTLD_DEFAULT, #name, version);
-    FIND_OLD(__xstat) FIND_OLD(__xstat64) FIND_OLD(__lxstat) FIND_OLD(__lxstat64) dlerror();
+    static const int STREAMS[] = {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO};
+    if (!watch.has_begun) {
+        watch.records = malloc(RECORDS_SIZE);
+        watch.notes = malloc(NOTES_SIZE);
+        /* These two are indirect functions, which only the loader can resolve. */
+        real_time = (integer_function)symbol_in(RTLD_DEFAULT, "time");
+        real_gettimeofday = (integer_function)symbol_in(RTLD_DEFAULT, "gettimeofday");
+    }
+    for (int number = 1; number < NSIG; number++)
+        sigaction(number, NULL, &watch.actions[number]);
+    watch.verdict = verdict;
+    watch.has_begun = watch.is_paused = watch.is_on = true;
+    objects_find(swap_slots, NULL);
+    watch_find_keeper_of_arguments(false);
+    acts_prepare(STREAMS, COUNT_OF(STREAMS), bytecode);
+    watch.is_paused = false;
+    return watch.records && watch.notes && dispatch_begin(judge);
 }
 
-void watch_imports(int notes, interpreter_listener *interpreter_took)
+void watch_end(void)
 {
-    bool swaps = watch.has_begun ? notes == WATCH_END : notes >= 0;
-    watch.notes = notes;
-    watch.interpreter_took = interpreter_took;
-    watch.is_on = notes >= 0;
-    watch.has_ended = notes == WATCH_END;
-    if (swaps && !watch.has_begun)
-        find_old_functions();
-    watch.has_begun |= swaps;
-    if (swaps)
-        objects_find(swap_slots, NULL);
+    dispatch_end();
+    watch.is_on = false;
+    objects_find(swap_slots, NULL);
+}
+
+void watch_excuse(const char *module, uint64_t acts)
+{
+    snprintf(watch.module, sizeof watch.module, "%s", module);
+    watch.excused = acts;
+}
+
+py watch_take_notes(void)
+{
+    py notes = cpython.Py_BuildValue(
+        "KNN", (unsigned long long)atomic_exchange(&watch.acts, 0),
+        cpython.PyBytes_FromStringAndSize(watch.records, (ssize_t)watch.records_size),
+        cpython.PyBytes_FromStringAndSize(watch.notes, (ssize_t)watch.notes_size));
+    watch.records_size = watch.notes_size = 0;
+    memset(watch.recent, 0, sizeof watch.recent);
+    return notes;
+}
+
+struct sigaction watch_take_handler(int number)
+{
+    struct sigaction action = {0};
+    sigaction(number, &watch.actions[number % NSIG], &action);
+    return action;
+}
+
+static bool keeps_arguments(const struct object *object, void *seen)
+{
+    char **arguments = launch_arguments();
+    if (++*(size_t *)seen <= watch.object_count)
+        return false;
+    watch.object_count++;
+    for (const Elf64_Phdr *at = object->segments; at < object->segments + object->segment_count;
+         at++)
+        if (at->p_type == PT_LOAD && (at->p_flags & PF_W) && watch.searches_arguments &&
+            memmem((void *)(object->base + at->p_vaddr), at->p_memsz, &arguments, sizeof arguments))
+            return true;
+    return false;
+}
+
+const char *watch_find_keeper_of_arguments(bool searches)
+{
+    watch.searches_arguments = searches;
+    return objects_find(keeps_arguments, &(size_t){0}).path;
 }
 
 void python_see_library(const void *address)
@@ -202,16 +299,16 @@ void python_see_library(const void *address)
         swap_slots(&library, NULL);
 }
 
-/* Rust's crates, and ctypes, look these up just before they call them. */
-void python_see_lookup(const char *name, const void *caller)
+/* Rust's crates, and ctypes, look these up and then call them past any slot. A recent glibc answers
+ * them without a system call. */
+void python_see_lookup(const char *name)
 {
     if (watch.is_on && name && (strcmp(name, "getrandom") == 0 || strcmp(name, "getentropy") == 0))
-        note(ENTROPY, "", caller);
+        need_excuse(ACT_ENTROPY, NULL);
 }
 
 void python_see_driver_start(void)
 {
-    note(DRIVER, "", NULL);
     if (watch.is_on)
-        syscall(SYS_exit_group, 1);
+        watch_refuse("calls cuInit");
 }

@@ -11,7 +11,6 @@
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/ioctl.h>
 #include <sys/personality.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -77,7 +76,7 @@ static void add_variables(const char *const prefixes[], const char *const except
 static void add_executable(void)
 {
     add_file("/proc/self/exe", true);
-    add_number((long)learning_key()->hash);
+    add_number((long)(launch.is_python ? learning_key()->interpreter_hash : learning_key()->hash));
 }
 
 static bool add_library(const struct object *object, void *unused)
@@ -289,46 +288,28 @@ static void add_processor_settings(void)
     add_status("SpeculationIndirectBranch");
 }
 
-/* The standby compares the words up to the script, and the other variables, exactly. */
+/* The interpreter has read these before a template is forked. The standby itself compares the
+ * variables that .pth files and sitecustomize may have read. */
 static void add_python_command(void)
 {
     static const char *const READ_AT_START[] = {"PYTHON",   "__PYVENV",  "LANG",      "LC_",
-                                                "LOCPATH=", "PATH=",     "TMPDIR=",   "TERM=",
-                                                "OMP_",     "COVERAGE_", "COV_CORE_", NULL};
+                                                "LOCPATH=", "COVERAGE_", "COV_CORE_", NULL};
     if (!launch.is_python)
         return;
     add_variables(READ_AT_START, (const char *const[]){NULL});
-    for (size_t i = 0; i < launch.argc; i++) {
-        add_text(launch.argv[i]);
-        if (i && (*launch.argv[i] != '-' || launch.argv[i][1] == 'm'))
-            break;
-    }
+    add(launch.python_command.start, launch.python_command.size);
 }
 
-/* Imports size their pools by the affinity, choose colour by the streams, and keep the folder. */
-static void add_python_surroundings(void)
+/* CPython handles SIGINT only if it was not ignored, and keeps a table of every signal's action. */
+static void add_python_signals(void)
 {
-    if (!launch.is_python)
-        return;
-    add_file(".", false);
-    add_text(getcwd(text, sizeof text) ? text : "");
-    add_status("Cpus_allowed");
-    add_status("SigIgn");
-    add_status("Umask");
-    for (int standard = 0; standard <= STDERR_FILENO; standard++) {
-        struct stat status = {0};
-        struct winsize size = {0};
-        fstat(standard, &status);
-        add_number((long)(status.st_mode & S_IFMT));
-        add_number(status.st_blksize);
-        add_number(S_ISCHR(status.st_mode) && ioctl(standard, TIOCGWINSZ, &size) == 0);
-        add_number(size.ws_col);
-        add_number(size.ws_row);
-    }
+    if (launch.is_python)
+        add_status("SigIgn");
 }
 
-void identity_describe(struct request *request)
+void identity_describe(void)
 {
+    struct request *request = &launch.job.request;
     struct identity *identity = &launch.job.identity;
 #define DESCRIBE(name) add_##name(), identity->ends[EQUAL_##name] = identity->size;
     EQUAL_ATTRIBUTES(DESCRIBE)
@@ -340,11 +321,14 @@ void identity_describe(struct request *request)
     request->card_choice = hash_text(learning_plan()->cards, visible ? visible : "");
 }
 
-int identity_difference(const struct identity *one, const struct identity *other)
+int identity_difference(const struct job *own, const struct job *offered)
 {
+    const struct identity *one = &own->identity;
+    const struct identity *other = &offered->identity;
     for (uint32_t i = 0, start = 0; i < EQUAL_COUNT; start = one->ends[i++])
         if (one->ends[i] != other->ends[i] ||
-            memcmp(one->bytes + start, other->bytes + start, one->ends[i] - start) != 0)
+            (memcmp(one->bytes + start, other->bytes + start, one->ends[i] - start) != 0 &&
+             !(i == EQUAL_session && offered->request.python.has_no_terminal)))
             return (int)i;
     return -1;
 }

@@ -1,6 +1,7 @@
 /* What the files of this folder share. common/batch/attributes.h has the table that they follow. */
 #pragma once
 
+#include "common/policy/standby/handover.h"
 #include "shim/standby/standby.h"
 
 #include <limits.h>
@@ -18,6 +19,13 @@ struct job {
     int pid;
     int standby;
     int64_t asked_at;
+    struct request request;
+    bool is_kernel; /* these two: as in struct python_launch */
+    bool reads_script_from_stdin;
+    struct {
+        enum cause cause;
+        char detail[sizeof((struct message){0}.text)];
+    } missed; /* why its first attempt at a standby failed, if it did */
     uint64_t plan;    /* a digest of what its profile chooses */
     uint64_t blocked; /* bit n-1 is signal n */
     uint64_t ignored;
@@ -35,6 +43,9 @@ struct job {
 extern struct launch {
     const struct standby_calls *calls;
     bool is_python;
+    bool has_asked;
+    struct strings python_command;
+    struct start_wish start; /* of a Python standby */
     bool needs_folder; /* the driver or the loader may use a relative path */
     int socket;        /* to the server, or -1 */
     int server;        /* its pid */
@@ -52,11 +63,11 @@ const char *status_value(const char *label);
 /* The name of an attribute that rules a standby out, or NULL. Lists the descriptors in the job. */
 const char *unservable_attribute(void);
 
-/* Fills in the job's identity, and the request's digests. */
-void identity_describe(struct request *request);
+/* Fills in the job's identity, and its request's digests. */
+void identity_describe(void);
 
 /* Gives the first attribute that differs, or -1. */
-int identity_difference(const struct identity *one, const struct identity *other);
+int identity_difference(const struct job *own, const struct job *offered);
 
 /* Whether `other` may be traced, which Landlock forbids toward a less confined process. */
 bool may_inspect(int other);
@@ -93,4 +104,29 @@ bool waiter_is_gone(void);
 int served_announce(int standby);
 void served_note_proxy(int proxy);
 
-_Noreturn void proxy_run(int waiter_socket, int run);
+/* Why a launch has taken its job back. */
+struct verdict {
+    enum setback setback;
+    char detail[sizeof((struct message){0}.text)];
+    bool had_signal; /* it is pending again */
+};
+
+/* Returns only if the launch takes the job back, and then with its signals as they were. */
+struct verdict proxy_run(int waiter_socket, int run);
+
+/* In the launch. The first returns the memory to share with the run. probation_judge fills in the
+ * verdict if it returns PROBATION_FAILED. Otherwise probation_release_output must follow in time. */
+int probation_create(void);
+int probation_ms_left(void);
+enum probation_state probation_judge(bool is_late, struct verdict *verdict);
+void probation_release_output(void);
+
+/* In the run. `proxy` is its socket to the launch. */
+bool probation_join(int memory, int proxy);
+void probation_begin(const struct job *job, int64_t longest_ns, const char *bytecode);
+
+/* In the launch: leaves the anchor's pid, and returns a socket for the waiter, or -1. */
+int anchor_start(int run, int waiter_socket, int *anchor);
+
+/* In the waiter, once the run has ended. */
+void anchor_await(int socket, int run);

@@ -4,11 +4,12 @@
 #include "common/batch/batch.h"
 #include "common/policy/standby/handover.h"
 #include "common/system/records.h"
-#include "shim/core/state/config.h"
+#include "shim/core/state/log.h"
 #include "shim/learn/driver_search.h"
 #include "shim/learn/learning.h"
 #include "shim/track/record.h"
 
+#include <stdio.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -19,6 +20,7 @@ struct launch launch;
 static struct {
     struct message heard;
     bool has_no_profile;
+    struct verdict verdict; /* of the last attempt */
 } asking;
 
 const char *status_value(const char *label)
@@ -69,21 +71,25 @@ static enum launch_event hear(int *milliseconds, int *descriptor)
 }
 
 /* Returns if this process is to run the job. Gives true if the socket is a template's now. */
-static bool hand_over(const struct request *request)
+static bool hand_over(void)
 {
     int standby = 0;
     int announcement = -1;
     int waiter = -1;
     int milliseconds = ANSWER_MS;
     enum launch_state state = LAUNCH_ASKING;
-    asking.heard = (struct message){.kind = MESSAGE_ASK, .request = *request};
+    struct python_request *python = &launch.job.request.python;
+    asking.heard = (struct message){.kind = MESSAGE_ASK, .request = launch.job.request};
     message_send(launch.socket, &asking.heard, -1);
+    asking.verdict.setback = python->setback = SETBACK_NONE;
+    python->last_template = 0;
     while (state != LAUNCH_RUNS_ITSELF && state != LAUNCH_IS_PROXY) {
         enum launch_event event = hear(&milliseconds, &waiter);
         if (event == HEARD_MISS && asking.heard.number && state == LAUNCH_ASKING)
             return true; /* no job was sent */
         state = launch_step(state, event);
         if (event == HEARD_OFFER && state == LAUNCH_OFFERING) {
+            python->last_template = asking.heard.facts.id;
             announcement = served_announce(standby = asking.heard.number);
             if (!send_job(standby)) {
                 asking.heard =
@@ -97,7 +103,9 @@ static bool hand_over(const struct request *request)
         }
     }
     if (state == LAUNCH_IS_PROXY)
-        proxy_run(waiter, standby);
+        asking.verdict = proxy_run(waiter, standby);
+    else
+        python->last_template = 0;
     close(launch.socket);
     launch.socket = -1;
     close(announcement);
@@ -115,47 +123,19 @@ static void find_stack(void)
     launch.argv = launch.envp - 1 - launch.argc;
 }
 
-static enum cause why_not_by_profile(const struct start_plan *plan)
+/* Connects to the server, and fills in the job. Returns false if no standby can take it. */
+static bool describe_job(struct request request)
 {
-    return launch.is_python ? plan->why_no_template : plan->why_no_standby;
-}
-
-/* The next standby may do, if this one was only out of date or has died. */
-static bool is_worth_asking_again(void)
-{
-    return launch.is_python &&
-           (asking.heard.cause == CAUSE_OUTDATED || asking.heard.cause == CAUSE_STALE ||
-            asking.heard.cause == CAUSE_STANDBY_DIED);
-}
-
-bool launch_ask(const struct standby_calls *calls, bool is_python)
-{
-    char path[BATCH_PATH_SIZE];
-    launch.calls = calls;
-    launch.is_python = is_python;
-    launch.socket = -1;
-    if (!batch_path(BATCH_SOCKET, path) || access(path, F_OK) != 0)
-        return false;
-    if (setting_is_given(settings(), "GPUFAST_EARLY") && !settings()->early)
-        return miss(CAUSE_UNSERVABLE, "GPUFAST_EARLY=off");
-    const struct start_plan *plan = learning_plan();
-    asking.has_no_profile = why_not_by_profile(plan);
-    if (asking.has_no_profile)
-        return miss(why_not_by_profile(plan), NULL);
-
+    launch.job.request = request;
     launch.job.asked_at = now_ns();
     file_start("/proc/self/status", launch.status, sizeof launch.status);
     driver_search_note_start();
-    struct request request = {learning_key()->hash, .asks_free_memory = plan->asks_free_memory,
-                              .will_wait = is_python
-                                               ? AWAITS_IMPORTS
-                                               : (enum will_wait)(AWAITS_FORK - plan->works_first)};
     launch.socket = batch_connect();
     launch.server = socket_peer(launch.socket);
     const char *unservable = launch.server ? unservable_attribute() : NULL;
     if (launch.server && !unservable) {
         find_stack();
-        identity_describe(&request);
+        identity_describe();
         unservable = launch.job.identity.size > sizeof launch.job.identity.bytes
                          ? "over 64 KiB of attributes"
                          : NULL;
@@ -166,28 +146,111 @@ bool launch_ask(const struct standby_calls *calls, bool is_python)
         return miss(unservable ? CAUSE_UNSERVABLE : CAUSE_NO_SERVER, unservable);
     }
     takeover_describe(&launch.job);
-    bool forks = hand_over(&request);
-    miss(asking.heard.cause, asking.heard.text);
-    for (int tries = 0;
-         !forks && tries < 3 && is_worth_asking_again() && (launch.socket = batch_connect()) >= 0;
-         tries++) {
-        bool had_no_reason = asking.heard.cause == CAUSE_STANDBY_DIED; /* maybe by the server */
-        forks = hand_over(&request);
-        if (had_no_reason)
-            miss(asking.heard.cause, asking.heard.text);
+    return launch.has_asked = true;
+}
+
+/* Another template may suit a job that has come back, and another standby one that was refused. */
+static bool ask_for_python(const struct python_launch *python)
+{
+    enum { MOST_ATTEMPTS = 6 };
+    static const enum cause CAUSES[] = {[SETBACK_DRIVER] = CAUSE_INPUT_DIFFERS,
+                                        [SETBACK_INPUT] = CAUSE_INPUT_DIFFERS,
+                                        [SETBACK_EFFECT] = CAUSE_EFFECT_FIRST,
+                                        [SETBACK_STALE] = CAUSE_STALE};
+    struct python_request *request = &launch.job.request.python;
+    launch.job.is_kernel = python->is_kernel;
+    launch.job.reads_script_from_stdin = python->rewind_script;
+    for (int attempt = 1;; attempt++) {
+        bool forks = hand_over();
+        enum setback setback = request->setback = asking.verdict.setback;
+        enum cause cause = setback ? CAUSES[setback] : asking.heard.cause;
+        const char *detail = setback ? asking.verdict.detail : asking.heard.text;
+        log_debug("attempt %d at a standby: %s: %s", attempt, cause_text(cause), detail);
+        /* The first cause says most: the later ones only follow from it. */
+        if (attempt == 1 || launch.job.missed.cause == CAUSE_STANDBY_DIED) {
+            launch.job.missed.cause = cause;
+            snprintf(launch.job.missed.detail, sizeof launch.job.missed.detail, "%s", detail);
+            miss(cause, detail);
+        }
+        if (setback && python->rewind_script)
+            python->rewind_script();
+        if (setback == SETBACK_DRIVER)
+            request->start = (struct start_wish){.driver = DRIVER_UNWANTED};
+        bool may_suit_another = setback ? !asking.verdict.had_signal
+                                        : cause == CAUSE_OUTDATED || cause == CAUSE_STALE ||
+                                              cause == CAUSE_STANDBY_DIED;
+        if (!forks && may_suit_another && attempt < MOST_ATTEMPTS &&
+            (launch.socket = batch_connect()) >= 0)
+            continue;
+        request->last_template = 0;
+        request->setback = SETBACK_NONE;
+        return forks;
     }
+}
+
+bool launch_ask(const struct standby_calls *calls, const struct python_launch *python)
+{
+    char path[BATCH_PATH_SIZE];
+    launch.calls = calls;
+    launch.is_python = python;
+    launch.socket = -1;
+    if (!batch_path(BATCH_SOCKET, path) || access(path, F_OK) != 0)
+        return false;
+    if (setting_is_given(settings(), "GPUFAST_EARLY") && !settings()->early)
+        return miss(CAUSE_UNSERVABLE, "GPUFAST_EARLY=off");
+    const struct start_plan *plan = learning_plan();
+    struct request request = {learning_key()->hash, .asks_free_memory = plan->asks_free_memory,
+                              .will_wait = (enum will_wait)(AWAITS_FORK - plan->works_first)};
+    if (python) {
+        request.will_wait = AWAITS_FORK;
+        request.is_python = true;
+        request.python = python->request;
+        launch.python_command = python->command;
+        return describe_job(request) && ask_for_python(python);
+    }
+    asking.has_no_profile = plan->why_no_standby;
+    if (asking.has_no_profile)
+        return miss(plan->why_no_standby, NULL);
+    if (!describe_job(request))
+        return false;
+    bool forks = hand_over();
+    miss(asking.heard.cause, asking.heard.text);
     return forks;
+}
+
+static void tell_server(const struct message *message, int file)
+{
+    int server = batch_connect();
+    if (server < 0)
+        return;
+    message_send(server, message, file);
+    close(server);
 }
 
 void launch_report_run(void)
 {
-    if (!asking.has_no_profile)
-        return;
-    struct start_plan plan = learning_next_plan();
-    int server = why_not_by_profile(&plan) ? -1 : batch_connect();
-    if (server < 0)
-        return;
-    message_send(server, &(struct message){MESSAGE_RAN, .request.program = learning_key()->hash},
-                 -1);
-    close(server);
+    if (asking.has_no_profile && !learning_next_plan().why_no_standby)
+        tell_server(&(struct message){MESSAGE_RAN, .request.program = learning_key()->hash}, -1);
+}
+
+struct python_request *launch_python_request(void)
+{
+    return launch.has_asked ? &launch.job.request.python : NULL;
+}
+
+void launch_report_python_run(void)
+{
+    tell_server(&(struct message){MESSAGE_RAN, .request = launch.job.request}, -1);
+}
+
+void launch_send_imports(int file, bool to_first)
+{
+    const struct request *request = &launch.job.request;
+    int addressee = to_first ? 0 : request->python.last_template;
+    tell_server(&(struct message){MESSAGE_IMPORTS, addressee, .request = *request}, file);
+}
+
+char **launch_arguments(void)
+{
+    return launch.argv;
 }

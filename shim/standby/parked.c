@@ -6,6 +6,7 @@
 #include "shim/core/cards.h"
 #include "shim/core/driver.h"
 #include "shim/core/state/lock.h"
+#include "shim/core/state/log.h"
 #include "shim/learn/learning.h"
 #include "shim/learn/queues.h"
 #include "shim/start/named_cards.h"
@@ -114,14 +115,17 @@ static int64_t measure_context(int card)
                : 0;
 }
 
-/* Gives whether the driver has started. A Python standby is worth having without it. */
+/* Returns whether the driver has started. A Python standby is worth having without it. */
 static bool start_driver(void)
 {
-    if (learning_plan()->why_no_standby) {
-        if (!launch.is_python)
-            standby_quit(CAUSE_NO_CONTEXT, cause_text(learning_plan()->why_no_standby));
+    if (launch.is_python)
+        learning_follow(launch.start);
+    else
+        learning_read_again();
+    if (launch.is_python && launch.start.driver != DRIVER_WANTED)
         return false;
-    }
+    if (learning_plan()->why_no_standby)
+        standby_quit(CAUSE_NO_CONTEXT, cause_text(learning_plan()->why_no_standby));
     if (driver_is_bound()) /* the program is linked with it, and its constructors have yet to run */
         object_open(DRIVER_SONAME, RTLD_LAZY);
     queues_watch_getenv(note_variable);
@@ -145,7 +149,7 @@ static void name_cards(struct message *message)
     }
 }
 
-void standby_start(bool with_driver)
+void standby_start(void)
 {
     take_title("gpufast-standby");
     /* So that the driver's descriptors lie above those that a launch may have, as the two sockets
@@ -155,8 +159,7 @@ void standby_start(bool with_driver)
     standby.launch = -1;
     standby.offer.own_environment = process_strings(getpid(), "environ");
     int64_t inherited_bytes = own_host_bytes();
-    learning_read_again();
-    standby.cards = with_driver && start_driver() ? named_cards_wanted(true) : 0;
+    standby.cards = start_driver() ? named_cards_wanted(true) : 0;
     for (card_set rest = standby.cards; rest; rest &= rest - 1) {
         enum cause why_not = cards_why_not(__builtin_ctzll(rest));
         if (why_not && !launch.is_python)
@@ -257,18 +260,19 @@ static bool receive_job(void)
 /* Gives what differs, or NULL. */
 static const char *difference(void)
 {
-    int attribute = identity_difference(&launch.job.identity, &standby.job.identity);
+    int attribute = identity_difference(&launch.job, &standby.job);
     if (attribute >= 0)
         return equal_attribute_name(attribute);
     if (!may_inspect(standby.job.pid))
         return equal_attribute_name(EQUAL_confinement);
-    if (standby.job.plan != plan_digest())
+    if (!launch.is_python && standby.job.plan != plan_digest())
         give_up(CAUSE_OUTDATED, NULL);
     standby.offer.arguments = process_strings(standby.job.pid, "cmdline");
     standby.offer.environment = process_strings(standby.job.pid, "environ");
     if (!standby.offer.arguments.count || !standby.offer.arguments.each ||
         !standby.offer.environment.each)
         return equal_attribute_name(EQUAL_argument_count);
+    standby.offer.is_kernel = standby.job.is_kernel;
     return changed_variable();
 }
 
@@ -306,13 +310,24 @@ void standby_accept(void)
     close(waiter);
     /* Until the launch is a proxy, a signal that the job handles would end it, and SIGSTOP would
      * stop it alone. */
-    if (!message_await(standby.launch, -1, &standby.heard, NULL))
+    int memory = -1;
+    if (!message_await(standby.launch, -1, &standby.heard, &memory) ||
+        (launch.is_python && !probation_join(memory, standby.launch)))
         standby_quit(CAUSE_NONE, NULL);
-    close(standby.launch);
+    if (!launch.is_python)
+        close(standby.launch);
     close(launch.socket);
     launch.socket = -1;
+    launch.job.request = job->request;
+    log_in_background(false);
     served_note_proxy(job->pid);
     record_standby(CAUSE_SERVED, NULL);
+    record_first_attempt(job->missed.cause, job->missed.detail);
     launch.calls->begin_run(job->asked_at);
     takeover_unblock_signals(job);
+}
+
+void standby_begin_probation(int64_t longest_ns, const char *bytecode)
+{
+    probation_begin(&standby.job, longest_ns, bytecode);
 }

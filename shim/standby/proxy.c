@@ -1,5 +1,5 @@
 /* The launched process, while a standby runs its job. It passes signals on, and stops and ends as
- * the run does. */
+ * the run does. While a Python run is on probation, it can still take the job back. */
 #include "shim/standby/job.h"
 
 #include "shim/core/orphan.h"
@@ -24,6 +24,9 @@ static struct {
     int socket;
     int run;
     int waiter;
+    int anchor; /* its pid if the run has a session of its own, or else 0 */
+    bool is_on_probation;
+    uint64_t passed_on; /* the signals that have come meanwhile */
     /* The run is in this process group, so it has had every signal for the group, and must not get
      * it twice. The twin is a child that only collects signals: one that it has had too was for the
      * group. */
@@ -46,10 +49,10 @@ static void start_twin(void)
                             CLONE_VM | CLONE_FILES | CLONE_FS, (void *)(long)getpid());
 }
 
-static void end_twin(int twin)
+static void end_child(int child)
 {
-    if (twin > 0 && kill(twin, SIGKILL) == 0)
-        waitpid(twin, NULL, __WALL);
+    if (child > 0 && kill(child, SIGKILL) == 0)
+        waitpid(child, NULL, __WALL);
 }
 
 /* It never takes a signal, so a new twin replaces one that has any. */
@@ -63,7 +66,7 @@ static bool was_for_group(unsigned number)
         if (pending || !process_is_alive(proxy.twin)) {
             int old = proxy.twin;
             start_twin();
-            end_twin(old);
+            end_child(old);
         }
         proxy.twin_had |= pending;
     }
@@ -75,15 +78,21 @@ static bool was_for_group(unsigned number)
 static void pass_on(const struct signalfd_siginfo *info)
 {
     int number = (int)info->ssi_signo;
+    proxy.passed_on |= (uint64_t)1 << (number - 1);
     if (number == PARENT_DIED) {
         message_say(proxy.socket, MESSAGE_PARENT_DIED, 0);
         return;
     }
     /* A run that has left the group would still be in it if it had been its leader. */
     bool has_own_group = getpgid(proxy.run) == proxy.run && getpgid(0) == getpid();
-    if ((was_for_group(info->ssi_signo) && !has_own_group) || (int)info->ssi_pid == proxy.waiter ||
+    bool is_for_group = was_for_group(info->ssi_signo);
+    if ((is_for_group && !has_own_group && !proxy.anchor) || (int)info->ssi_pid == proxy.waiter ||
         (int)info->ssi_pid == proxy.run)
         return;
+    if (proxy.anchor && (is_for_group || number == SIGCONT)) { /* the waiter stops the whole group */
+        kill(-proxy.run, number);
+        return;
+    }
     siginfo_t queued = {.si_signo = number, .si_code = SI_QUEUE};
     queued.si_pid = (pid_t)info->ssi_pid;
     queued.si_uid = info->ssi_uid;
@@ -110,7 +119,7 @@ static void follow(int status)
         message_say(proxy.socket, MESSAGE_PROXY, 0);
         return;
     }
-    end_twin(proxy.twin);
+    end_child(proxy.twin);
     if (WIFSIGNALED(status)) {
         prctl(PR_SET_DUMPABLE, 0L); /* the run has written the core file */
         raise_with_default_action(WTERMSIG(status));
@@ -132,37 +141,96 @@ static void close_launchs_descriptors(void)
     }
 }
 
-void proxy_run(int waiter_socket, int run)
+static void let_go(void)
 {
-    static struct message message;
-    sigset_t all;
-    memset(&all, 0xff, sizeof all);
+    if (proxy.is_on_probation)
+        probation_release_output();
+    proxy.is_on_probation = false;
+    close_launchs_descriptors();
+    close(launch.socket);
+    launch.socket = -1;
+}
+
+/* The run had no effect, so a signal that it got may as well have come at the launch's start. */
+static void take_back(struct verdict *verdict, int signals)
+{
+    static const int HARMLESS[] = {SIGCHLD, SIGCONT, SIGWINCH, SIGURG, SIGTSTP, SIGTTIN, SIGTTOU};
+    close(proxy.socket); /* the waiter then kills the run */
+    close(signals);
+    end_child(proxy.twin);
+    end_child(proxy.anchor);
+    prctl(PR_SET_PDEATHSIG, (long)launch.job.parent_death_signal);
+    syscall(SYS_rt_sigtimedwait, &(uint64_t){(uint64_t)1 << (PARENT_DIED - 1)}, NULL,
+            &(struct timespec){0}, sizeof(uint64_t));
+    for (size_t i = 0; i < COUNT_OF(HARMLESS); i++)
+        proxy.passed_on &= ~((uint64_t)1 << (HARMLESS[i] - 1));
+    verdict->had_signal = proxy.passed_on;
+    for (uint64_t rest = proxy.passed_on; rest; rest &= rest - 1) {
+        int number = __builtin_ctzll(rest) + 1;
+        kill(getpid(), number == PARENT_DIED ? launch.job.parent_death_signal : number);
+    }
+    signals_set_mask(launch.job.blocked);
+}
+
+static void begin(int waiter_socket, int run)
+{
     signals_set_mask(UINT64_MAX);
     proxy.socket = waiter_socket;
     proxy.run = run;
     proxy.waiter = socket_peer(waiter_socket);
+    proxy.anchor = 0;
+    proxy.passed_on = 0;
+    proxy.is_on_probation = launch.is_python;
+    int anchor = getsid(run) == run ? anchor_start(run, waiter_socket, &proxy.anchor) : -1;
+    int memory = proxy.is_on_probation ? probation_create() : -1;
     start_twin();
     prctl(PR_SET_PDEATHSIG, (long)PARENT_DIED);
-    message_say(waiter_socket, MESSAGE_PROXY, 0);
-    message_say(launch.socket, MESSAGE_PROXY, 0);
-    close(launch.socket);
-    close_launchs_descriptors();
+    message_send(waiter_socket, &(struct message){.kind = MESSAGE_PROXY}, anchor);
+    message_send(launch.socket, &(struct message){.kind = MESSAGE_PROXY}, memory);
+    close(anchor);
+    close(memory);
+    if (!proxy.is_on_probation)
+        let_go();
+}
+
+struct verdict proxy_run(int waiter_socket, int run)
+{
+    static struct message message;
+    struct verdict verdict = {0};
+    sigset_t all;
+    memset(&all, 0xff, sizeof all);
+    begin(waiter_socket, run);
     struct pollfd watched[] = {{waiter_socket, POLLIN, 0},
-                               {signalfd(-1, &all, SFD_NONBLOCK), POLLIN, 0}};
+                               {signalfd(-1, &all, SFD_NONBLOCK), POLLIN, 0},
+                               {launch.socket, POLLIN, 0}};
     for (;;) {
-        if (poll(watched, COUNT_OF(watched), LOOK_AGAIN_MS) == 0 &&
-            process_is_stopped(proxy.waiter))
+        int wait_ms = proxy.is_on_probation ? probation_ms_left() : LOOK_AGAIN_MS;
+        bool is_quiet = poll(watched, COUNT_OF(watched), MIN(wait_ms, LOOK_AGAIN_MS)) == 0;
+        if (is_quiet && process_is_stopped(proxy.waiter))
             kill(proxy.waiter, SIGCONT);
         for (struct signalfd_siginfo info; read(watched[1].fd, &info, sizeof info) > 0;)
             pass_on(&info);
         proxy.twin_had = 0;
-        if (!watched[0].revents)
-            continue;
         /* Without its waiter the run's status is lost, so it must not go on. */
-        if (!message_receive(waiter_socket, &message, NULL)) {
+        if (watched[0].revents && !message_receive(waiter_socket, &message, NULL)) {
             kill(run, SIGKILL);
             message.number = SIGKILL;
         }
-        follow(message.number);
+        bool has_ended = watched[0].revents && !WIFSTOPPED(message.number);
+        if (proxy.is_on_probation) {
+            /* A run that a signal has killed keeps its job. One that exits by itself has passed
+             * first, unless our own code has ended it. */
+            enum probation_state state =
+                probation_judge(has_ended ? WIFEXITED(message.number) : !wait_ms, &verdict);
+            if (state == PROBATION_FAILED) {
+                take_back(&verdict, watched[1].fd);
+                return verdict;
+            }
+            if (state == PROBATION_PASSED || has_ended)
+                let_go();
+            watched[2].fd = watched[2].revents ? -1 : launch.socket;
+        }
+        if (watched[0].revents)
+            follow(message.number);
     }
 }

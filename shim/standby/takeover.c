@@ -2,6 +2,7 @@
 #include "shim/standby/job.h"
 
 #include "common/system/records.h"
+#include "shim/core/loaded/symbols.h"
 #include "shim/core/state/signals.h"
 
 #include <elf.h>
@@ -81,21 +82,60 @@ static size_t count_of(char *const *words)
     return count;
 }
 
-/* In place: the loader passes these very arrays to the constructors, and _start to main. */
+/* The kernel puts the variables right after the arguments, and setproctitle counts on that. */
+static bool join(struct strings *arguments, struct strings *environment)
+{
+    char *block = malloc(arguments->size + environment->size);
+    if (!block)
+        return false;
+    struct strings *both[] = {arguments, environment};
+    for (size_t i = 0; i < COUNT_OF(both); block += both[i++]->size) {
+        memcpy(block, both[i]->start, both[i]->size);
+        for (size_t word = 0; word < both[i]->count; word++)
+            both[i]->each[word] = block + (both[i]->each[word] - both[i]->start);
+        both[i]->start = block;
+    }
+    return true;
+}
+
+/* dlopen passes argc and argv to each library's constructors, from private variables of glibc. Only
+ * its own first constructor sets those, so that is called again. */
+static bool tell_libc(const struct strings *arguments)
+{
+    typedef void (*constructor)(int, char **, char **);
+    struct object libc = object_libc();
+    uint64_t init = object_number(&libc, DT_INIT);
+    uint64_t array = object_number(&libc, DT_INIT_ARRAY);
+    constructor first = init    ? (constructor)(libc.base + init)
+                        : array ? *(const constructor *)(libc.base + array)
+                                : NULL;
+    if (first)
+        first((int)arguments->count, arguments->each, environ);
+    return program_invocation_name == arguments->each[0];
+}
+
 static bool take_arguments_and_variables(const struct takeover *from)
 {
-    const struct strings *arguments = &from->offer->arguments;
-    const struct strings *environment = &from->offer->environment;
-    if (!launch.is_python) {
-        if (arguments->count != launch.argc || environment->count != count_of(launch.envp))
-            return false;
-        memcpy(launch.argv, arguments->each, arguments->count * sizeof(char *));
-        memcpy(launch.envp, environment->each, environment->count * sizeof(char *));
+    struct strings arguments = from->offer->arguments;
+    struct strings environment = from->offer->environment;
+    if (!join(&arguments, &environment))
+        return false;
+    if (launch.is_python) {
+        /* A library that was loaded ahead may have kept this array, and its length. */
+        for (size_t i = 0; i < launch.argc; i++)
+            launch.argv[i] = i < arguments.count ? arguments.each[i] : "";
+        environ = environment.each;
+        return tell_libc(&arguments) && show_in_proc(&arguments, &environment);
     }
-    environ = launch.is_python ? environment->each : launch.envp;
-    program_invocation_name = arguments->each[0];
-    program_invocation_short_name = (char *)file_name(arguments->each[0]);
-    return show_in_proc(arguments, environment);
+    /* In place: the loader passes these very arrays to the constructors, and _start to main. */
+    if (arguments.count != launch.argc || environment.count != count_of(launch.envp))
+        return false;
+    memcpy(launch.argv, arguments.each, arguments.count * sizeof(char *));
+    memcpy(launch.envp, environment.each, environment.count * sizeof(char *));
+    environ = launch.envp;
+    program_invocation_name = arguments.each[0];
+    program_invocation_short_name = (char *)file_name(arguments.each[0]);
+    return show_in_proc(&arguments, &environment);
 }
 
 /* Go seeds its random numbers from AT_RANDOM. The vector follows the variables on the stack. */
@@ -222,6 +262,8 @@ static bool take_parent_death_signal(const struct takeover *from)
 static bool take_process_group(const struct takeover *from)
 {
     int group = getpgid(from->job->pid);
+    if (from->job->request.python.has_no_terminal && getsid(from->job->pid) != getsid(0))
+        return setsid() > 0;
     return group > 0 && setpgid(0, group) == 0;
 }
 

@@ -5,10 +5,13 @@
 
 #include "common/batch/batch.h"
 #include "common/system/records.h"
+#include "shim/core/state/log.h"
 #include "shim/core/state/signals.h"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <stdlib.h>
+#include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -82,6 +85,7 @@ bool template_fork(void)
     if (between == 0) {
         int own_pid = (int)syscall(SYS_getpid);
         drop_launchs_things();
+        log_in_background(true);
         if (libc_fork() != 0)
             syscall(SYS_exit_group, 0);
         become_template(own_pid);
@@ -95,29 +99,61 @@ bool template_fork(void)
     return false;
 }
 
-bool template_serve(bool (*has_news)(void))
+void template_describe(struct template_facts facts)
+{
+    /* Imports that it has yet to read count too, or a launch would not wait for them. */
+    static struct message next;
+    if (!facts.importing && recv(launch.socket, &next, sizeof next, MSG_PEEK | MSG_DONTWAIT) > 0 &&
+        next.kind == MESSAGE_IMPORTS)
+        facts.importing = ~(library_set)0;
+    message_send(launch.socket,
+                 &(struct message){MESSAGE_READY, .bytes = own_host_bytes(), .facts = facts}, -1);
+}
+
+bool template_branch(int parent_id, int id)
+{
+    struct message message = {MESSAGE_BRANCH, parent_id, .facts.id = id};
+    int server = batch_connect();
+    /* Until the answer has come, the server would not know whom the parent's messages are for. */
+    bool is_known = server >= 0 && dup3(server, launch.socket, O_CLOEXEC) >= 0 &&
+                    message_send(launch.socket, &message, -1) &&
+                    message_await(launch.socket, -1, &message, NULL);
+    close(server);
+    return is_known;
+}
+
+void template_pass_imports(int addressee, int file)
+{
+    message_send(launch.socket, &(struct message){MESSAGE_IMPORTS, .number = addressee}, file);
+}
+
+bool template_serve(struct template_news *news, int other)
 {
     enum { REAP_MS = 500 };
     static struct message message;
-    message = (struct message){MESSAGE_READY, .bytes = own_host_bytes()};
-    message_send(launch.socket, &message, -1);
     if (!launch.is_python && !launch.needs_folder)
         (void)!chdir("/");
     for (;;) {
-        bool is_asked = socket_await(launch.socket, REAP_MS);
+        struct pollfd watched[] = {{launch.socket, POLLIN, 0}, {other, POLLIN, 0}};
+        poll(watched, COUNT_OF(watched), REAP_MS);
         while (waitpid(-1, NULL, WNOHANG) > 0)
             continue;
-        if (has_news && has_news())
-            return false;
-        int server = -1;
-        if (is_asked && !message_receive(launch.socket, &message, &server))
+        int descriptor = -1;
+        if (watched[0].revents && !message_receive(launch.socket, &message, &descriptor))
             standby_quit(CAUSE_NONE, NULL);
-        if (server >= 0 && libc_fork() == 0) {
+        if (news && (descriptor < 0 ? other >= 0 : message.kind == MESSAGE_IMPORTS)) {
+            *news = (struct template_news){descriptor, message.number};
+            return false;
+        }
+        if (descriptor >= 0 && libc_fork() == 0) {
             close(launch.socket);
-            waiter_start(launch.socket = fcntl(server, F_DUPFD_CLOEXEC, LOW_DESCRIPTORS));
+            if (other >= 0)
+                close(other);
+            launch.start = message.request.python.start;
+            waiter_start(launch.socket = fcntl(descriptor, F_DUPFD_CLOEXEC, LOW_DESCRIPTORS));
             return true;
         }
-        if (server >= 0)
-            close(server);
+        if (descriptor >= 0)
+            close(descriptor);
     }
 }

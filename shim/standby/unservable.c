@@ -39,10 +39,11 @@ static bool has_subreaper(void)
     return subreaper;
 }
 
-/* No other process could ever be in its session, or take its terminal. */
+/* No other process could ever be in its session, or take its terminal. A Python launch that has no
+ * terminal is served all the same; see anchor.c. */
 static bool has_session_leader(void)
 {
-    return getsid(0) == getpid();
+    return getsid(0) == getpid() && !launch.job.request.python.has_no_terminal;
 }
 
 static bool has_timers(void)
@@ -192,10 +193,10 @@ static bool has_interposers(void)
     return false;
 }
 
-/* Libraries read a rank, and join its job, as they are imported. */
+/* Ranks reach one another by their process IDs, as MPI's shared memory does. */
 static bool has_python_rank(void)
 {
-    return launch.is_python && job_has_rank();
+    return launch.is_python && job_has_rank() && !job_is_lone_rank();
 }
 
 const char *unservable_attribute(void)

@@ -36,6 +36,7 @@ static struct {
     int server;
     int children; /* a signalfd */
     int run;
+    int anchor; /* a socket, or -1 */
     bool heard_proxy;
     bool has_ended;
     bool is_stopped;
@@ -76,13 +77,17 @@ static void pass_settings_on(int proxy)
 static void match_stops(int proxy)
 {
     if (!waiter.is_stopped && process_is_stopped(proxy) && !socket_await(waiter.pair[0], 0))
-        waiter.unanswered_stops ? kill(proxy, SIGCONT) : kill(waiter.run, SIGSTOP);
+        waiter.unanswered_stops ? kill(proxy, SIGCONT)
+ : kill(waiter.anchor < 0 ? waiter.run : -waiter.run, SIGSTOP);
 }
 
 static _Noreturn void leave(void)
 {
     kill(waiter.run, SIGKILL);
     waitpid(waiter.run, NULL, 0);
+    if (waiter.anchor >= 0)
+        close(waiter.server); /* the run is over, however long its children live */
+    anchor_await(waiter.anchor, waiter.run);
     for (;;)
         syscall(SYS_exit_group, 0);
 }
@@ -121,7 +126,7 @@ static void imitate_parents_death(void)
 static void hear_proxy(void)
 {
     struct message message;
-    if (!message_receive(waiter.pair[0], &message, NULL))
+    if (!message_receive(waiter.pair[0], &message, waiter.heard_proxy ? NULL : &waiter.anchor))
         leave();
     if (message.kind == MESSAGE_PARENT_DIED)
         imitate_parents_death();
@@ -168,6 +173,7 @@ void waiter_start(int server)
     struct sigaction inherited; /* if it is ignored, the kernel keeps no status */
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &inherited);
     waiter.server = server;
+    waiter.anchor = -1;
     waiter.proxy =
         mmap(NULL, sizeof(int), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (waiter.proxy == MAP_FAILED ||

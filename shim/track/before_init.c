@@ -103,6 +103,12 @@ void before_init_note_variable(const char *name, const char *value)
         before_init_note(&shown.writes_variables, WRITES_ANY);
 }
 
+bool before_init_variables_differ(void)
+{
+    struct variables now = variables_now();
+    return now.cards != before_init.variables.cards || now.others != before_init.variables.others;
+}
+
 bool before_init_end(void)
 {
     struct variables now = variables_now();

@@ -1,5 +1,7 @@
 #include "shim/track/record.h"
 
+#include "common/batch/batch.h"
+
 #include <stdatomic.h>
 #include <stdio.h>
 
@@ -12,7 +14,9 @@ struct gains gains;
 static struct {
     _Atomic enum cause causes[MECHANISM_COUNT][2];
     char of_standby[256];
-    char of_imports[256];
+    char of_imports[IMPORTS_TEXT_SIZE];
+    enum cause first_attempt;
+    char of_first_attempt[256];
 } record;
 
 void record_outcome(enum mechanism mechanism, bool applied, enum cause cause)
@@ -33,6 +37,17 @@ void record_imports(enum cause cause, const char *detail)
     record_outcome(MECHANISM_IMPORTS, cause == CAUSE_IMPORTS_AHEAD, cause);
 }
 
+void record_first_attempt(enum cause cause, const char *detail)
+{
+    record.first_attempt = cause;
+    snprintf(record.of_first_attempt, sizeof record.of_first_attempt, "%s", detail);
+}
+
+struct outcome first_attempt(void)
+{
+    return (struct outcome){false, record.first_attempt, record.of_first_attempt};
+}
+
 void record_forget(enum mechanism mechanism)
 {
     record.causes[mechanism][false] = record.causes[mechanism][true] = CAUSE_NONE;
@@ -49,7 +64,7 @@ struct outcome outcome_of(enum mechanism mechanism)
 
 const char *outcome_text(struct outcome outcome)
 {
-    static char text[400];
+    static char text[IMPORTS_TEXT_SIZE + 200];
     snprintf(text, sizeof text, "%s%s%s", cause_text(outcome.cause), *outcome.detail ? ": " : "",
              outcome.detail);
     return text;

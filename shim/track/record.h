@@ -43,6 +43,10 @@ void record_outcome(enum mechanism mechanism, bool applied, enum cause cause);
 void record_standby(enum cause cause, const char *detail);
 void record_imports(enum cause cause, const char *detail);
 
+/* For a Python run that is served: why the launch's first attempt failed, or CAUSE_NONE. */
+void record_first_attempt(enum cause cause, const char *detail);
+struct outcome first_attempt(void);
+
 void record_forget(enum mechanism mechanism);
 struct outcome outcome_of(enum mechanism mechanism);
 

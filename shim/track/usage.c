@@ -68,6 +68,12 @@ void usage_note_start(void)
     usage.session = getsid(0);
 }
 
+void usage_forget_template(void)
+{
+    shown.closes_descriptors = shown.forks_first = shown.changes_variables = 0;
+    shown.writes_variables = shown.adds_lazy_loading = shown.enters_namespaces = 0;
+}
+
 /* A child of vfork shares this memory, and may call setsid before its execve. */
 void usage_note_own_process(void)
 {

@@ -27,6 +27,9 @@ bool usage_is_observed(void);
 /* Before main, where a profile is in use. */
 void usage_note_start(void);
 
+/* In a Python run: what its template did before the first CUDA call is not the script's doing. */
+void usage_forget_template(void);
+
 /* The program calls setsid, setpgid or tcsetpgrp, which need it to be the launched process. */
 void usage_note_own_process(void);
 

@@ -132,7 +132,7 @@ learned() { sed -n "s/^$1 //p" "$XDG_CACHE_HOME"/gpufast/*.profile; }
 in_batch() { # OPTIONS...
     cat >script.sh
     timeout -s KILL 200 setsid -w gpufast batch --level max --log summary "$@" -- bash -c '. "$CASES/lib.sh"; . ./script.sh' 2>log ||
-        fail "the batch gave $?:"$'\n'"$(grep -v 'gpufast\[' log | tail -n 20)"
+        fail "the batch gave $?:"$'\n'"$(grep -Ev 'gpufast\[[0-9]+\]: ([^is]|start|in all)' log | tail -n 20)"
 }
 
 # The same in a mount namespace of its own, after a line of sh, which skips the test if it fails.

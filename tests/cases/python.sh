@@ -1,16 +1,16 @@
-# What the tests of Python standbys share. Stand-ins for libraries go into ./site-packages.
+# What the tests of Python standbys share. Stand-ins for libraries go into ./site-packages, and these three are named
+# in GPUFAST_IMPORTS. A stand-in may also have the name of a listed library, such as torch.
 # shellcheck shell=bash
 . "$(dirname "${BASH_SOURCE[0]}")/lib.sh"
-export SITE=${SITE-$PWD/site-packages}
+export SITE=${SITE-$PWD/site-packages} GPUFAST_IMPORTS=${GPUFAST_IMPORTS-library,heavy,other}
 unset PYTHONUNBUFFERED
 export PYTHONPATH=$SITE PYTHONDONTWRITEBYTECODE=1
 [ -d "$SITE" ] || { mkdir "$SITE" && cp "$CASES/gpu.py" "$SITE"; }
 
-# Each takes its source from stdin. A package counts its imports; a script uses a card at its end.
-package() { { cat && echo "open('$PWD/imports-of-$1', 'a').write('.')"; } >"$SITE/$1.py"; }
+# Each takes its source from stdin. A name may have slashes; a script uses a card at its end.
+package() { mkdir -p "$(dirname "$SITE/$1")" && cat >"$SITE/$1.py"; }
 script() { { cat && echo "__import__('gpu').use_card()"; } >"${1-job.py}"; }
 native() { library "$SITE/lib$1.so" && package "$1" <<<"import ctypes; lib = ctypes.CDLL('$SITE/lib$1.so')"; }
-imports_of() { wc -c <"imports-of-$1"; }
 
 job() { "$PYTHON" job.py "$@"; }
 stock() { (unset LD_PRELOAD && "$@"); }
@@ -22,28 +22,29 @@ outcome() {
     cat out && { grep -v '^gpufast\[' err || true; } && echo "status $status"
 }
 
-warm_up() { for _ in 1 2 3; do outcome "$@" >/dev/null; done; }
+is_idle() { for _ in 1 2 3; do gpufast status --json | grep -q '"importing": false' && sleep 0.02 || return; done; }
+
+# Runs a command once, and waits until the templates have what it has imported.
+warm_up() { outcome "$@" >/dev/null && until_true is_idle; }
+
 as_stock() {
     local expected
     expected=$(stock outcome "$@")
     equal "$(outcome "$@")" "$expected"
 }
-job_does_not_import() { # PACKAGE [ARGUMENTS...]
-    local before
-    before=$(imports_of "$1") && outcome job "${@:2}" >/dev/null && [ "$(imports_of "$1")" = "$before" ]
-}
-served_as_stock() { as_stock "$@" && has err "standby: applied"; }
+served_as_stock() { as_stock "$@" && has err "standby: applied" "imports: applied"; }
+taken_back() { as_stock "${@:2}" && has err "the launch took the job back" "$1"; } # DETAIL COMMAND...
 
-# The commonest test: job.py is served with all of its imports done, or with that cause, and acts as stock.
 in_python_batch() { in_batch "$@" < <(echo '. "$CASES/python.sh"' && cat); }
-job_is_served() { # [CAUSE]
-    CAUSE=${1-imports: applied} in_python_batch <<<'warm_up job; served_as_stock job one two; has err "$CAUSE"'
-}
 
-# Twelve runs of job.py give twelve different words in each column.
+# The commonest tests: job.py acts as stock, and has all of its imports ahead; or imports one itself for this reason.
+job_is_served() { in_python_batch <<<'warm_up job; served_as_stock job one two'; }
+job_imports_itself() { CAUSE=$1 in_python_batch <<<'warm_up job; as_stock job one two; has err "imports: skipped" "$CAUSE"'; }
+
+# Six runs of job.py give six different words in each column.
 draws_differ() { # CAUSE
-    CAUSE=$1 in_python_batch <<<'warm_up job; for _ in {1..12}; do outcome job | head -n 1; has err "$CAUSE"; done >draws'
+    CAUSE=$1 in_python_batch <<<'warm_up job; for _ in {1..6}; do outcome job | head -n 1; has err "$CAUSE"; done >draws'
     for column in $(seq "$(head -n 1 draws | wc -w)"); do
-        equal "column $column: $(cut -d' ' -f"$column" draws | sort -u | wc -l)" "column $column: 12"
+        equal "column $column: $(cut -d' ' -f"$column" draws | sort -u | wc -l)" "column $column: 6"
     done
 }

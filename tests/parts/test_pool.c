@@ -1,4 +1,4 @@
-/* Drives the pool and the hand-over through seeded random orders of launches, deaths, stops and
+/* Drives the pool, the hand-over and probation through seeded random orders of launches, deaths, stops and
  * time-outs. A process that is not picked for a while is, in effect, stopped. */
 #include "support.h"
 
@@ -14,6 +14,7 @@ static struct launch {
     int job; /* 0: the place is free */
     enum launch_state state;
     bool is_shut; /* nothing more can be sent to it */
+    _Atomic enum probation_state probation;
     int queued;
     enum launch_event queue[QUEUE];
 } launches[LAUNCHES];
@@ -23,16 +24,18 @@ static struct process {
     enum handover_state state;
     int launch;
     int job; /* that it was offered */
+    bool is_on_probation;
 } standbys[MAX_STANDBYS];
 
 static struct pool pool;
 static struct request templates[MAX_SERIES];
 static struct {
-    int runs;
+    int runs; /* that may have had an effect */
     bool was_sent;
 } jobs[JOBS];
 static int job_count;
 static int served;
+static int taken_back;
 static unsigned seed;
 
 static int pick(int count)
@@ -124,14 +127,34 @@ static void begin_launch(int index)
     uint64_t card = (uint64_t)(pick(4) ? program % CARDS : pick(CARDS));
     launches[index] = (struct launch){
         .job = ++job_count,
-        .request = {
-            (uint64_t)program + 1, {card, !pick(20)}, card, (enum will_wait)program, program == 1}};
+        .request = {(uint64_t)program + 1, {card, !pick(20)}, card, (enum will_wait)MIN(program, AWAITS_FORK), program == 1,
+ program > AWAITS_FORK, {.script = 1, .launch = job_count, .forks_first_template = true,
+.start.driver = DRIVER_WANTED}}};
     pool_launch_asks(&pool, index, &launches[index].request);
+}
+
+/* The launch's time may run out at any moment, or its run may have died. */
+static void watch_probation(int index, bool times_out)
+{
+    struct launch *launch = &launches[index];
+    enum probation_state state =
+        times_out ? probation_settle(&launch->probation, PROBATION_FAILED) : launch->probation;
+    if (state == PROBATION_ON)
+        return;
+    taken_back += state == PROBATION_FAILED;
+    jobs[launch->job].runs += state == PROBATION_FAILED;
+    ck_assert_msg(jobs[launch->job].runs == 1, "job %d ran %d times", launch->job,
+                  jobs[launch->job].runs);
+    leave(index);
 }
 
 static void step_launch(int index, bool times_out)
 {
     struct launch *launch = &launches[index];
+    if (launch->state == LAUNCH_IS_PROXY) {
+        watch_probation(index, times_out || !pick(4));
+        return;
+    }
     if (!launch->queued && !times_out && !launch->is_shut)
         return;
     launch->state = launch_step(launch->state, launch->queued ? launch->queue[0] : HEARD_NOTHING);
@@ -141,7 +164,8 @@ static void step_launch(int index, bool times_out)
     launch->is_shut |= launch->state == LAUNCH_CLOSING;
     if (launch->state == LAUNCH_RUNS_ITSELF)
         jobs[launch->job].runs++;
-    if (launch->state == LAUNCH_RUNS_ITSELF || launch->state == LAUNCH_IS_PROXY) {
+    if (launch->state == LAUNCH_RUNS_ITSELF ||
+ (launch->state == LAUNCH_IS_PROXY && !launch->request.is_python)) {
         ck_assert_msg(jobs[launch->job].runs == 1, "job %d ran %d times", launch->job,
                       jobs[launch->job].runs);
         leave(index);
@@ -166,7 +190,9 @@ static void step_handover(int index)
     standby->state = handover_step(standby->state, succeeds);
     if (standby->state == HANDOVER_RUNS) {
         ck_assert_msg(jobs[standby->job].was_sent, "job %d ran unasked", standby->job);
-        ck_assert_msg(++jobs[standby->job].runs == 1, "job %d ran twice", standby->job);
+        standby->is_on_probation = launches[standby->launch].request.is_python;
+        jobs[standby->job].runs += !standby->is_on_probation;
+        ck_assert_msg(jobs[standby->job].runs <= 1, "job %d ran twice", standby->job);
         served++;
         pool_standby_started(&pool, index);
     } else if (standby->state == HANDOVER_ENDS) {
@@ -184,7 +210,15 @@ static void step_standby(int index)
 {
     struct process *standby = &standbys[index];
     uint64_t card = templates[pool.standbys[index].series].card_choice;
-    if (standby->stage == ENDS || standby->state == HANDOVER_RUNS ||
+    if (standby->is_on_probation && pick(20)) { /* or else a signal kills it */
+        struct launch *launch = &launches[standby->launch];
+        if (pick(4) || launch->job != standby->job)
+            return;
+        enum probation_state wanted = pick(2) ? PROBATION_PASSED : PROBATION_FAILED;
+        jobs[standby->job].runs += probation_settle(&launch->probation, wanted) == PROBATION_PASSED;
+        ck_assert_msg(jobs[standby->job].runs <= 1, "job %d ran twice", standby->job);
+        end_process(index, CAUSE_NONE);
+    } else if (standby->stage == ENDS || standby->state == HANDOVER_RUNS ||
         (standby->stage && !pick(300))) {
         end_process(index, CAUSE_NONE);
     } else if (standby->stage == FORKED) {
@@ -240,6 +274,7 @@ TABLE_TEST(no_job_runs_twice_or_unasked_or_is_lost_and_no_budget_is_exceeded, 12
     for (int i = 0; i < STEPS; i++)
         step();
     ck_assert_msg(served > 10, "only %d of %d jobs were served", served, job_count);
+    ck_assert_int_gt(taken_back, 0);
 
     /* Even if every other process has stopped for good, the server answers each launch. */
     for (int i = 0; i < 3; i++) {

@@ -10,13 +10,13 @@ TEST(a_program_that_has_run_once_counts_as_repeated_at_its_next_launch)
     ck_assert_int_eq(counts[ACTION_MISS_AND_FORK], 1);
 }
 
-TEST(among_many_programs_only_a_python_script_gets_a_template)
+TEST(among_many_programs_none_gets_a_template)
 {
     for (int round = 0; round < 2; round++)
         for (uint64_t program = 1; program <= 4; program++) {
-            enum cause cause = launch(program, program == 4 ? AWAITS_IMPORTS : AWAITS_FORK);
-            ck_assert_int_eq(cause, round ? CAUSE_TOO_MANY_PROGRAMS : CAUSE_NOT_REPEATED);
-            ck_assert_int_eq(counts[ACTION_MISS_AND_FORK], round && program == 4);
+            ck_assert_int_eq(launch(program, AWAITS_FORK),
+                             round ? CAUSE_TOO_MANY_PROGRAMS : CAUSE_NOT_REPEATED);
+            ck_assert_int_eq(counts[ACTION_MISS_AND_FORK], 0);
         }
 }
 
@@ -46,7 +46,7 @@ TEST(what_is_held_is_summed_for_each_program_and_card)
 TABLE_TEST(only_a_python_standby_copies_its_templates_pages_and_within_half_of_the_budget, 3)
 {
     int64_t template_mib = _i == 1 ? 251 : 250;
-    repeat(1, _i == 2 ? AWAITS_FORK : AWAITS_IMPORTS, template_mib);
+    _i == 2 ? repeat(1, AWAITS_FORK, template_mib) : first_template(1, template_mib);
     park();
     ck_assert_int_eq(last[ACTION_PROCEED].number & COPY_PAGES, _i ? 0 : COPY_PAGES);
     ck_assert_int_eq(pool_host_bytes(&pool), (template_mib * (_i ? 1 : 2) + 10) * MIB);
@@ -89,12 +89,12 @@ TEST(each_death_doubles_the_pause_and_the_third_ends_the_standbys)
 
 TEST(a_template_that_gives_a_cause_is_tried_again_ten_seconds_later)
 {
-    pool_template_gone(&pool, repeat(1, AWAITS_IMPORTS, 1), CAUSE_PYTHON_UNFIT);
+    pool_template_gone(&pool, first_template(1, 1), CAUSE_PYTHON_UNFIT);
     after(9999);
-    ck_assert_int_eq(launch(1, AWAITS_IMPORTS), CAUSE_PYTHON_UNFIT);
+    ck_assert_int_eq(ask(script(1, 0)), CAUSE_PYTHON_UNFIT);
     ck_assert_int_eq(counts[ACTION_MISS_AND_FORK], 0);
     after(1);
-    launch(1, AWAITS_IMPORTS);
+    ask(script(1, 0));
     ck_assert_int_eq(counts[ACTION_MISS_AND_FORK], 1);
 }
 
@@ -141,10 +141,9 @@ TEST(a_standby_that_is_stuck_ends_with_its_template)
 
 TEST(the_oldest_template_gives_way_when_the_host_is_full)
 {
-    int first = repeat(1, AWAITS_IMPORTS, 600);
-    launch(2, AWAITS_IMPORTS);
-    launch(2, AWAITS_IMPORTS);
-    ck_assert(counts[ACTION_MISS_AND_FORK] == 1 && counts[ACTION_END_TEMPLATE] == 1);
+    int first = first_template(1, 600);
+    first_template(2, 600);
+    ck_assert_int_eq(counts[ACTION_END_TEMPLATE], 1);
     ck_assert_int_eq(last[ACTION_END_TEMPLATE].series, first);
 }
 

@@ -86,9 +86,9 @@ TABLE_TEST(a_standbys_cause_chooses_the_pause_before_the_next, ROWS(PAUSES))
 
 TABLE_TEST(a_python_script_is_served_in_a_pause_only_if_a_full_card_is_the_cause, 2)
 {
-    repeat(1, AWAITS_IMPORTS, 1);
+    first_template(1, 1);
     pool_standby_gone(&pool, park(), _i ? CAUSE_CARD_FULL : CAUSE_NO_DRIVER);
-    ck_assert_int_eq(launch(1, AWAITS_IMPORTS), _i ? CAUSE_NONE : CAUSE_NO_DRIVER);
+    ck_assert_int_eq(ask(script(1, 0)), _i ? CAUSE_NONE : CAUSE_NO_DRIVER);
     ck_assert_int_eq(counts[ACTION_FORK], _i);
 }
 
@@ -109,9 +109,9 @@ TEST(a_failed_takeover_replaces_the_template_at_once_but_not_a_third_time)
 
 TEST(a_new_import_replaces_only_the_forked_standbys_of_its_own_template)
 {
-    int other = repeat(1, AWAITS_IMPORTS, 1);
+    int other = first_template(1, 1);
     park();
-    int series = repeat(2, AWAITS_IMPORTS, 1);
+    int series = first_template(2, 1);
     pool_template_imported(&pool, series);
     int standby = park();
     ck_assert_int_eq(counts[ACTION_END_STANDBY], 0);

@@ -18,7 +18,7 @@ static bool is_unused(const struct pool *pool, int index)
 }
 
 /* There is always one: there are more places than templates and their runs can take for long. */
-static int oldest_unused(const struct pool *pool)
+int oldest_unused(const struct pool *pool)
 {
     int oldest = -1;
     for (int index = 0; index < MAX_SERIES; index++) {
@@ -45,7 +45,7 @@ static int nearest_series(const struct pool *pool, const struct request *request
     int nearest = -1;
     for (int index = 0; index < MAX_SERIES; index++) {
         const struct series *series = &pool->series[index];
-        if (!series->exists || series->request.program != request->program)
+        if (!series->exists || is_python(series) || series->request.program != request->program)
             continue;
         if (!series->only_ran && first_difference(&series->request, request) == EQUAL_COUNT)
             return index;
@@ -76,7 +76,7 @@ static enum cause count_repeat(struct pool *pool, struct series *series)
     return series->seen_turn && !in_reach ? CAUSE_TOO_MANY_PROGRAMS : CAUSE_NOT_REPEATED;
 }
 
-static void want_standbys(struct pool *pool, int index)
+void want_standbys(struct pool *pool, int index)
 {
     struct series *series = &pool->series[index];
     bool is_short = !count_standbys(pool, index, STANDBY_PARKED, STANDBY_PARKED);
@@ -88,8 +88,21 @@ static void want_standbys(struct pool *pool, int index)
         series->wanted++;
 }
 
+void note_launch(struct pool *pool, int index)
+{
+    struct series *series = &pool->series[index];
+    series->follows_pause = pool->now - series->seen_at > PAUSE_MS * MS &&
+                            !count_standbys(pool, index, STANDBY_OFFERED, STANDBY_RUNNING);
+    if (!series->trouble && series->not_before > pool->now + PAUSE_MS * MS)
+        series->not_before = pool->now;
+}
+
 void pool_launch_asks(struct pool *pool, int launch, const struct request *request)
 {
+    if (request->is_python) {
+        python_launch_asks(pool, launch, request);
+        return;
+    }
     int index = nearest_series(pool, request);
     int attribute = index < 0 || pool->series[index].only_ran
                         ? EQUAL_COUNT
@@ -108,11 +121,7 @@ void pool_launch_asks(struct pool *pool, int launch, const struct request *reque
     series->request.asks_free_memory = measures;
     series->only_ran = false;
     enum cause cause = count_repeat(pool, series);
-    series->is_repeated = series->seen_turn;
-    series->follows_pause = pool->now - series->seen_at > PAUSE_MS * MS &&
-                            !count_standbys(pool, index, STANDBY_OFFERED, STANDBY_RUNNING);
-    if (!series->trouble && series->not_before > pool->now + PAUSE_MS * MS)
-        series->not_before = pool->now;
+    note_launch(pool, index);
     series->seen_at = pool->now;
     series->seen_turn = ++pool->turn;
     if (cause)
@@ -124,7 +133,7 @@ void pool_launch_asks(struct pool *pool, int launch, const struct request *reque
                                 .series = index,
                                 .since = pool->now,
                                 attribute < EQUAL_COUNT ? CAUSE_DIFFERS : cause,
-                                attribute};
+                                attribute, *request};
 }
 
 void pool_launch_gone(struct pool *pool, int launch)
@@ -227,7 +236,7 @@ void pool_standby_names_cards(struct pool *pool, int standby, const struct messa
         series->cards |= add_card(pool, cards->cards[i], cards->bytes);
     bool is_awaited = count_launches(pool, forked->series) >
                       count_standbys(pool, forked->series, STANDBY_STARTING, STANDBY_PARKED);
-    bool parks_at_once = is_awaited && series->request.will_wait == AWAITS_IMPORTS;
+    bool parks_at_once = is_awaited && is_python(series);
     bool has_room = make_room_on_cards(pool, forked->series);
     if (!has_room && !parks_at_once) {
         end_standby(pool, standby);
@@ -259,8 +268,11 @@ void pool_standby_parked(struct pool *pool, int standby, const struct message *p
     for (card_set rest = which->cards; rest && which->state == STANDBY_PARKED; rest &= rest - 1)
         if (pool->cards[__builtin_ctzll(rest)].yielded) /* while it was being offered a job */
             end_standby(pool, standby);
-    if (parked->cause == CAUSE_STALE || (parked->cause && ++series->refusals >= MOST_REFUSALS))
-        replace_template(pool, which->series, parked->cause);
+    if (!parked->cause || (parked->cause != CAUSE_STALE && ++series->refusals < MOST_REFUSALS))
+        return;
+    replace_template(pool, which->series, parked->cause);
+    if (is_python(series)) /* a standby refuses only for what all of them have from the first */
+        python_end_kin(pool, which->series, parked->cause);
 }
 
 void pool_standby_started(struct pool *pool, int standby)
@@ -374,6 +386,7 @@ struct message pool_usage(const struct pool *pool, uint64_t program)
         const struct series *series = &pool->series[index];
         if (!series->exists || (program && series->request.program != program))
             continue;
+        usage.facts.importing |= has_template(series) && python_is_importing(pool, series);
         usage.bytes += series->template_state != NO_TEMPLATE ? series->template_bytes : 0;
         for (const struct standby *standby = pool->standbys;
              standby < pool->standbys + MAX_STANDBYS; standby++) {

@@ -1,5 +1,7 @@
 #include "common/policy/standby/handover.h"
 
+#include <stdatomic.h>
+
 enum launch_state launch_step(enum launch_state state, enum launch_event event)
 {
     if (state == LAUNCH_RUNS_ITSELF || state == LAUNCH_IS_PROXY)
@@ -20,4 +22,11 @@ enum handover_state handover_step(enum handover_state state, bool succeeded)
     if (succeeded)
         return (enum handover_state)(state + 1);
     return state <= HANDOVER_CHECKING ? HANDOVER_PARKED : HANDOVER_ENDS;
+}
+
+enum probation_state probation_settle(_Atomic enum probation_state *state,
+                                      enum probation_state wanted)
+{
+    enum probation_state found = PROBATION_ON;
+    return atomic_compare_exchange_strong(state, &found, wanted) ? wanted : found;
 }

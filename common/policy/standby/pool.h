@@ -11,7 +11,15 @@ enum { MAX_SERIES = 256, MAX_TEMPLATES = 64, MAX_STANDBYS = 384, MAX_CALLERS = 2
 
 enum template_state { NO_TEMPLATE, TEMPLATE_STARTING, TEMPLATE_READY, TEMPLATE_ENDING };
 
-/* The launches of one program that are equal in all EQUAL_ATTRIBUTES. They share a template. */
+/* A Python template has not suited this script, `count` times in a row. */
+struct strike {
+    uint64_t script;
+    int launch; /* the last time */
+    int count;
+};
+
+/* The launches of one program that are equal in all EQUAL_ATTRIBUTES. They share a template. For
+ * Python the program is the interpreter, and it has a series for each set of libraries. */
 struct series {
     struct request request;
     bool exists;
@@ -19,7 +27,6 @@ struct series {
     int64_t seen_at;
     uint64_t seen_turn;
     int repeats;
-    bool is_repeated;   /* at all, however many other programs came between */
     bool follows_pause; /* its latest launch does */
     int wanted;         /* standbys */
     int made;
@@ -37,6 +44,17 @@ struct series {
     int setbacks; /* since a launch was last served: each makes the next pause longer */
     int refusals;
     int failures;
+
+    /* For Python only. */
+    bool is_branch; /* another template has forked its template, and not a launch */
+    struct template_facts facts;
+    struct start_wish start; /* for its spare standbys */
+    int streak;              /* launches in a row, less one, of the latest script */
+    int64_t importing_since;
+    int64_t imported_at;
+    library_set imported; /* what it tried last */
+    struct strike strikes[64];
+    size_t next_strike;
 };
 
 enum standby_state {
@@ -55,16 +73,19 @@ struct standby {
     int64_t since;
     card_set cards; /* whose budgets it counts against */
     bool has_context;
-    int64_t copied_bytes; /* of its template's */
+    int64_t copied_bytes;    /* of its template's */
+    struct start_wish start; /* for Python */
 };
 
 struct waiting_launch {
     bool exists;
     bool told_to_wait;
-    int series;
+    int series; /* -1 while a Python launch has none */
     int64_t since;
     enum cause cause; /* if it finds no template */
     int attribute;    /* for CAUSE_DIFFERS */
+    struct request request;
+    int64_t ready_since; /* when it stopped waiting for a template's imports */
 };
 
 struct pool_card {
@@ -116,7 +137,15 @@ struct pool {
 void pool_launch_asks(struct pool *pool, int launch, const struct request *request);
 void pool_launch_gone(struct pool *pool, int launch);
 void pool_program_ran(struct pool *pool, uint64_t program);
+void pool_python_ran(struct pool *pool, const struct request *request);
 
+/* Each returns a series, or -1: that of a Python template; that of the first template for such a
+ * launch; and a new one, for a template that another has forked. */
+int python_series_with_id(const struct pool *pool, int id);
+int python_first_series(const struct pool *pool, const struct request *request);
+int pool_template_branched(struct pool *pool, int parent_id, int id);
+
+void pool_template_described(struct pool *pool, int index, struct template_facts facts);
 void pool_template_imported(struct pool *pool, int series);
 void pool_template_ready(struct pool *pool, int series, int64_t bytes);
 /* `cause` is what it gave as it ended, if anything; and so for a standby. */

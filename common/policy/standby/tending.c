@@ -3,16 +3,13 @@
 
 enum {
     TEND_MS = 100,
+    IMPORTING_MS = 10, /* the same while a launch may be waiting for a template's imports */
     START_MS = 20000,    /* for a context, or a hand-over, before it counts as stuck */
-    IMPORTS_MS = 120000, /* the same for a Python template or standby */
     /* A context that is being made holds up other processes' allocations, and a job makes most of
      * its own at once. So its replacement starts so much later, or when it ends. */
     HEAD_START_MS = 20,
     AFTER_PAUSE_MS = 2000, /* the same where the next launch is likely to leave time for it */
 };
-
-/* Until a template has said how large it is. */
-#define PYTHON_BYTES ((int64_t)512 << 20)
 
 void act(struct pool *pool, struct pool_action action)
 {
@@ -67,7 +64,7 @@ void end_standbys_of(struct pool *pool, int series, enum standby_state first)
     }
 }
 
-static bool has_template(const struct series *series)
+bool has_template(const struct series *series)
 {
     return series->template_state == TEMPLATE_STARTING || series->template_state == TEMPLATE_READY;
 }
@@ -85,12 +82,7 @@ void end_template(struct pool *pool, int series, enum cause cause)
 
 bool is_python(const struct series *series)
 {
-    return series->request.will_wait == AWAITS_IMPORTS;
-}
-
-static int64_t start_time(const struct series *series)
-{
-    return (is_python(series) ? IMPORTS_MS : START_MS) * MS;
+    return series->request.is_python;
 }
 
 /* A standby that a launch is waiting for does not count: the launch would have taken as much. */
@@ -208,25 +200,28 @@ static void keep_budgets(struct pool *pool)
     }
 }
 
-static bool fork_template(struct pool *pool, int index)
+bool make_room_for_template(struct pool *pool, int index)
 {
-    struct series *series = &pool->series[index];
     int templates = 0;
     for (const struct series *other = pool->series; other < pool->series + MAX_SERIES; other++)
         templates += other->template_state != NO_TEMPLATE;
-    if (templates >= MAX_TEMPLATES - 8 && oldest_template(pool, series->seen_turn) >= 0)
-        end_template(pool, oldest_template(pool, series->seen_turn), CAUSE_TOO_MANY_PROGRAMS);
-    int64_t bytes = series->template_bytes ? series->template_bytes
-                    : is_python(series)    ? PYTHON_BYTES
-                                           : 0;
-    if (templates >= MAX_TEMPLATES || !make_room_on_host(pool, index, bytes)) {
-        series->trouble = templates >= MAX_TEMPLATES ? CAUSE_TOO_MANY_PROGRAMS : CAUSE_HOST_FULL;
+    int oldest = oldest_template(pool, pool->series[index].seen_turn);
+    if (templates >= MAX_TEMPLATES - 8 && oldest >= 0)
+        end_template(pool, oldest, CAUSE_TOO_MANY_PROGRAMS);
+    return templates < MAX_TEMPLATES;
+}
+
+bool fork_template(struct pool *pool, int index)
+{
+    struct series *series = &pool->series[index];
+    bool has_place = make_room_for_template(pool, index);
+    if (!has_place || !make_room_on_host(pool, index, series->template_bytes)) {
+        series->trouble = has_place ? CAUSE_HOST_FULL : CAUSE_TOO_MANY_PROGRAMS;
         return false;
     }
     series->template_state = TEMPLATE_STARTING;
     series->template_since = pool->now;
     series->refusals = 0;
-    series->template_bytes = bytes;
     return true;
 }
 
@@ -236,7 +231,7 @@ static bool is_paused(const struct pool *pool, const struct series *series)
 }
 
 /* A Python standby is worth having even without a context. */
-static enum cause why_none_can_start(const struct pool *pool, const struct series *series)
+enum cause why_none_can_start(const struct pool *pool, const struct series *series)
 {
     if (is_paused(pool, series) && !(is_python(series) && series->trouble == CAUSE_CARD_FULL))
         return series->trouble;
@@ -246,7 +241,7 @@ static enum cause why_none_can_start(const struct pool *pool, const struct serie
     return CAUSE_NONE;
 }
 
-static bool fork_standby(struct pool *pool, int index, bool is_awaited)
+static bool fork_standby(struct pool *pool, int index, bool is_awaited, struct start_wish start)
 {
     struct series *series = &pool->series[index];
     int standby = 0;
@@ -258,79 +253,103 @@ static bool fork_standby(struct pool *pool, int index, bool is_awaited)
     if (!has_room && !is_awaited)
         return false;
     pool->standbys[standby] =
-        (struct standby){STANDBY_FORKED, index, pool->now, .cards = has_room ? series->cards : 0};
+        (struct standby){STANDBY_FORKED, index, pool->now, .cards = has_room ? series->cards : 0, .start = start};
     series->made++;
     act(pool, (struct pool_action){ACTION_FORK, .series = index, .standby = standby});
     return true;
 }
 
-static int oldest_parked(const struct pool *pool, int series)
+/* Counts the series' standbys, from STANDBY_FORKED to `last`, that were started in a way that suits. */
+static int count_suited(const struct pool *pool, int series, enum standby_state last,
+                        struct start_wish wanted)
 {
-    int oldest = -1;
-    for (int index = 0; index < MAX_STANDBYS; index++) {
-        const struct standby *standby = &pool->standbys[index];
-        if (standby->state == STANDBY_PARKED && standby->series == series &&
-            (oldest < 0 || standby->since < pool->standbys[oldest].since))
-            oldest = index;
-    }
-    return oldest;
+    int count = 0;
+    for (const struct standby *standby = pool->standbys; standby < pool->standbys + MAX_STANDBYS;
+         standby++)
+        count += standby->state >= STANDBY_FORKED && standby->state <= last &&
+                 standby->series == series && start_suits(standby->start, wanted);
+    return count;
 }
 
-/* Whether a standby is on its way for the launch, which has `ahead` others waiting before it. */
-static bool provide_standby(struct pool *pool, const struct waiting_launch *launch, int ahead)
+/* One with a context is best, and then the oldest. */
+static int best_parked(const struct pool *pool, const struct waiting_launch *launch)
+{
+    const struct standby *best = NULL;
+    for (const struct standby *standby = pool->standbys; standby < pool->standbys + MAX_STANDBYS;
+         standby++)
+        if (standby->state == STANDBY_PARKED && standby->series == launch->series &&
+            start_suits(standby->start, launch->request.python.start) &&
+            (!best || (standby->has_context != best->has_context ? standby->has_context
+                                                                 : standby->since < best->since)))
+            best = standby;
+    return best ? (int)(best - pool->standbys) : -1;
+}
+
+bool offer_parked(struct pool *pool, int index)
+{
+    struct waiting_launch *launch = &pool->launches[index];
+    struct series *series = &pool->series[launch->series];
+    int standby = best_parked(pool, launch);
+    if (standby < 0)
+        return false;
+    pool->standbys[standby].state = STANDBY_OFFERED;
+    pool->standbys[standby].since = pool->now;
+    if (!series->trouble && !launch->told_to_wait)
+        series->not_before =
+            pool->now + (series->follows_pause ? AFTER_PAUSE_MS : HEAD_START_MS) * MS;
+    launch->exists = false;
+    act(pool, (struct pool_action){ACTION_OFFER, index, launch->series, .standby = standby});
+    return true;
+}
+
+void tell_to_wait(struct pool *pool, int index, int milliseconds)
+{
+    if (!pool->launches[index].told_to_wait)
+        act(pool, (struct pool_action){ACTION_WAIT, index, .number = milliseconds});
+    pool->launches[index].told_to_wait = true;
+}
+
+bool provide_standby(struct pool *pool, const struct waiting_launch *launch, int ahead)
 {
     const struct series *series = &pool->series[launch->series];
-    enum will_wait will_wait = series->request.will_wait;
-    if (will_wait == TAKES_ONLY_PARKED || pool->now - launch->since >= start_time(series))
+    enum will_wait will_wait = launch->request.will_wait;
+    if (will_wait == TAKES_ONLY_PARKED || pool->now - launch->since >= START_MS * MS)
         return false;
     if (series->template_state == TEMPLATE_STARTING)
-        return will_wait >= AWAITS_FORK;
-    if (count_standbys(pool, launch->series, STANDBY_FORKED, STANDBY_STARTING) > ahead)
+        return will_wait == AWAITS_FORK;
+    if (count_suited(pool, launch->series, STANDBY_STARTING, launch->request.python.start) > ahead)
         return true;
     return series->template_state == TEMPLATE_READY && !why_none_can_start(pool, series) &&
-           (will_wait == AWAITS_IMPORTS || (will_wait == AWAITS_FORK && series->wanted)) &&
-           fork_standby(pool, launch->series, true);
+           will_wait == AWAITS_FORK && series->wanted &&
+           fork_standby(pool, launch->series, true, python_start_for(series, &launch->request));
 }
 
 static void answer(struct pool *pool, int index, int ahead)
 {
     struct waiting_launch *launch = &pool->launches[index];
     struct series *series = &pool->series[launch->series];
-    struct pool_action action = {ACTION_OFFER, index, launch->series,
-                                 oldest_parked(pool, launch->series), .number = launch->attribute};
-    /* A Python template saves most of its time without any context that might be made in vain. */
-    bool may_fork =
-        (series->wanted || (is_python(series) && series->is_repeated)) && !is_paused(pool, series);
-    if (action.standby >= 0) {
-        pool->standbys[action.standby].state = STANDBY_OFFERED;
-        pool->standbys[action.standby].since = pool->now;
-        if (!series->trouble && !launch->told_to_wait)
-            series->not_before =
-                pool->now + (series->follows_pause ? AFTER_PAUSE_MS : HEAD_START_MS) * MS;
-    } else if (provide_standby(pool, launch, ahead) ||
-               (series->template_state == TEMPLATE_ENDING && may_fork &&
-                pool->now - launch->since < TEND_MS * MS * 10)) {
-        if (!launch->told_to_wait)
-            act(pool,
-                (struct pool_action){ACTION_WAIT, index, .number = (int)(start_time(series) / MS)});
-        launch->told_to_wait = true;
+    bool may_fork = series->wanted && !is_paused(pool, series);
+    if (offer_parked(pool, index))
         return;
-    } else {
-        enum cause trouble =
-            has_template(series) ? why_none_can_start(pool, series) : series->trouble;
-        bool forks = series->template_state == NO_TEMPLATE && may_fork &&
-                     fork_template(pool, launch->series);
-        action.kind = forks ? ACTION_MISS_AND_FORK : ACTION_MISS;
-        action.cause = trouble                ? trouble
+    if (provide_standby(pool, launch, ahead) ||
+        (series->template_state == TEMPLATE_ENDING && may_fork &&
+         pool->now - launch->since < TEND_MS * MS * 10)) {
+        tell_to_wait(pool, index, START_MS);
+        return;
+    }
+    enum cause trouble = has_template(series) ? why_none_can_start(pool, series) : series->trouble;
+    bool forks =
+        series->template_state == NO_TEMPLATE && may_fork && fork_template(pool, launch->series);
+    enum cause cause = trouble                ? trouble
                        : launch->cause        ? launch->cause
                        : forks                ? CAUSE_NOT_REPEATED
                        : has_template(series) ? CAUSE_NOT_READY
                        : series->trouble      ? series->trouble
                                               : CAUSE_NOT_READY;
-        series->trouble = forks ? CAUSE_NONE : series->trouble;
-    }
+    series->trouble = forks ? CAUSE_NONE : series->trouble;
     launch->exists = false;
-    act(pool, action);
+    act(pool, (struct pool_action){forks ? ACTION_MISS_AND_FORK : ACTION_MISS, index,
+                                   launch->series, .cause = cause, .number = launch->attribute});
 }
 
 /* In the order in which they came. */
@@ -352,7 +371,8 @@ static void answer_launches(struct pool *pool)
         for (int earlier = 0; earlier < place; earlier++)
             ahead += pool->launches[order[earlier]].exists &&
                      pool->launches[order[earlier]].series == pool->launches[order[place]].series;
-        answer(pool, order[place], ahead);
+        (pool->launches[order[place]].request.is_python ? python_answer
+ : answer)(pool, order[place], ahead);
     }
 }
 
@@ -363,7 +383,7 @@ static void end_what_is_late(struct pool *pool)
         struct series *series = &pool->series[standby->series];
         bool stuck = (is_idle(standby) || standby->state == STANDBY_OFFERED) &&
                      standby->state != STANDBY_PARKED &&
-                     pool->now - standby->since > start_time(series);
+                     pool->now - standby->since > START_MS * MS;
         if (stuck && standby->state == STANDBY_FORKED) /* its template may be stopped */
             end_template(pool, standby->series, CAUSE_STANDBY_DIED);
         if (standby->state != STANDBY_ENDING &&
@@ -380,9 +400,9 @@ static int64_t tend_series(struct pool *pool, int index, int64_t next)
             ? 0
             : pool->now - series->seen_at;
     if (series->template_state == TEMPLATE_STARTING &&
-        pool->now - series->template_since > start_time(series)) {
+        pool->now - series->template_since > START_MS * MS) {
         end_template(pool, index, CAUSE_STANDBY_DIED);
-        series->not_before = pool->now + start_time(series);
+        series->not_before = pool->now + START_MS * MS;
     }
     if (idle > pool->limits.template_idle_ns)
         end_template(pool, index, CAUSE_RELEASED);
@@ -392,14 +412,16 @@ static int64_t tend_series(struct pool *pool, int index, int64_t next)
     }
     if (series->template_state != TEMPLATE_READY)
         return next;
+    if (python_is_importing(pool, series)) /* a standby that is forked now would soon be replaced */
+        return MIN(pool->now + IMPORTING_MS * MS, next);
     if (pool->now < series->not_before)
         return MIN(series->not_before, next);
     series->trouble = CAUSE_NONE;
     /* The first one finds out which cards they need. */
     int wanted =
         count_launches(pool, index) + (series->cards || !series->wanted ? series->wanted : 1);
-    while (series->wanted && count_standbys(pool, index, STANDBY_FORKED, STANDBY_PARKED) < wanted &&
-           fork_standby(pool, index, false))
+    while (series->wanted && count_suited(pool, index, STANDBY_PARKED, series->start) < wanted &&
+           fork_standby(pool, index, false, series->start))
         continue;
     return next;
 }

@@ -1,11 +1,15 @@
+#include "common/batch/batch.h"
 #include "shim/core/state/log.h"
 
 #include "shim/core/state/signals.h"
 
+#include <fcntl.h>
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <unistd.h>
+
+static bool is_in_background;
 
 void log_at(enum log_level level, const char *format, ...)
 {
@@ -13,7 +17,7 @@ void log_at(enum log_level level, const char *format, ...)
         return;
     KEEP_ERRNO();
     DISABLE_CANCELLATION();
-    char line[512];
+    char line[900];
     int prefix = snprintf(line, sizeof line, "gpufast[%d]: ", (int)getpid());
     va_list arguments;
     va_start(arguments, format);
@@ -21,7 +25,17 @@ void log_at(enum log_level level, const char *format, ...)
     va_end(arguments);
     size_t length = strlen(line);
     line[length] = '\n';
-    (void)!write(STDERR_FILENO, line, length + 1);
+    char path[BATCH_PATH_SIZE];
+    bool goes_to_file = is_in_background && batch_path(BATCH_LOG, path);
+    int file = goes_to_file ? open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600) : -1;
+    (void)!write(goes_to_file ? file : STDERR_FILENO, line, length + 1);
+    if (file >= 0)
+        close(file);
+}
+
+void log_in_background(bool is_so)
+{
+    is_in_background = is_so;
 }
 
 void log_bad_settings(void)

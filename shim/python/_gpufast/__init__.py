@@ -1,7 +1,8 @@
-"""The Python side of the shim; docs/python.md explains it. The build embeds these files.
+"""The Python side of the shim; docs/architecture.md explains it. The build embeds these files.
 
 They run inside the user's interpreter, from 3.9 on, and must leave no trace there. So this file
-loads the others past `sys.modules`, and compiles them without evaluating their annotations.
+loads the others past `sys.modules`, with their own copy of the built-ins, and compiles them without
+evaluating their annotations. interpreter.c calls the last three functions, and has put `host` here.
 """
 
 import builtins
@@ -14,47 +15,55 @@ if TYPE_CHECKING:
 
 FUTURE_ANNOTATIONS = 0x1000000
 
-loaded: "dict[str, ModuleType]" = {}
+loaded: "dict[str, ModuleType]" = {"": type(sys)("_gpufast")}
+setattr(loaded[""], "host", globals()["host"])
 
 
 def importer(name: str, scope: None = None, inner: None = None, names: "Sequence[str]" = (),
              level: int = 0) -> "ModuleType":
-    return load(name) if level else __import__(name, None, None, names)
+    if level:
+        for each in names if not name else ():
+            vars(loaded[""]).get(each) or setattr(loaded[""], each, load(each))
+        return load(name)
+    was_loaded = name in sys.modules
+    module = sys.modules.get(name) or __import__(name)
+    # Before 3.10 a second import of atexit would lose the handlers of the first.
+    if not was_loaded and name != "atexit":
+        del sys.modules[name]
+    return module
+
+
+BUILTINS = {**vars(builtins), "__import__": importer}
 
 
 def load(name: str) -> "ModuleType":
     if name not in loaded:
         scope = vars(loaded.setdefault(name, type(sys)("_gpufast." + name)))
-        scope["__builtins__"] = {**vars(builtins), "__import__": importer}
-        exec(compile(loaded["host"].source(name), f"<gpufast {name}>", "exec", FUTURE_ANNOTATIONS), scope)
+        scope["__builtins__"] = BUILTINS
+        source = loaded[""].host.source(name)
+        exec(compile(source, f"<gpufast {name}>", "exec", FUTURE_ANNOTATIONS, True), scope)
     return loaded[name]
 
 
-def load_privately(name: str) -> "ModuleType":
-    """A project may have an `ast.py` of its own, and a library may test `sys.modules`."""
-    modules, path = set(sys.modules), sys.path[:]
-    sys.path[:] = [entry for entry in path if entry.startswith(load("origins").STANDARD)]
-    module = load(name)
-    sys.path[:] = path
-    for added in set(sys.modules) - modules:
-        del sys.modules[added]
-    return module
+def unload() -> None:
+    """At exit. C keeps this file's globals for good, and they must keep nothing of the interpreter's alive."""
+    while loaded:
+        vars(loaded.popitem()[1]).clear()
 
 
-def learn(host: "ModuleType") -> None:
-    """In a run that has no standby."""
-    loaded["host"] = host
-    load("later").Learner().start()
+setattr(loaded[""], "unload", unload)
 
 
-def prepare(host: "ModuleType", event: str, target: str) -> object:
-    """Gives the template's function, which returns only in a standby that is to take a job.
+def serve() -> None:
+    """Makes this process a template. Returns only in a standby that is to take a job."""
+    load("standby").Standby.stand_by(load("template").Template().serve())
 
-    Its frame is the outermost, where an import may look for the script's name.
-    """
-    loaded.update({"host": host, "": type(sys)("_gpufast")})
-    setattr(loaded[""], "host", host)
-    path = target if event == "cpython.run_file" else "<string>"
-    scope = {"__name__": "__main__", "serve": load_privately("template").serve, "arguments": (event, target)}
-    scope.update({"__file__": path} if path is target else {})
-    return eval(compile("lambda: serve(*arguments)", path, "eval"), scope)
+
+def begin_run() -> None:
+    """In that standby, just before the script is read."""
+    load("run").begin(load("standby").Standby.current)
+
+
+def listen() -> None:
+    """In a run that has no standby, at its first import of a listed library."""
+    load("steps").Steps().listen()

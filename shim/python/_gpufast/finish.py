@@ -1,84 +1,139 @@
 """A fast exit. Most of the interpreter's goes on collecting the libraries' objects, unless they are frozen.
 
-But a frozen object keeps whatever it refers to, so the run's own might never be finalised. Where
-any has something left to do, such as a file to flush, everything is thawed, and exit is as usual.
+But a frozen object keeps whatever it refers to, so the run's own might never be finalised. They stay
+frozen only if every object of the run's is known to have nothing left to do. Otherwise everything is
+thawed, and exit is as it would be without us.
 """
 
-import fcntl
+import atexit
 import gc
-import io
 import os
-import stat
 import sys
+from itertools import filterfalse
 
-from .host import thaw
-from .libraries import NOTHING_TO_FINALISE
-from .origins import is_own
+from . import host, unload
+from .recorder import is_standard
+from .streams import ORIGINALS
+from .table import IDLE, PLAIN
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+    from typing import Any
+
+    from .shelf import Shelf
 
 GENERATOR = type(_ for _ in ())
+REFERENCE = type(__import__("_weakref").ref(GENERATOR))
+IO = sys.modules["_io"]
 
 
-def has_work_left(thing: object) -> bool:
-    if isinstance(thing, GENERATOR):
-        return thing.gi_frame is not None and is_own(thing.gi_code.co_filename)
-    if isinstance(thing, (io.BufferedWriter, io.BufferedRandom)):
-        try:
-            return not thing.closed and thing is not getattr(sys.__stdout__, "buffer") and thing.fileno() != 2
-        except (OSError, ValueError):
+def name_of(kind: type) -> str:
+    return f"{type.__dict__['__module__'].__get__(kind)}.{type.__dict__['__name__'].__get__(kind)}"
+
+
+def may_act_at_death(kind: type, counts_native: bool) -> bool:
+    if issubclass(kind, type) and "__del__" not in vars(kind):  # a class, whose death frees memory alone
+        return False
+    for base in type.mro(kind):
+        if "__del__" in vars(base) and name_of(base) not in IDLE:
             return True
+        library = os.fsdecode(host.deallocator_of(base)) if counts_native else ""
+        if "libpython" not in library and not is_standard(library) and name_of(base).partition(".")[0] not in PLAIN:
+            return True
+    return issubclass(kind, REFERENCE) and counts_native
+
+
+def has_work_left(thing: Any) -> bool:
+    kind = type(thing)
+    if kind is GENERATOR:
+        return thing.gi_frame is not None
+    if issubclass(kind, REFERENCE):  # those of the libraries and of weak containers only tidy up
+        module = str(getattr(thing.__callback__, "__module__", None) or "weakref").partition(".")[0]
+        return module not in PLAIN
+    if kind in (IO.FileIO, IO.BufferedReader, IO.BytesIO, IO.StringIO):
+        return False
+    if kind in (IO.TextIOWrapper, IO.BufferedWriter, IO.BufferedRandom):
+        try:
+            return not any(thing is own or thing is own.buffer for own in ORIGINALS.values()) and not thing.closed and thing.writable()
+        except ValueError:  # it has been detached
+            return False
     return True
 
 
-def has_finaliser(kind: type) -> bool:
-    owner = next((base for base in type.mro(kind) if "__del__" in vars(base)), None)
-    if not owner or str(owner.__module__).startswith(NOTHING_TO_FINALISE):
-        return False
-    return owner.__module__ != "_io" or kind.__module__ != "_io" or kind in (io.BufferedWriter, io.BufferedRandom)
+def first_with_work(things: list[object], counts_native: bool) -> str:
+    kinds = dict(zip(map(id, map(type, things)), map(type, things)))
+    doubted = {key for key, kind in kinds.items() if may_act_at_death(kind, counts_native)}
+    found = (thing for thing in things if id(type(thing)) in doubted and has_work_left(thing)) if doubted else ()
+    return next((repr(thing) if type(thing) is GENERATOR else name_of(type(thing)) for thing in found), "")
 
 
-def needs_finalising() -> str:
-    """The class of an object that does, and is not frozen."""
-    things = gc.get_objects()
-    kinds = set(filter(has_finaliser, set(map(type, things))))
-    found = (type(thing) for thing in things if type(thing) in kinds and has_work_left(thing)) if kinds else ()
-    return next((f"{kind.__module__}.{kind.__name__}" for kind in found), "")
+def with_untracked(tracked: list[object]) -> list[object]:
+    """Adds what the collector does not list: objects that hold no others, and containers of only such."""
+    things, level = tracked[:], tracked
+    while level := list(filterfalse(gc.is_tracked, gc.get_referents(*level))):
+        things += level
+    return things
 
 
 def written_files() -> set[tuple[int, int]]:
     """A native library may finish such a file when its object dies."""
     files = set()
-    for descriptor in map(int, os.listdir("/proc/self/fd")):
+    for name in os.listdir("/proc/self/fd"):
         try:
-            status = os.fstat(descriptor)
-            if stat.S_ISREG(status.st_mode) and status.st_nlink and fcntl.fcntl(descriptor, fcntl.F_GETFL) & 3:
+            status = os.fstat(int(name))
+            is_regular, is_writable = status.st_mode >> 12 == 0o10, os.lstat(f"/proc/self/fd/{name}").st_mode & 0o200
+            if is_regular and is_writable and status.st_nlink:
                 files.add((status.st_dev, status.st_ino))
         except OSError:  # that of the listing itself
             pass
     return files
 
 
+def flush_replaced_streams() -> None:
+    """CPython flushes only the streams that are in force, and leaves the first ones to their finalisers."""
+    for name in "stdout", "stderr":
+        if getattr(sys, name) is not ORIGINALS[name] and not ORIGINALS[name].closed:
+            getattr(getattr(sys, name), "flush", int)()
+            ORIGINALS[name].flush()
+
+
 class Freezer:
     def __init__(self) -> None:
-        self.must_thaw = ""  # for what
+        self.must_thaw = ""  # the class of a frozen object that has something to do
         self.inherited: set[tuple[int, int]] = set()
-        self.thresholds = gc.get_threshold()
-
-    def pause(self) -> None:
-        """Imports make little garbage, and collections take a good part of their time."""
-        self.thresholds = gc.get_threshold()
-        gc.set_threshold(0)
+        self.shelf: Shelf | None = None
+        atexit.register(self.finish)  # the first, so it runs last
 
     def freeze(self) -> None:
-        if not gc.get_threshold()[0]:
-            gc.set_threshold(*self.thresholds)
-        self.must_thaw = self.must_thaw or needs_finalising()
+        self.must_thaw = self.must_thaw or first_with_work(gc.get_objects(), False)
         gc.freeze()
-        thaw(sys.modules["__main__"])
-        thaw(vars(sys.modules["__main__"]))
+        host.thaw(sys.modules["__main__"])
+        host.thaw(vars(sys.modules["__main__"]))
 
-    def note_inherited(self) -> None:
+    def begin_run(self, shelf: Shelf) -> None:
+        self.shelf = shelf
         self.inherited = written_files()
 
+    def why_thaw(self, changed: Iterable[object]) -> str:
+        if self.must_thaw or sys.flags.dev_mode:
+            return self.must_thaw or "-X dev"
+        if written_files() - self.inherited:
+            return "a file that is open for writing"
+        return first_with_work(with_untracked([*gc.get_objects(), *changed]), True)
+
     def finish(self) -> None:
-        if self.must_thaw or sys.flags.dev_mode or written_files() - self.inherited or needs_finalising():
+        why = "an error"
+        try:
+            why = self.why_thaw(self.shelf.places.changed_ever()) if self.shelf else ""
+            if not why:
+                flush_replaced_streams()
+        except Exception:
+            pass
+        if why and self.shelf:
+            host.log(os.fsencode(f"exit collects the libraries' objects too, because of {why}"))
+            self.shelf.forget()
             gc.unfreeze()
+        if why or not self.shelf:
+            host.listen(None, False)
+            unload()

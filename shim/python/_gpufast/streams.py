@@ -1,65 +1,63 @@
-"""Stand-ins for the standard streams, of the launch's kinds, which show what an import does to them."""
+"""The standard streams. A template's are not the run's, and a script may replace them, as pytest does."""
 
-import fcntl
-import os
-import struct
 import sys
-import termios
-from select import select
+from os import fstat, isatty
 
-from .host import first_launch, flush, new_file
+from .places import DICT, NAMESPACE, STREAM_NAMES, Place
 
-FILE, PIPE, TERMINAL = range(3)
-INPUT = b"\n"
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    from .parts import Segment
+
+ORIGINALS = {name: getattr(sys, name) for name in STREAM_NAMES}
 
 
-def unread(descriptor: int) -> int:
-    return int.from_bytes(fcntl.ioctl(descriptor, termios.FIONREAD, bytes(4)), sys.byteorder)
+def terminal_probe(number: int) -> Callable[[], object]:
+    return lambda: (isatty(number), getattr(sys, STREAM_NAMES[number]).isatty())
 
 
-def stand_in(standard: int, kind: int, rows: int, columns: int) -> int:
-    """Gives the other end."""
-    if kind == TERMINAL:
-        other, own = os.openpty()
-        fcntl.ioctl(own, termios.TIOCSWINSZ, struct.pack("4H", rows, columns, 0, 0))
-    elif kind == PIPE:
-        other, own = os.pipe() if standard else os.pipe()[::-1]
+def require_stream(segment: Segment, name: str) -> None:
+    segment.probes.append((f"sys.{name}", lambda: getattr(sys, name) is ORIGINALS[name], True))
+
+
+def keep_stream(segment: Segment, holder: Any, key: object, name: str) -> None:
+    """An import has kept a stream, as a log handler does. The run puts its own there, where that can be done."""
+    def swap(value: object) -> object:
+        if type(value) is type(len) and getattr(value, "__self__") is ORIGINALS[name]:  # as sys.stderr.flush
+            return getattr(getattr(sys, name), getattr(value, "__name__"))
+        return getattr(sys, name) if value is ORIGINALS[name] else value
+
+    def swap_defaults() -> None:
+        holder.__defaults__ = holder.__defaults__ and tuple(map(swap, holder.__defaults__))
+        holder.__kwdefaults__ = holder.__kwdefaults__ and {key: swap(value) for key, value in holder.__kwdefaults__.items()}
+
+    if f"__{name}__" in segment.part.names:  # which of the two it has kept cannot be told
+        require_stream(segment, name)
+    elif isinstance(holder, Place) and holder.kind in (NAMESPACE, DICT):
+        segment.actions.append(lambda: holder.put(key, swap(holder.get(key))))
+    elif callable(holder):
+        segment.actions.append(swap_defaults)
     else:
-        own = os.open(f"/proc/self/fd/{(other := new_file())}", os.O_RDWR)
-    os.set_blocking(own, False)  # or an import that reads, or writes much, would wait for ever
-    os.set_blocking(other, False)
-    os.dup2(own, standard)
-    os.close(own)
-    if not standard:
-        os.write(other, INPUT)
-    return other
+        require_stream(segment, name)
 
 
-def describe() -> object:
-    streams = sys.stdin, sys.stdout, sys.stderr
-    return ([(id(stream), dict(vars(stream))) for stream in streams], sys.displayhook,
-            [os.fstat(standard).st_ino for standard in range(3)])
-
-
-class Streams:
-    def __init__(self) -> None:
-        self.others = [stand_in(standard, *kind) for standard, kind in enumerate(first_launch()[1])]
-        self.before = describe()
-
-    def trouble(self) -> str:
-        if describe() != self.before:
-            return "replaces a standard stream"
-        flush()
-        sys.stdout.flush()
-        sys.stderr.flush()
-        if self.has_output():
-            return "prints"
-        # A terminal's input arrives a moment after it was written, and a poll waits for that.
-        return "" if select([0], [], [], 0)[0] and unread(0) else "reads stdin"
-
-    def has_output(self) -> bool:
-        return any(select([other], [], [], 0)[0] and unread(other) > 0 for other in self.others[1:])
-
-    def close(self) -> None:
-        for other in self.others:
-            os.close(other)
+def reopen() -> None:
+    """Sets the three objects up for the launch's descriptors, as CPython's create_stdio would have."""
+    for number, stream in enumerate(ORIGINALS.values()):
+        buffer = stream.buffer
+        old = getattr(buffer, "raw", buffer)
+        raw = type(old)(number, old.mode, False)  # the old one would remember whether it could seek
+        raw.name = old.name
+        if old is buffer:
+            buffer = raw
+        else:
+            block = fstat(number).st_blksize
+            default = sys.modules["_io"].DEFAULT_BUFFER_SIZE
+            buffer.__init__(raw, max(min(block, 8 << 20), default) if sys.version_info >= (3, 14)
+                            else block if block > 1 else default)
+        is_unbuffered = stream.write_through
+        stream.__init__(buffer, stream.encoding, stream.errors, "\n",
+                        not is_unbuffered and (isatty(number) or number == 2), is_unbuffered)

@@ -1,10 +1,9 @@
 #!/bin/bash
 . "$(dirname "$0")/../python.sh"
 
-package by_name <<<'import os; VALUE = os.getenv("BY_NAME")'
-package tqdm <<<''
-native by_getenv <<<'int value; __attribute__((constructor)) static void f(void) { value = !!getenv("BY_GETENV"); }'
-native by_walk <<'END'
+package library <<<'import os; VALUE = os.getenv("BY_NAME")'
+native heavy <<<'int value; __attribute__((constructor)) static void f(void) { value = !!getenv("BY_GETENV"); }'
+native other <<'END'
 int value;
 __attribute__((constructor)) static void walk(void)
 {
@@ -13,14 +12,17 @@ __attribute__((constructor)) static void walk(void)
 }
 END
 script <<'END'
-import ctypes, os, by_name, by_getenv, by_walk
-print(by_name.VALUE, os.getenv("SEED"), [ctypes.c_int.in_dll(m.lib, "value").value for m in (by_getenv, by_walk)])
+import ctypes, os, sys
+os.environ.update(dict.fromkeys(sys.argv[1:], "1"))
+import library, heavy, other
+print(library.VALUE, os.getenv("SEED"), [ctypes.c_int.in_dll(m.lib, "value").value for m in (heavy, other)])
 END
 in_python_batch <<'END'
 for name in BY_NAME BY_GETENV WALKED_THREADS; do
-    warm_up job
-    (export $name=1; as_stock job; has err "may have read: $name")
+    gpufast status --release >/dev/null && warm_up job
+    taken_back differs job $name
+    (export $name=1 && as_stock job)
 done
-warm_up job
-SEED=3 PARALLEL_SEQ=9 SLURM_ARRAY_TASK_ID=4 served_as_stock job
+gpufast status --release >/dev/null && warm_up job
+SEED=3 served_as_stock job UNREAD
 END

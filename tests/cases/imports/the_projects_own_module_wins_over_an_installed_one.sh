@@ -1,16 +1,14 @@
 #!/bin/bash
 . "$(dirname "$0")/../python.sh"
 
-package datasets <<<'NAME = "installed"'
-package trainer <<<'import importlib.util; HAS_EXTRA = bool(importlib.util.find_spec("extra"))'
-script <<<'import trainer, datasets; print(datasets.NAME, trainer.HAS_EXTRA)'
+package heavy <<<'NAME = "installed"'
+package library <<<'import heavy, importlib.util; HAS_EXTRA = bool(importlib.util.find_spec("extra"))'
+script <<<'import sys; sys.path[:0] = sys.argv[1:]; import library; print(library.heavy.NAME, library.HAS_EXTRA)'
+mkdir empty lib more && echo 'NAME = "own"' >lib/heavy.py && touch more/extra.py
 in_python_batch <<'END'
 warm_up job
-echo 'NAME = "own"' >datasets.py
-as_stock job
-has out "own False"
-warm_up job
-touch extra.py
-as_stock job
-has out "own True"
+served_as_stock job empty
+taken_back "sys.path finds another heavy" job lib
+served_as_stock job
+taken_back "sys.path finds another extra" job more
 END

@@ -1,8 +1,10 @@
 #!/bin/bash
 . "$(dirname "$0")/../python.sh"
 
-script <<<'import os; del os.environb; os.putenv("NAME", "value"); print("done")'
-job_is_served
+package heavy </dev/null
+script <<<'import os, sys; os.environ = None; import heavy; print("done")'
+sed -i '$d' job.py
+in_python_batch <<<'warm_up job; as_stock job'
 echo 'import gc; del gc.freeze' >"$SITE/sitecustomize.py"
-script <<<'print("done")'
-in_python_batch <<<'warm_up job; as_stock job; has err "AttributeError" "freeze"'
+script <<<'import heavy; print("done")'
+job_imports_itself "an error of gpufast's"

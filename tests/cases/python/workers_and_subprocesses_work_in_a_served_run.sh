@@ -1,8 +1,9 @@
 #!/bin/bash
 . "$(dirname "$0")/../python.sh"
 
+package heavy </dev/null
 script <<'END'
-import multiprocessing, subprocess, sys, gpu
+import multiprocessing, subprocess, sys, gpu, heavy
 if __name__ == "__main__":
     gpu.use_card()
     for way in "fork", "spawn", "forkserver":

@@ -1,0 +1,51 @@
+"""The warning filters, which an import changes, and which decide what becomes of its own warnings."""
+
+import sys
+from _warnings import warn_explicit
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from .parts import Filter, Warned
+
+NATIVE = sys.modules.get("_warnings") or __import__("_warnings")
+
+
+def owner() -> Any:
+    """The module `warnings`, once its import is far enough."""
+    module = sys.modules.get("warnings")
+    return module if hasattr(module, "filters") else NATIVE
+
+
+def current() -> list[Filter]:
+    """catch_warnings puts another list in force, as pytest does for each test."""
+    module = owner()
+    found: list[Filter] = module._get_filters() if hasattr(module, "_get_filters") else module.filters
+    return found
+
+
+def replace(filters: list[Filter]) -> None:
+    current()[:] = filters
+    getattr(owner(), "_filters_mutated", int)()
+
+
+def matches(pattern: Any, text: str) -> bool:
+    return pattern is None or bool(pattern == text if isinstance(pattern, str) else pattern.match(text))
+
+
+def action_for(warned: Warned) -> str:
+    text, category, module, _, line, _ = warned
+    return next((action for action, message, kind, where, number in current() if matches(message, text)
+                 and issubclass(category, kind) and matches(where, module) and number in (0, line)), "default")
+
+
+def issue(warned: Warned, filters: list[Filter]) -> None:
+    """Issues an import's warning under the filters that were in force at its moment."""
+    text, category, module, file, line, names = warned
+    later = current()[:]
+    replace(filters)
+    try:
+        warn_explicit(text, category, file, line, module, (names or {}).setdefault("__warningregistry__", {}))  # type: ignore[arg-type]
+    finally:
+        replace(later)

@@ -1,0 +1,173 @@
+"""What each run does for itself, in the place of something that an import did once in the template.
+
+An excuse in libraries.txt names the function. It gets the module, when the run has asked for that.
+"""
+
+import os
+import sys
+import time
+
+from .table import ENTRIES
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable
+    from typing import Any
+
+LISTED = {package for row, _, _ in ENTRIES for package in row}
+TORCH_STATE = "PyTorch's default dtype, device or mode"
+
+
+def finished(name: str) -> Any:
+    """A module whose import is over, or None. To call into a library any earlier can crash it."""
+    module = sys.modules.get(name)
+    return None if getattr(getattr(module, "__spec__", None), "_initializing", False) else module
+
+
+def generator_states() -> dict[str, Any]:
+    """Those of the generators that all code shares."""
+    states: dict[str, Any] = {}
+    if hasattr(random := finished("random"), "getstate"):
+        states["random"] = random.getstate()
+    if hasattr(numpy := finished("numpy.random"), "mtrand"):
+        state = numpy.mtrand._rand._bit_generator.state["state"]
+        states["numpy"] = state["key"].tobytes(), state["pos"]
+    if hasattr(torch := finished("torch"), "default_generator"):
+        states["torch"] = torch.default_generator.get_state()
+    return states
+
+
+def has_drawn(before: dict[str, Any]) -> bool:
+    now = generator_states()
+    return any(name in now and not (state.equal(now[name]) if name == "torch" else state == now[name])
+               for name, state in before.items())
+
+
+def makes_tensors(natives: Iterable[Any]) -> bool:
+    functions = getattr(getattr(finished("torch"), "_C", None), "_VariableFunctions", None)
+    return functions is not None and any(
+        each.__name__ in ("get_default_dtype", "is_grad_enabled", "_get_default_device")
+        or (each.__name__[:2] != "__" and getattr(functions, each.__name__, None) is each) for each in natives)
+
+
+def torch_state() -> object:
+    native = sys.modules["torch._C"] if "torch._C" in sys.modules else None
+    if not native:  # torch itself is being revealed, so no script can have changed it
+        return PRISTINE
+    return (str(native.get_default_dtype()), native._get_default_device(), native._len_torch_function_stack(),
+            native._len_torch_dispatch_stack(), native.is_grad_enabled())
+
+
+PRISTINE = ("torch.float32", "cpu", 0, 0, True)
+
+
+def renew_older_modules() -> None:
+    """A .pth file may have imported these as the interpreter started."""
+    for name, renew in (("logging", start_time), ("threading", main_thread), ("multiprocessing.process", process_key)):
+        if name in sys.modules:
+            renew(sys.modules[name])
+
+
+def undo_for_second_import(writes: Iterable[Any]) -> list[Callable[[], object]]:
+    """PyTorch's dispatcher refuses an operator that it has. Each torch.library.Library leaves a weakref.finalize."""
+    def remover(operators: set[str], native: Any) -> Callable[[], object]:
+        def remove() -> None:
+            native.reset()
+            for space, _, name in (operator.partition(".")[0].partition("::") for operator in operators):
+                vars(getattr(sys.modules["torch"].ops, space)).pop(name, None)  # it would lead to freed memory
+        return remove
+
+    return [remover(new.args[3], new.args[5]) for place, _, _, new in writes if place.name == "_registry"
+            and getattr(getattr(new, "func", None), "__name__", "") == "_del_library" and hasattr(new.args[5], "reset")]
+
+
+def working_directory(otherwise: object) -> object:
+    try:
+        return os.getcwd()
+    except OSError:
+        return otherwise
+
+
+def start_time(logging: Any) -> None:
+    logging._startTime = time.time_ns() if type(logging._startTime) is int else time.time()
+
+
+def main_thread(threading: Any) -> None:
+    threading._main_thread._native_id = os.getpid()
+
+
+def process_key(process: Any) -> None:
+    process.current_process().authkey = os.urandom(32)
+
+
+def original_directory(process: Any) -> None:
+    process.ORIGINAL_DIR = working_directory(None)
+
+
+def most_descriptors(util: Any) -> None:
+    util.MAXFD = os.sysconf("SC_OPEN_MAX")
+
+
+def numpy_generator(mtrand: Any) -> None:
+    mtrand._rand.__init__()
+
+
+def torch_generator(native: Any) -> None:
+    """The card's generators do not exist before the run."""
+    native.default_generator.seed()
+
+
+def dynamo_debug_directory(config: Any) -> None:
+    config._config["debug_dir_root"].default = config.default_debug_dir_root()
+
+
+def sympy_generators(random: Any) -> None:
+    random.seed()
+
+
+def sympy_dummies(symbol: Any) -> None:
+    """It only grows, so that it stays clear of the symbols that imports have made."""
+    symbol.Dummy._base_dummy_index += int.from_bytes(os.urandom(3), "big")
+
+
+def rich_directory(rich: Any) -> None:
+    rich._IMPORT_CWD = working_directory("")
+
+
+def rich_link_numbers(style: Any) -> None:
+    """The draw also moves a seeded generator on, as it would have."""
+    style._id_generator = style.count(style.getrandbits(24))
+
+
+def session_id(hub: Any) -> None:
+    hub.SESSION_ID = hub.uuid4().hex
+
+
+def menu_width(helpers: Any) -> None:
+    helpers.TERMINAL_WIDTH = helpers.shutil.get_terminal_size()[0]
+
+
+def dateutil_year(parser: Any) -> None:
+    info = parser.DEFAULTPARSER.info
+    info._year = time.localtime().tm_year
+    info._century = info._year // 100 * 100
+
+
+def fingerprints(fingerprint: Any) -> None:
+    fingerprint.fingerprint_rng.seed()
+
+
+def wandb_process(settings: Any) -> None:
+    settings.Settings.model_fields["x_stats_pid"].default = os.getpid()
+    settings.Settings.model_rebuild(force=True)
+
+
+def retry_times(cluster: Any) -> None:
+    """The draw also moves a seeded generator on, as it would have."""
+    numpy = cluster.np
+    cluster.retry.__defaults__ = tuple(numpy.logspace(-1, 1, 5) * numpy.random.rand(5) if isinstance(
+        default, numpy.ndarray) else default for default in cluster.retry.__defaults__)
+
+
+def jax_colours(printer: Any) -> None:
+    printer.CAN_USE_COLOR = printer._can_use_color()

@@ -1,0 +1,145 @@
+"""A standby that has a job: it makes the interpreter the launch's, and answers the script's imports."""
+
+import _imp
+import os
+import sys
+
+from . import host, streams, variables
+from .shelf import EFFECT, INPUT, STALE, Obstacle
+from .start import has_script_entry
+from .steps import Steps
+from .template import describe_error
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .parts import Part
+    from .shelf import Shelf
+    from .standby import Standby
+
+SHORTEST_PROBATION = 2.0  # seconds; or as long as the imports that a run must ask for took
+
+
+def restore_sys(standby: Standby) -> None:
+    entry = sys.path[:has_script_entry()]
+    own = {name: vars(sys)[name] for name in ("argv", "orig_argv") if name in vars(sys)}
+    vars(sys).update(standby.attributes, **own)
+    sys.path[:] = entry + standby.path
+    # The launch may name the interpreter otherwise than the template's did, in the same directory.
+    folder, _, old_name = sys.executable.rpartition("/")
+    if vars(sys).get("_base_executable") == sys.executable:
+        vars(sys)["_base_executable"] = f"{folder}/{os.path.basename(os.fsdecode(host.executable()))}"
+    sys.executable = f"{folder}/{os.path.basename(os.fsdecode(host.executable())) or old_name}"
+
+
+def is_traced() -> bool:
+    monitoring = getattr(sys, "monitoring", None)
+    return bool(sys.gettrace() or sys.getprofile() or (monitoring and any(map(monitoring.get_tool, range(6)))))
+
+
+class Run:
+    def __init__(self, shelf: Shelf) -> None:
+        self.shelf = shelf
+        self.steps = Steps()
+        self.firm = {part for part in shelf.parts if part.is_firm}  # those that it has yet to ask for
+
+    def begin(self, is_kernel: bool) -> None:
+        """Native code cannot be loaded a second time, so what it has read is checked while there is a way back."""
+        for part in (part for part in self.shelf.parts if part.natives and (is_kernel or not part.is_firm)):
+            if path := host.changed_file(part.files):
+                host.setback(STALE if path.startswith(b"/") else INPUT, path)
+        host.listen(self.hear, True)
+        if self.firm and not is_kernel:
+            seconds = sum(part.seconds for part in self.firm)
+            host.begin_probation(max(SHORTEST_PROBATION, seconds), os.fsencode(sys.pycache_prefix or ""))
+        else:
+            host.pass_probation()
+
+    def hear(self, name: str, is_listed: bool, depth: int) -> object:
+        """Returns the module if it was imported ahead, or else None."""
+        is_step = is_listed and self.steps.note(name, depth)
+        if name in self.shelf.part_of and name not in sys.modules:
+            _imp.acquire_lock()
+            try:
+                self.provide(name)
+            finally:
+                _imp.release_lock()
+            if name in sys.modules:
+                return sys.modules[name]
+        if is_step:
+            self.steps.send(name)
+        return None
+
+    def provide(self, name: str) -> None:
+        if part := self.shelf.hidden(name):
+            try:
+                if is_traced() and not part.is_standard:
+                    raise Obstacle(part, "a tracer, such as coverage or a debugger, would have seen the import")
+                self.reveal(part)
+            except Obstacle as obstacle:
+                self.avoid(obstacle)
+            except Exception:
+                self.avoid(Obstacle(part, f"gpufast has met an error: {describe_error()}"))
+        if why := self.shelf.part_of[name].why_dropped:
+            host.explain(name, os.fsencode(f"imported again, since {why}"))
+        if name in self.shelf.kept:
+            self.put_back(name)
+
+    def reveal(self, part: Part) -> None:
+        parts, actions = self.shelf.reveal(part)
+        self.shelf.undo.clear()
+        host.add_saved(sum(part.seconds for part in parts))
+        self.firm -= parts
+        if not self.firm:
+            host.pass_probation()
+        if logging := sys.modules.get("logging"):  # a hidden logger has missed the changes of its parents' levels
+            logging.Logger.manager._clear_cache()
+        for action in actions:
+            action()
+        self.shelf.places.accept_changes()
+
+    def put_back(self, name: str) -> None:
+        """The Python around this extension module is being imported again."""
+        parent, _, child = name.rpartition(".")
+        if parent and parent not in sys.modules:
+            sys.modules["builtins"].__import__(parent)
+        if name in self.shelf.kept:
+            module = self.shelf.kept.pop(name)
+            sys.modules.update({each: inner for each, inner in self.shelf.part_of[name].modules.items()
+                                if each.startswith(name + ".")}, **{name: module})
+            if parent:
+                setattr(sys.modules[parent], child, module)
+            for renewed, renew in self.shelf.part_of[name].renewals:
+                if renewed == name:
+                    renew()
+
+    def avoid(self, obstacle: Obstacle) -> None:
+        """The run imports the doomed parts itself if it can. If not, the launch takes the job back if it can."""
+        doomed = self.shelf.doomed_with(obstacle.part)
+        why = obstacle.why if obstacle.setback != STALE else f"{obstacle.why} has changed"
+        host.log(os.fsencode(f"{obstacle.part.name} cannot be given to the run: {why}"))
+        can_repeat = not any(part.is_firm for part in doomed) and not (obstacle.is_native and obstacle.part.natives)
+        host.setback(obstacle.setback, b"" if can_repeat else os.fsencode(
+            obstacle.why if obstacle.setback == STALE else f"{obstacle.part.name}: {why}"))
+        if not can_repeat:
+            host.setback(EFFECT, b"")  # so that the next run gets another template
+            host.stop(os.fsencode(f"{obstacle.part.name} was imported ahead and cannot be imported again, but {why}. "
+                                  "The run stops; the next one imports it itself."))
+            raise SystemExit(f"gpufast cannot give this run {obstacle.part.name}, since {why}. Run it again.")
+        self.shelf.drop(doomed, why)
+
+
+def begin(standby: Standby) -> None:
+    template = standby.template
+    restore_sys(standby)
+    streams.reopen()
+    variables.TABLE.clear()
+    variables.TABLE.update(standby.launch)
+    for name, values in template.start.written.items():
+        variables.put(name, *values)
+    if template.shelf:
+        template.shelf.places.take_writes(False)
+        template.freezer.begin_run(template.shelf)
+        Run(template.shelf).begin(standby.is_kernel)
+    else:
+        host.pass_probation()
+        Steps().listen()

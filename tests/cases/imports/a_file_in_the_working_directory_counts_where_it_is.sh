@@ -1,0 +1,16 @@
+#!/bin/bash
+. "$(dirname "$0")/../python.sh"
+
+package library <<<'import os; STYLE = os.path.exists("plotrc") and open("plotrc").read()'
+package heavy <<<'import os; FOLDER = os.getcwd()'
+script <<<'import library; print(library.STYLE)'
+script place.py <<<'import heavy; print(heavy.FOLDER)'
+mkdir plain styled && echo dark >styled/plotrc
+in_python_batch <<'END'
+from() (cd "$1" && "$PYTHON" "../$2")
+warm_up job
+served_as_stock from plain job.py
+taken_back plotrc from styled job.py
+warm_up from plain place.py
+taken_back "the working directory differs" from styled place.py
+END

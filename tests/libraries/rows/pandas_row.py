@@ -1,0 +1,14 @@
+from scenario import begin, end, midway, own, seed, show
+
+begin()
+import numpy
+midway(numpy, "asarray")
+import pandas
+from dateutil import parser
+
+seed(numpy.random.seed)
+frame = pandas.DataFrame({"key": list("abab"), "value": numpy.random.rand(4)})
+frame.to_parquet("frame.parquet")
+show(pandas.read_parquet("frame.parquet").groupby("key").sum(), frame.sample(2), parser.parse("1/2/30"))
+own(frame.value[0])
+end()
