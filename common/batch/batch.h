@@ -13,7 +13,6 @@
 #define BATCH_LOG "log" /* what templates and standbys say under GPUFAST_LOG=debug */
 #define BATCH_TIMES "times-" /* and a profile's hash: a struct start_times */
 #define BATCH_REFUSED "refused-" /* and a library: why no template may import it */
-#define BATCH_TEMPORARIES "temporaries" /* a directory, for those that imports make in a template */
 
 enum { BATCH_PATH_SIZE = 108 }; /* what a socket's address can hold */
 enum { IMPORTS_TEXT_SIZE = 640 };

@@ -20,6 +20,7 @@
 /* A note is one of these letters, a text and a NUL. _gpufast/recorder.py reads them. */
 enum { READ_VARIABLE = 'v', SET_VARIABLE = 's', READ_ENVIRON = 'e', LISTED = 'l' };
 enum { TERMINAL = 't', HANDLER = 'h' };
+enum { CALL_MKDIR = 83 }; /* of x86-64; aarch64 has none, and no guard */
 enum { RECORDS_SIZE = 1 << 24, NOTES_SIZE = 1 << 20, RECENT_PATHS = 64 };
 
 static struct {
@@ -29,6 +30,7 @@ static struct {
     int verdict;
     char module[200]; /* whose top-level code is running */
     uint64_t excused;
+    char scratch[PATH_MAX]; /* a directory that it has made with an excuse, and will remove */
     _Atomic uint64_t acts;
     char *records;
     size_t records_size;
@@ -106,6 +108,8 @@ static void note_path(struct act act, long call)
     }
     if (starts_with(path, "/proc/") || starts_with(path, "/sys/")) /* these describe the machine */
         return;
+    if (*watch.scratch && starts_with(path, watch.scratch))
+        return;
     if (act.kind == ACT_LIST) {
         note(LISTED, path);
         return;
@@ -135,6 +139,8 @@ static enum ruling judge(struct system_call *call)
         watch_refuse("makes a system call that gpufast cannot follow");
     else if (act.kind)
         need_excuse(act.kind, act_text(act, call));
+    if (act.kind == ACT_WRITE && call->number == CALL_MKDIR)
+        snprintf(watch.scratch, sizeof watch.scratch, "%s", act.path);
     if (act.kind == ACT_HANDLER && call->number == SYS_rt_sigaction) {
         char number[16];
         snprintf(number, sizeof number, "%d", (int)call->arguments[0]);
@@ -252,6 +258,7 @@ void watch_excuse(const char *module, uint64_t acts)
 {
     snprintf(watch.module, sizeof watch.module, "%s", module);
     watch.excused = acts;
+    *watch.scratch = '\0';
 }
 
 py watch_take_notes(void)

@@ -3,8 +3,8 @@
 
 PYTHON has the real libraries. Each row's script runs in a batch of its own, in each scenario of rows/scenario.py.
 With all rows, and if all are installed, each excuse in the table must have been needed: since an act without an
-excuse leaves the library to the run, the row's test would fail without it. Those for older Pythons are left to the
-test each_version_of_python_is_served. --without-renewals takes each renewal out
+excuse leaves the library to the run, the row's test would fail without it. Those whose reason begins "in other
+versions" are left to the GPU suite and to the test each_version_of_python_is_served. --without-renewals takes each renewal out
 of a copy of the shim in turn, and expects its row to fail.
 """
 
@@ -108,7 +108,7 @@ def check_all(build, python, rows):
             print(f"{'FAIL' if failure else 'ok'}: {row}\n{told}{failure}", end="", flush=True)
             failed += [row] * bool(failure)
             used |= excuses
-    for excuse in sorted(set(re.findall(r"(?m)^excuse: ([^ ]+ [\w-]+)(?: ->|: (?!before 3))", TABLE)) - used if len(rows) == len(ROWS) else ()):
+    for excuse in sorted(set(re.findall(r"(?m)^excuse: ([^ ]+ [\w-]+)(?: ->|: (?!in other versions))", TABLE)) - used if len(rows) == len(ROWS) else ()):
         print(f"FAIL: no row needs the excuse {excuse}")
         failed.append(excuse)
     return failed

@@ -29,19 +29,22 @@ IO = sys.modules["_io"]
 
 
 def name_of(kind: type) -> str:
-    return f"{type.__dict__['__module__'].__get__(kind)}.{type.__dict__['__name__'].__get__(kind)}"
+    module = type.__dict__["__module__"].__get__(kind)  # Cython's function types have a descriptor there
+    return f"{module if isinstance(module, str) else 'cython'}.{type.__dict__['__name__'].__get__(kind)}"
 
 
-def may_act_at_death(kind: type, counts_native: bool) -> bool:
+def may_act_at_death(kind: type, is_runs: bool) -> bool:
     if issubclass(kind, type) and "__del__" not in vars(kind):  # a class, whose death frees memory alone
         return False
+    if kind is GENERATOR:  # one that an import has left holds nothing outside the process, or the guard had refused
+        return is_runs
     for base in type.mro(kind):
         if "__del__" in vars(base) and name_of(base) not in IDLE:
             return True
-        library = os.fsdecode(host.deallocator_of(base)) if counts_native else ""
+        library = os.fsdecode(host.deallocator_of(base)) if is_runs else ""
         if "libpython" not in library and not is_standard(library) and name_of(base).partition(".")[0] not in PLAIN:
             return True
-    return issubclass(kind, REFERENCE) and counts_native
+    return issubclass(kind, REFERENCE) and is_runs
 
 
 def has_work_left(thing: Any) -> bool:
@@ -61,11 +64,11 @@ def has_work_left(thing: Any) -> bool:
     return True
 
 
-def first_with_work(things: list[object], counts_native: bool) -> str:
+def first_with_work(things: list[object], is_runs: bool) -> str:
     kinds = dict(zip(map(id, map(type, things)), map(type, things)))
-    doubted = {key for key, kind in kinds.items() if may_act_at_death(kind, counts_native)}
+    doubted = {key for key, kind in kinds.items() if may_act_at_death(kind, is_runs)}
     found = (thing for thing in things if id(type(thing)) in doubted and has_work_left(thing)) if doubted else ()
-    return next((repr(thing) if type(thing) is GENERATOR else name_of(type(thing)) for thing in found), "")
+    return next((f"a generator of {thing.gi_code.co_filename}" if type(thing) is GENERATOR else name_of(type(thing)) for thing in found), "")
 
 
 def with_untracked(tracked: list[object]) -> list[object]:

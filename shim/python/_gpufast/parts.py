@@ -29,7 +29,8 @@ class Segment:
         self.writes: list[Write] = []
         self.variables_set: dict[bytes, tuple[bytes | None, bytes | None]] = {}  # in os.environ, and in C
         self.filters: tuple[list[Filter], list[Filter]] | None = None  # the warning filters before and after
-        self.patches: set[tuple[str, str]] = set()  # names that it has set in older modules and classes
+        # What it has set in older modules and classes: their package and name, the key, and if it is a submodule.
+        self.patches: list[tuple[str, str, object, bool]] = []
         # What each run must do for itself once it has the part.
         self.actions: list[Callable[[], object]] = []
 

@@ -91,6 +91,11 @@ class Place:
                   if not is_same(copy.get(key, Absent), new)),
                 *((self, key, old, Absent) for key, old in copy.items() if key not in now)]
 
+    def is_lazy(self) -> bool:
+        """Whether it is a module that imports its attributes as they are used."""
+        kind = type(self.holder)
+        return issubclass(kind, type(sys)) and ("__getattr__" in self.copy or hasattr(kind, "__getattr__"))
+
     def get(self, key: object) -> object:
         if self.kind == SET:
             return key in self.live or Absent

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from types import CodeType
     from typing import Any
 
+    from .places import Place
     from .shelf import Shelf
 
 ACT_WORDS = host.act_words()
@@ -68,6 +69,16 @@ def names_in(code: CodeType) -> set[str]:
     folder, _, file = code.co_filename.rpartition("/")
     names.add(folder.rpartition("/")[2] if file == "__init__.py" else file.removesuffix(".py"))
     return names
+
+
+def is_patch(place: Place, key: object, old: object, new: object, part: Part) -> bool:
+    """Whether another library's import might act differently with this write than without it."""
+    if place.kind != NAMESPACE or type(key) is not str or not issubclass(type(place.holder), (type, type(sys))):
+        return False
+    if old is not Absent or issubclass(type(place.holder), type):
+        return old is not Absent or place.package != part.package
+    # Code reaches a submodule without an import statement only through a lazy package, whose other names are caches.
+    return issubclass(type(new), type(sys)) == place.is_lazy()
 
 
 class Recorder:
@@ -307,9 +318,8 @@ class Recorder:
         for place, key, old, _ in segment.writes:
             shelf.undo.append((shelf.fill_list, (place, old, old)) if key is None and isinstance(old, list)
                               else (place.put, (key, old)))
-        segment.patches = {(place.name, key) for place, key, old, _ in segment.writes if place.kind == NAMESPACE
-                           and isinstance(key, str) and isinstance(place.holder, (type, type(sys)))
-                           and (place.package != part.package or old is not Absent or isinstance(place.holder, type(sys)))}
+        segment.patches = [(place.package, place.name, key, old is Absent and issubclass(type(new), type(sys)))
+                           for place, key, old, new in segment.writes if is_patch(place, key, old, new, part)]
         for name in segment.variables_set:
             segment.variables_set[name] = variables.get(name)
         now = [each for each in filters.current() if each is not self.spies.filter]

@@ -160,9 +160,7 @@ class Shelf:
 
     def is_lazy(self, place: Place, key: object, value: object) -> bool:
         """Whether a lazy package, such as transformers, has only taken this name from one of its own modules."""
-        if not issubclass(type(place.holder), type(sys)) or (type(place.holder) is type(sys) and "__getattr__" not in place.copy):
-            return False
-        homes = self.places.modules_of.get(place.package, ())
+        homes = self.places.modules_of.get(place.package, ()) if place.is_lazy() else ()
         return any(home.copy.get(key, Absent) is value for home in reversed(homes))
 
     def check_edits(self, parts: set[Part]) -> None:
@@ -191,8 +189,10 @@ class Shelf:
             while differing and not part.is_standard:
                 other = self.patchers[differing.bit_length() - 1]
                 differing ^= 1 << other.number
-                for holder, name in other.patches:
-                    if name in part.names and holder in part.names and f"{holder}.{name}" not in TRANSPARENT:
+                was_in_force = part.patches_seen >> other.number & 1
+                for package, holder, name, is_submodule in other.patches:
+                    if name in part.names and holder in part.names and (was_in_force or not is_submodule) and (
+                            f"{holder}.{name}" not in TRANSPARENT and package in part.packages()):
                         raise Obstacle(part, f"the run imports {other.part.name}, which sets {holder}.{name}, "
                                              "in another order")
         return coming

@@ -6,7 +6,7 @@ import os
 import sys
 
 from . import filters, host, variables
-from .table import SCANNERS
+from .table import SCANNERS, excuses_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -151,19 +151,27 @@ class Spies:
 
     def install_in_logging(self, logging: Any) -> None:
         """What a logger answers depends on how the script has set logging up."""
-        def asks(method: Callable[..., object]) -> Callable[..., None]:
-            def note(logger: Any, *given: object) -> None:
-                def question() -> object:
-                    logger._cache.clear()
-                    answer = method(logger, *given)
-                    return answer, answer is True and bool(logging.root.handlers)
-                self.recorder.probe("the set-up of logging", question)
-                self.recorder.collect()
-                self.recorder.close_segment()  # what the import does to its loggers next comes after the question
-            return note
+        def ask(logger: Any, level: int = 0) -> None:
+            """With a level: whether it would log at that. Without: whether it has a handler."""
+            chain = []  # a logger that this very import has made is as it is now, whatever the script does
+            while logger:
+                is_older = id(vars(logger)) in self.recorder.shelf.places.by_id
+                chain.append(vars(logger) if is_older else {**vars(logger), "handlers": logger.handlers[:]})
+                logger = logger.parent
 
-        for name in "isEnabledFor", "hasHandlers":
-            self.wrap(logging.Logger, name, asks(getattr(logging.Logger, name)))
+            def question() -> object:
+                threshold = next((each["level"] for each in chain if each["level"]), 0)
+                if level and (level < threshold or level <= logging.root.manager.disable or chain[0]["disabled"]):
+                    return None
+                reached = next((index + 1 for index, each in enumerate(chain) if not each["propagate"]), None)
+                return [type(handler) for each in chain[:reached] for handler in each["handlers"]]
+
+            self.recorder.probe("the set-up of logging", question if level else lambda: bool(question()))
+            self.recorder.collect()
+            self.recorder.close_segment()  # what the import does to older loggers next comes after the question
+
+        self.wrap(logging.Logger, "isEnabledFor", ask)
+        self.wrap(logging.Logger, "hasHandlers", ask)
 
     def install_in_tempfile(self, tempfile: Any) -> None:
         """A TemporaryDirectory is made by each run that gets its module, and never by the template."""
@@ -173,6 +181,8 @@ class Spies:
         make = self.recorder.put_off(tempfile.TemporaryDirectory.__init__, lambda _: None)
 
         def put_off(*given: object, **named: object) -> object:
+            if "write" in excuses_of(self.recorder.stack[-1][0]):  # it needs the directory now
+                return None
             self.recorder.act("temporary")
             return make(*given, **named)
 
