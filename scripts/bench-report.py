@@ -101,8 +101,7 @@ def arm_table(results: Results, names: Iterable[str], labels: dict[str, str] | N
         ratio = f" ({row['stock'] / row[arm]:.1f}x)" if {"stock", arm} <= row.keys() and arm != "stock" else ""
         return f"{row[arm]:.{1 if row[arm] < 100 else 0}f}{ratio}" if arm in row else ""
 
-    head = ["Work", *(arm.replace("baseline", "0.2.0,") for arm in columns)]
-    return table(head, ([timer, *(cell(row, arm) for arm in columns)] for timer, row in rows.items()))
+    return table(["Work", *columns], ([timer, *(cell(row, arm) for arm in columns)] for timer, row in rows.items()))
 
 
 def paused_table(results: Results) -> str:
@@ -127,6 +126,10 @@ def queue_table(results: Results) -> str:
 
 def python_table(results: Results) -> str:
     return arm_table(results, ["python-jobs"])
+
+
+def new_python_table(results: Results) -> str:
+    return arm_table(results, [f"python-{name}" for name in ("ten", "tools", "first")])
 
 
 def more_python_table(results: Results) -> str:
@@ -229,7 +232,7 @@ def chart(results: Results) -> str:
         parts.append(f'<text x="8" y="{y + 16}" font-weight="bold">{title}</text>')
         y += 24
         times = {arm: each[timer] for arm, each in timers(results, name).items()
-                 if timer in each and "baseline" not in arm}
+                 if timer in each and not arm[0].isdigit()}  # another release's
         for label, time in times.items():
             width = 440 * time / max(times.values())
             colour, prefix = ("#2a7f62", "gpufast, ") if label in ("default", "fast", "max") else ("#9aa0a6", "")
@@ -249,7 +252,8 @@ def chart(results: Results) -> str:
 
 TABLES = [
     wall_table, sweep_table, phase_table, pinned_table, cost_table, estimate_table, wait_table, memory_table,
-    simulated_table, paused_table, gromacs_table, suite_table, queue_table, python_table, more_python_table,
+    simulated_table, paused_table, gromacs_table, suite_table, queue_table, python_table, new_python_table,
+    more_python_table,
 ]
 
 

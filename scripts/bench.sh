@@ -83,6 +83,13 @@ timed() { # TIMER JOBS COMMAND...
     printf '%s\t%s\t%d.%03d\n' "$ARM" "$1" $((micro / 1000)) $((micro % 1000))
 }
 
+# PyPI's fork server for Python. Its launcher needs a terminal, so the figures go through descriptor 3.
+with_preloaded() { # FUNCTION
+    local -x LAUNCHER=$work/preloaded
+    python3 -m preloaded.py_preloaded_bundle_fork_server torch torch._dynamo numpy -o "$LAUNCHER" >/dev/null
+    python3 -c 'import pty, sys; pty.spawn(sys.argv[1:])' bash -c "$1 >&3; \$LAUNCHER --preloaded-exit-server" 3>&1 >/dev/null </dev/null
+}
+
 # Calls a function once in each arm, each with an empty cache of profiles.
 in_arms() { # FUNCTION ARM...
     local body=$1 arm
@@ -96,7 +103,9 @@ in_arms() { # FUNCTION ARM...
         default) env "$shim" bash -c "$body" && sleep 0.3 && gpufast keep --stop >&2 ;;
         fast | max) gpufast batch -q --level "$arm" -- bash -c "$body" ;;
         shell) SHELL=bash gpufast shell -q -- -c "$body" ;;
-        baseline*) [ -z "${BASELINE-}" ] || "$BASELINE/gpufast" batch -q --level "${arm#* }" -- bash -c "$body" ;;
+        baseline*) [ -z "${BASELINE-}" ] || ARM="$("$BASELINE/gpufast" --version | grep -o '[0-9.]*$'), ${arm#* }" \
+            "$BASELINE/gpufast" batch -q --level "${arm#* }" -- bash -c "$body" ;;
+        preloaded) ! has_module preloaded || with_preloaded "$body" ;;
         MPS*) ! has_mps || {
             env "$mps" "$here/mps.sh" start
             env "$mps" CUDA_DEVICE_MAX_CONNECTIONS=1 bash -c "minimal >/dev/null; $body" || true
@@ -191,16 +200,45 @@ data.pin_memory(); print(f'pin_memory: {1e3 * (time.perf_counter() - began):.1f}
 python_jobs() {
     local job jobs=(torch_line mlp resnet gpt cupy_fft jax_grad)
     for job in "${jobs[@]}"; do
-        [ "$ARM" != max ] || repeat 3 0.8 python3 "$job.py" </dev/null >/dev/null
-        [[ $ARM == MPS* ]] || repeat "$([ "$ARM" = max ] && echo 3 || echo 2)" 0.8 timed "$job" 1 python3 "$job.py" </dev/null
+        [[ $ARM != *max ]] || repeat 3 0.8 python3 "$job.py" </dev/null >/dev/null
+        [[ $ARM == MPS* ]] || repeat "$([[ $ARM == *max ]] && echo 3 || echo 1)" 0.8 timed "$job" 1 python3 "$job.py" </dev/null
         [[ $job == jax_grad || ($ARM == MPS* && $job != mlp) ]] || python_sweep "$job, -P4" "$job"
     done
 }
 
 python_sweep() { # TIMER JOB [COUNT]. With a count, nothing is warmed first.
-    local count=${3-$([[ $ARM == max ]] && echo 24 || echo 8)}
-    [[ $ARM != max || -n ${3-} ]] || seq 8 | xargs -P4 -n1 python3 "$2.py" --seed >/dev/null
+    local count=${3-$([[ $ARM == *max ]] && echo 24 || echo 8)}
+    [[ $ARM != *max || -n ${3-} ]] || seq 8 | xargs -P4 -n1 python3 "$2.py" --seed >/dev/null
     timed "$1" "$count" xargs -P4 -n1 python3 "$2.py" --seed < <(seq "$count")
+}
+
+# Waits, as a person would, until no template imports.
+pause() {
+    sleep 0.8
+    while [[ $ARM == shell && $(gpufast status --json) == *'"importing": true'* ]]; do sleep 0.8; done
+}
+
+# One script starts the template. Each of the others runs once, after a pause.
+python_ten() {
+    local script
+    "${LAUNCHER-python3}" mlp.py >/dev/null
+    for script in ten/*.py; do pause && timed "a new script" 1 "${LAUNCHER-python3}" "$script"; done |
+        awk -F'\t' '{ total += $3 } END { print $1 "\tten new scripts, once each\t" total }'
+}
+
+python_tools() {
+    local pytest=(python3 -m pytest -q -p no:cacheprovider more/test_card.py)
+    [ "$ARM" = stock ] || { python3 mlp.py && pause && python3 gpt.py && python3 more/trainer.py; } >/dev/null
+    for _ in 1 2; do
+        ! has_module pytest || { pause && timed "pytest, 4 tests" 1 "${pytest[@]}"; }
+        pause && timed "Trainer, 8 steps" 1 python3 more/trainer.py
+    done
+}
+
+python_first() {
+    timed "mlp, first run" 1 python3 mlp.py
+    pause && timed "mlp, second run" 1 python3 mlp.py
+    pause && timed "a job that is taken back" 1 python3 more/taken_back.py "$GPUFAST_PROFILES.log"
 }
 
 python_whole() { python_sweep "40 mlp, from an empty cache" mlp 40; }
@@ -210,8 +248,8 @@ python_cores() {
     python_sweep "mlp, -P4 on 4 cores" mlp
 }
 
-python_unserved() { # a rank is never served
-    local -x RANK=0 LOCAL_RANK=0 WORLD_SIZE=1
+python_unserved() { # one of several ranks is never served
+    local -x RANK=0 LOCAL_RANK=0 WORLD_SIZE=2
     python3 cupy_fft.py >/dev/null
     for _ in {1..15}; do # by turns, since the difference is smaller than the drift
         for ARM in fast max; do GPUFAST_LEVEL=$ARM repeat 1 0.2 timed "cupy_fft, not served" 1 python3 cupy_fft.py; done
@@ -236,14 +274,17 @@ python_jax() {
 in_python_arms() ( # FUNCTION ARM...
     has_module torch || return 0
     cd "$here/../examples/python"
-    export -f python_sweep
+    export -f python_sweep pause has_module
     # The first run fills the caches of bytecode and kernels.
-    [ -d "$PYTHONPYCACHEPREFIX/filled" ] || printf '%s\n' ./*.py | xargs -P6 -n1 python3 >/dev/null
+    [ -d "$PYTHONPYCACHEPREFIX/filled" ] || printf '%s\n' ./*.py ten/*.py more/trainer.py | xargs -P8 -n1 python3 >/dev/null
     mkdir -p "$PYTHONPYCACHEPREFIX/filled"
     in_arms "$@" >"$out/${1//_/-}.tsv"
 )
 
-gpu_python_jobs() { in_python_arms python_jobs stock max "MPS, one queue"; }
+gpu_python_ten() { in_python_arms python_ten stock shell preloaded "MPS, one queue"; }
+gpu_python_tools() { in_python_arms python_tools stock shell; }
+gpu_python_first() { in_python_arms python_first stock shell stock shell stock shell; }
+gpu_python_jobs() { in_python_arms python_jobs stock max "baseline max" "MPS, one queue"; }
 gpu_python_whole() { in_python_arms python_whole stock max; }
 gpu_python_cores() { in_python_arms python_cores stock max; }
 gpu_python_unserved() { in_python_arms python_unserved max; }

@@ -137,7 +137,7 @@ static enum ruling judge(struct system_call *call)
         watch.acts |= (uint64_t)1 << act.kind; /* the run must have the same */
     else if (call->number == NO_SYSTEM_CALL)
         watch_refuse("makes a system call that gpufast cannot follow");
-    else if (act.kind)
+    else if (act.kind && act.kind != ACT_SLEEP) /* nobody waits for what a template does */
         need_excuse(act.kind, act_text(act, call));
     if (act.kind == ACT_WRITE && call->number == CALL_MKDIR)
         snprintf(watch.scratch, sizeof watch.scratch, "%s", act.path);

@@ -21,6 +21,7 @@ static struct {
     struct message heard;
     bool has_no_profile;
     struct verdict verdict; /* of the last attempt */
+    int64_t lost_ns;        /* in runs that were taken back */
 } asking;
 
 const char *status_value(const char *label)
@@ -102,10 +103,12 @@ static bool hand_over(void)
             milliseconds = 0;
         }
     }
+    int64_t began = now_ns();
     if (state == LAUNCH_IS_PROXY)
         asking.verdict = proxy_run(waiter, standby);
     else
         python->last_template = 0;
+    asking.lost_ns += now_ns() - began;
     close(launch.socket);
     launch.socket = -1;
     close(announcement);
@@ -149,10 +152,11 @@ static bool describe_job(struct request request)
     return launch.has_asked = true;
 }
 
-/* Another template may suit a job that has come back, and another standby one that was refused. */
+/* Another template may suit a job that has come back, and another standby one that was refused.
+ * Attempts stop once they have cost an eighth of what the script's imports take. */
 static bool ask_for_python(const struct python_launch *python)
 {
-    enum { MOST_ATTEMPTS = 6 };
+    enum { MOST_ATTEMPTS = 6, LEAST_IMPORT_MS = 2000 };
     static const enum cause CAUSES[] = {[SETBACK_DRIVER] = CAUSE_INPUT_DIFFERS,
                                         [SETBACK_INPUT] = CAUSE_INPUT_DIFFERS,
                                         [SETBACK_EFFECT] = CAUSE_EFFECT_FIRST,
@@ -179,7 +183,8 @@ static bool ask_for_python(const struct python_launch *python)
         bool may_suit_another = setback ? !asking.verdict.had_signal
                                         : cause == CAUSE_OUTDATED || cause == CAUSE_STALE ||
                                               cause == CAUSE_STANDBY_DIED;
-        if (!forks && may_suit_another && attempt < MOST_ATTEMPTS &&
+        bool has_time = asking.lost_ns / 1000000 < MAX(request->import_ms, LEAST_IMPORT_MS) / 8;
+        if (!forks && may_suit_another && attempt < MOST_ATTEMPTS && has_time &&
             (launch.socket = batch_connect()) >= 0)
             continue;
         request->last_template = 0;

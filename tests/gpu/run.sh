@@ -258,7 +258,7 @@ compare_python() { # SCRIPT ARGUMENTS
     local job="python3 $folder/job.py $arguments 2>&1 | cat"
     diff <(bash -c "$job") <(GPUFAST_KEEP='' "$shim_folder/gpufast" batch -q --level max --report "$folder/records" -- \
         bash -c "for _ in 1 2 3; do $job >/dev/null; done; echo '# edited' >>$folder/job.py; $job") &&
-        [ "$(cat "$folder"/records/*.jsonl | grep -c "its imports were done ahead")" -ge 2 ] || echo "FAIL: $1"
+        [ "$(cat "$folder"/records/*.jsonl | grep -c "its listed libraries were imported ahead")" -ge 2 ] || echo "FAIL: $1"
 }
 
 has_torch_and_cupy() {

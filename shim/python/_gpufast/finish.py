@@ -39,7 +39,9 @@ def may_act_at_death(kind: type, is_runs: bool) -> bool:
     if kind is GENERATOR:  # one that an import has left holds nothing outside the process, or the guard had refused
         return is_runs
     for base in type.mro(kind):
-        if "__del__" in vars(base) and name_of(base) not in IDLE:
+        if name_of(base) in IDLE:
+            return False
+        if "__del__" in vars(base):
             return True
         library = os.fsdecode(host.deallocator_of(base)) if is_runs else ""
         if "libpython" not in library and not is_standard(library) and name_of(base).partition(".")[0] not in PLAIN:
@@ -56,9 +58,10 @@ def has_work_left(thing: Any) -> bool:
         return module not in PLAIN
     if kind in (IO.FileIO, IO.BufferedReader, IO.BytesIO, IO.StringIO):
         return False
-    if kind in (IO.TextIOWrapper, IO.BufferedWriter, IO.BufferedRandom):
+    if issubclass(kind, IO._IOBase) and type(kind.__del__) is type(IO._IOBase.__del__):  # which calls close
         try:
-            return not any(thing is own or thing is own.buffer for own in ORIGINALS.values()) and not thing.closed and thing.writable()
+            return not thing.closed and (kind not in (IO.TextIOWrapper, IO.BufferedWriter, IO.BufferedRandom) or (
+                thing.writable() and not any(thing is own or thing is own.buffer for own in ORIGINALS.values())))
         except ValueError:  # it has been detached
             return False
     return True

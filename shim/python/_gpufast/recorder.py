@@ -15,7 +15,7 @@ from .places import HEAP_TYPE, NAMESPACE, Absent, is_cache
 from .shelf import Obstacle
 from .spies import Spies
 from .streams import ORIGINALS, keep_stream, require_stream, terminal_probe
-from .table import REPEATABLE, SCANNERS, SELF_CONTAINED, SHARED_BY_NATIVES, covers, excuses_of
+from .table import EXCUSES, REPEATABLE, SCANNERS, SELF_CONTAINED, SHARED_BY_NATIVES, covers, excuses_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -35,6 +35,7 @@ SENTENCES = {"arguments": "reads sys.argv", "main": "uses __main__", "temporary"
 CLOCKS = set(map(id, (time.monotonic, time.monotonic_ns, time.perf_counter, time.perf_counter_ns)))
 STANDARD = tuple({f"{prefix}/{sys.platlibdir}/python{sys.version_info[0]}"
                   for prefix in (sys.base_prefix, sys.base_exec_prefix)})
+IPYTHON_NAMES = {"__IPYTHON__", "get_ipython"}  # the built-ins that the act "ipython" looks for
 LONGEST_NAME = 64
 
 
@@ -312,7 +313,10 @@ class Recorder:
         # OpenCV puts a copy in sys.path's place, which would lack the run's own entries.
         self.path[:], self.meta_path[:] = sys.path, sys.meta_path
         sys.path, sys.meta_path = self.path, self.meta_path
+        if weakref := renewals.finished("weakref"):  # see renewals.register
+            weakref.finalize._registered_with_atexit = False
         segment.writes = [write for write in shelf.places.take_writes(thorough) if not is_cache(write[0], write[1])]
+        segment.actions += renewals.renumber_finalizers(segment.writes)
         for name in {name for place, *_ in segment.writes for name, each in ORIGINALS.items() if place.holder is each}:
             require_stream(segment, name)
         for place, key, old, _ in segment.writes:
@@ -357,6 +361,9 @@ class Recorder:
         return part.segments[-1]
 
     def finish(self, part: Part) -> None:
+        for module in (module for module in part.modules if "ipython" in EXCUSES.get(module, ())):
+            part.names -= IPYTHON_NAMES
+            self.use_excuse(module, "ipython")
         self.close_segment(len(self.stack) == 2)
         part.patches_seen = self.shelf.patches_in_force
         for name in [name for name in part.modules if name not in sys.modules]:

@@ -3,6 +3,7 @@
 An excuse in libraries.txt names the function. It gets the module, when the run has asked for that.
 """
 
+import atexit
 import os
 import sys
 import time
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 LISTED = {package for row, _, _ in ENTRIES for package in row}
+REGISTER = atexit.register  # not the spy
 TORCH_STATE = "PyTorch's default dtype, device or mode"
 
 
@@ -70,15 +72,38 @@ def renew_older_modules() -> None:
 
 def undo_for_second_import(writes: Iterable[Any]) -> list[Callable[[], object]]:
     """PyTorch's dispatcher refuses an operator that it has. Each torch.library.Library leaves a weakref.finalize."""
+    torch: Any = sys.modules.get("torch")  # it may be hidden by then
+
     def remover(operators: set[str], native: Any) -> Callable[[], object]:
         def remove() -> None:
             native.reset()
             for space, _, name in (operator.partition(".")[0].partition("::") for operator in operators):
-                vars(getattr(sys.modules["torch"].ops, space)).pop(name, None)  # it would lead to freed memory
+                vars(getattr(torch.ops, space)).pop(name, None)  # it would lead to freed memory
         return remove
 
     return [remover(new.args[3], new.args[5]) for place, _, _, new in writes if place.name == "_registry"
             and getattr(getattr(new, "func", None), "__name__", "") == "_del_library" and hasattr(new.args[5], "reset")]
+
+
+def register(function: Callable[..., object], /, *given: object, **named: object) -> None:
+    """weakref.finalize registers its handler at its first use, which in a run may be another one."""
+    if getattr(function, "__qualname__", "") == "finalize._exitfunc":
+        finalize = getattr(function, "__self__")
+        if finalize._registered_with_atexit:
+            return
+        finalize._registered_with_atexit = True
+    REGISTER(function, *given, **named)
+
+
+def renumber_finalizers(writes: Iterable[Any]) -> list[Callable[[], object]]:
+    """They run from the newest to the oldest, and a run may have made its own before it gets these."""
+    made = [(key, new) for place, key, _, new in writes if place.name == "_registry" and type(new).__name__ == "_Info"]
+
+    def renumber() -> None:
+        for finalizer, info in made:
+            info.index = next(finalizer._index_iter)
+
+    return [renumber] if made else []
 
 
 def working_directory(otherwise: object) -> object:
@@ -151,6 +176,13 @@ def dateutil_year(parser: Any) -> None:
     info = parser.DEFAULTPARSER.info
     info._year = time.localtime().tm_year
     info._century = info._year // 100 * 100
+
+
+def dill_ipython(dill: Any) -> None:
+    if hasattr(builtins := sys.modules["builtins"], "__IPYTHON__"):
+        dill.IS_IPYTHON = builtins.__IPYTHON__
+        dill.ExitType = None
+        vars(sys.modules["dill.source"])["IS_IPYTHON"] = dill.IS_IPYTHON
 
 
 def fingerprints(fingerprint: Any) -> None:

@@ -8,6 +8,7 @@ from . import host, streams, variables
 from .shelf import EFFECT, INPUT, STALE, Obstacle
 from .start import has_script_entry
 from .steps import Steps
+from .table import SET_BY_KERNELS, UNREAD
 from .template import describe_error
 
 TYPE_CHECKING = False
@@ -41,12 +42,14 @@ class Run:
         self.shelf = shelf
         self.steps = Steps()
         self.firm = {part for part in shelf.parts if part.is_firm}  # those that it has yet to ask for
+        self.lost: set[Part] = set()  # those that it can neither be given nor import
 
     def begin(self, is_kernel: bool) -> None:
         """Native code cannot be loaded a second time, so what it has read is checked while there is a way back."""
         for part in (part for part in self.shelf.parts if part.natives and (is_kernel or not part.is_firm)):
             if path := host.changed_file(part.files):
                 host.setback(STALE if path.startswith(b"/") else INPUT, path)
+        UNREAD.update(SET_BY_KERNELS if is_kernel else ())
         host.listen(self.hear, True)
         if self.firm and not is_kernel:
             seconds = sum(part.seconds for part in self.firm)
@@ -79,6 +82,8 @@ class Run:
                 self.avoid(obstacle)
             except Exception:
                 self.avoid(Obstacle(part, f"gpufast has met an error: {describe_error()}"))
+        if self.shelf.part_of[name] in self.lost:
+            self.stop(self.shelf.part_of[name])
         if why := self.shelf.part_of[name].why_dropped:
             host.explain(name, os.fsencode(f"imported again, since {why}"))
         if name in self.shelf.kept:
@@ -117,15 +122,18 @@ class Run:
         doomed = self.shelf.doomed_with(obstacle.part)
         why = obstacle.why if obstacle.setback != STALE else f"{obstacle.why} has changed"
         host.log(os.fsencode(f"{obstacle.part.name} cannot be given to the run: {why}"))
-        can_repeat = not any(part.is_firm for part in doomed) and not (obstacle.is_native and obstacle.part.natives)
-        host.setback(obstacle.setback, b"" if can_repeat else os.fsencode(
+        self.lost |= {part for part in doomed if part.is_firm or (
+            part is obstacle.part and obstacle.is_native and part.natives)}
+        host.setback(obstacle.setback, b"" if self.lost.isdisjoint(doomed) else os.fsencode(
             obstacle.why if obstacle.setback == STALE else f"{obstacle.part.name}: {why}"))
-        if not can_repeat:
-            host.setback(EFFECT, b"")  # so that the next run gets another template
-            host.stop(os.fsencode(f"{obstacle.part.name} was imported ahead and cannot be imported again, but {why}. "
-                                  "The run stops; the next one imports it itself."))
-            raise SystemExit(f"gpufast cannot give this run {obstacle.part.name}, since {why}. Run it again.")
         self.shelf.drop(doomed, why)
+
+    @staticmethod
+    def stop(part: Part) -> None:
+        host.setback(EFFECT, b"")  # so that the next run gets another template
+        host.stop(os.fsencode(f"{part.name} was imported ahead and cannot be imported again, but {part.why_dropped}. "
+                              "The run stops; the next one imports it itself."))
+        raise SystemExit(f"gpufast cannot give this run {part.name}, since {part.why_dropped}. Run it again.")
 
 
 def begin(standby: Standby) -> None:

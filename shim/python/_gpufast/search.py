@@ -8,6 +8,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
     from importlib.machinery import ModuleSpec
+    from typing import Any
 
     from .parts import Part
 
@@ -110,12 +111,15 @@ class Search:
                 if parent and path is None:
                     continue
                 for finder in strangers:
-                    if not hasattr(finder, "find_spec") or finder.find_spec(name, path, None):
-                        if not self.comes_too_late(finder, name, path):
-                            return part, f"{getattr(finder, '__name__', type(finder).__name__)} would load {name}"
+                    if self.would_load(finder, name, path):
+                        return part, f"{getattr(finder, '__name__', type(finder).__name__)} would load {name}"
         return None
 
     @staticmethod
-    def comes_too_late(finder: object, name: str, path: list[str] | None) -> bool:
-        first = next(each for each in sys.meta_path if each is PathFinder or each is finder)
-        return first is PathFinder and PathFinder.find_spec(name, path) is not None
+    def would_load(finder: Any, name: str, path: list[str] | None) -> bool:
+        comes_late = next(each for each in sys.meta_path if each is PathFinder or each is finder) is PathFinder
+        try:
+            finds = not hasattr(finder, "find_spec") or finder.find_spec(name, path, None)
+            return bool(finds) and not (comes_late and PathFinder.find_spec(name, path))
+        except KeyError:  # the path of a namespace package needs its parent in sys.modules
+            return True

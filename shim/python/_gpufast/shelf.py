@@ -65,8 +65,8 @@ def names_of_edit(place: Place, key: object, old: object, new: object) -> tuple[
     if issubclass(type(place.holder), type(sys)):  # which code may hold under any name
         return None if old is Absent and issubclass(type(new), type(sys)) else (key, set())
     is_class = issubclass(type(place.holder), type)
-    if is_class and key.startswith("__"):
-        return place.name, set()
+    if is_class and key.startswith("__"):  # to read a class's annotations gives it empty ones
+        return None if key.startswith("__annotat") and old is Absent and not new else (place.name, set())
     kinds = type.mro(place.holder if is_class else type(place.holder))  # type: ignore[arg-type]
     return key, {place.name, *(kind.__name__ for kind in kinds[:1 if is_class else -1])} if HAS_QUALNAMES else set()
 
@@ -77,7 +77,7 @@ class Shelf:
         self.search = Search()
         self.parts: list[Part] = []
         self.part_of: dict[str, Part] = {}  # by the name of each of its modules
-        self.older = dict(sys.modules)  # those of the interpreter's start
+        self.older = {**sys.modules, "__main__": None}  # those of the interpreter's start; __main__ must be free to die
         self.kept: dict[str, object] = {}  # the extension modules of dropped parts, which cannot be loaded twice
         self.segment_count = 0
         self.patchers: dict[int, Segment] = {}
@@ -158,16 +158,19 @@ class Shelf:
         if found := self.search.elsewhere(parts):
             raise Obstacle(*found)
 
-    def is_lazy(self, place: Place, key: object, value: object) -> bool:
-        """Whether a lazy package, such as transformers, has only taken this name from one of its own modules."""
-        homes = self.places.modules_of.get(place.package, ()) if place.is_lazy() else ()
-        return any(home.copy.get(key, Absent) is value for home in reversed(homes))
+    def is_by_library(self, place: Place, key: object, old: object, new: object) -> bool:
+        """Whether a library has made one of its transparent replacements, or a lazy package, such as
+        transformers, has only taken this name from one of its own modules."""
+        if type(key) is str and f"{place.name}.{key}" in TRANSPARENT:
+            return getattr(new, "__globals__", {}).get("__name__") in self.part_of
+        homes = self.places.modules_of.get(place.package, ()) if old is Absent and place.is_lazy() else ()
+        return any(home.copy.get(key, Absent) is new for home in reversed(homes))
 
     def check_edits(self, parts: set[Part]) -> None:
         """An import may have depended on whatever the run has changed under names that its code mentions."""
         edits: dict[str, list[tuple[Place, object, set[str]]]] = {}
         for place, key, old, new in self.places.edits():
-            if (found := names_of_edit(place, key, old, new)) and not (old is Absent and self.is_lazy(place, key, new)):
+            if (found := names_of_edit(place, key, old, new)) and not self.is_by_library(place, key, old, new):
                 edits.setdefault(found[0], []).append((place, key, found[1]))
         names = set(edits)
         for part in parts if edits else ():

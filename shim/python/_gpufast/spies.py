@@ -5,7 +5,7 @@ import builtins
 import os
 import sys
 
-from . import filters, host, variables
+from . import filters, host, renewals, variables
 from .table import SCANNERS, excuses_of
 
 TYPE_CHECKING = False
@@ -134,7 +134,7 @@ class Spies:
         self.wrap(importlib, "_find_and_load", recorder.enter, recorder.leave)
         self.wrap(importlib.BuiltinImporter, "find_spec", recorder.seek)
         self.wrap(builtins, "__import__", None, recorder.imported)
-        self.wrap(atexit, "register", recorder.put_off(atexit.register, lambda function: function))
+        self.wrap(atexit, "register", recorder.put_off(renewals.register, lambda function: function))
         self.wrap(atexit, "unregister", recorder.put_off(atexit.unregister, lambda _: None))
         table = traced_variables(recorder)
         self.replace(os.environ, "_data", table)
@@ -178,6 +178,17 @@ class Spies:
         if hasattr(probe := tempfile._get_default_tempdir, "__code__"):
             # For good: the file with which it tests a directory is gone at once, and so is no effect.
             tempfile._get_default_tempdir = host.wrap(probe, lambda *given: (probe(*given),), None)
+        name = "_gettempdir" if hasattr(tempfile, "_gettempdir") else "gettempdir"
+        choose = getattr(tempfile, name)
+
+        def ask() -> tuple[object]:
+            """The choice is kept for the rest of the process, so only a run may keep it."""
+            kept = tempfile.tempdir
+            self.recorder.probe("the temporary directory", choose)
+            answer, tempfile.tempdir = tempfile.tempdir, kept
+            return (answer,)
+
+        self.wrap(tempfile, name, ask)
         make = self.recorder.put_off(tempfile.TemporaryDirectory.__init__, lambda _: None)
 
         def put_off(*given: object, **named: object) -> object:
