@@ -4,6 +4,7 @@
 # make release    a build that needs only glibc 2.17, in build/release
 # make dist       a source tarball
 # make check      the tests that need no GPU; TEST=name runs one test or one file
+# make check-libraries  the Python libraries' rows, with the real ones
 # make coverage   the same, and the share of lines that they run
 # make mutate     plants faults, and lists those that no test catches
 # make check-gpu  the tests on a real card

@@ -1,13 +1,13 @@
 #!/bin/bash
-# Usage: setup.sh [tests] [lint] [release] [nvcc] [slurm]. On Debian or Ubuntu, installs what a
-# build needs and what each word adds. Whatever is not a system package goes to build/tools.
+# Usage: setup.sh [tests] [pythons] [libraries] [lint] [release] [nvcc] [slurm]. On Debian or Ubuntu,
+# installs what a build needs and what each word adds. Whatever is not a system package goes to build/tools.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 tools=$PWD/build/tools
 wants() { [[ " $words " == *" $1 "* ]]; }
 words=$*
 for word; do
-    [[ $word =~ ^(tests|lint|release|nvcc|slurm)$ ]] || { sed -n '2,3s/^# //p' "$0" >&2 && exit 2; }
+    [[ $word =~ ^(tests|pythons|libraries|lint|release|nvcc|slurm)$ ]] || { sed -n '2,3s/^# //p' "$0" >&2 && exit 2; }
 done
 
 packages=(gcc libc6-dev make pkg-config libjansson-dev)
@@ -53,10 +53,22 @@ if wants tests && [ ! -e /usr/lib/modulecmd.tcl ] && [ ! -d "$tools/modules" ]; 
     (cd "$tools" && apt-get -qq download environment-modules 2>/dev/null &&
         dpkg -x environment-modules_*.deb modules)
 fi
-for version in 3.9 3.14; do # the oldest Python that gets standbys, and the newest
-    ! wants tests || [ -d "$tools/python$version" ] || ! command -v micromamba >/dev/null ||
-        micromamba create -q -y -p "$tools/python$version" -c conda-forge python=$version numpy
-done
+conda_python() { # VERSION
+    local python=python=$1
+    [[ $1 != *t ]] || python=python-freethreading=${1%t}
+    [ -d "$tools/python$1" ] || micromamba create -q -y -p "$tools/python$1" -c conda-forge "$python" numpy
+}
+if wants pythons; then
+    for version in 3.{9..15} 3.14t; do conda_python "$version"; done
+elif wants tests && command -v micromamba >/dev/null; then
+    conda_python 3.9 && conda_python 3.14
+fi
+if wants libraries && ! cmp -s tests/libraries/requirements.txt "$tools/libraries/requirements.txt"; then
+    conda_python 3.12
+    "$tools/python3.12/bin/python" -m venv --clear "$tools/libraries"
+    "$tools/libraries/bin/pip" install -q --no-deps -r tests/libraries/requirements.txt
+    cp tests/libraries/requirements.txt "$tools/libraries"
+fi
 if wants lint && [ ! -d "$tools/actionlint" ]; then
     micromamba create -q -y -p "$tools/actionlint" -c conda-forge actionlint
 fi

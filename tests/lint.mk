@@ -36,11 +36,12 @@ lint-workflow:
 
 lint-layers:
 	scripts/check-layers.py
+	scripts/libraries-page.py | diff docs/libraries.md -
 
 lint-python:
-	flake8 --max-line-length 120 scripts tests packaging shim examples
+	flake8 --max-line-length 120 --per-file-ignores 'tests/libraries/rows/*:E402' scripts tests packaging shim examples
 	mypy --strict --cache-dir $(BUILD)/mypy scripts packaging shim/python/_gpufast
 
 lint-shell:
-	shellcheck -x .ci/run packaging/*sh scripts/*.sh tests/*.sh tests/gpu/*.sh tests/slurm/*.sh examples/*.sbatch
+	shellcheck -x .ci/run packaging/*sh scripts/*.sh tests/*.sh tests/gpu/*.sh tests/libraries/*.sh tests/slurm/*.sh examples/*.sbatch
 	shellcheck -x -P SCRIPTDIR -e SC2015,SC2016,SC2119,SC2120 tests/cases/*.sh tests/cases/*/*.sh

@@ -15,6 +15,7 @@ $(BUILD)/run-tests: $(TEST_OBJECTS) $(TESTED)
 	$(CC) $(COVERAGE) $(LDFLAGS) $^ -o $@ $$(pkg-config --libs check) $(JANSSON_LIBS)
 
 .PHONY: check coverage mutate fixtures test-programs $(SANITIZERS) aarch64 check-release check-packages check-slurm soak bench
+.PHONY: libraries check-libraries check-renewals
 $(SANITIZERS):
 	@$(MAKE) --no-print-directory COVERAGE= BUILD=$(BUILD)/$@ SANITIZE=-fsanitize=$@ core-fixtures \
 	    $(if $(filter address,$@),all SANITIZE=-fsanitize=address$(comma)undefined)
@@ -39,6 +40,17 @@ mutate:
 
 compile_commands.json: FORCE
 	bear --output $@ -- $(MAKE) -B all $(BUILD)/run-tests $(FIXTURES)
+
+LIBRARIES_PYTHON := build/tools/libraries/bin/python
+libraries: all
+	scripts/setup.sh libraries
+
+check-libraries: libraries
+	tests/libraries/check.py $(BUILD) $(LIBRARIES_PYTHON) $(ROWS)
+	$(if $(ROWS),,tests/libraries/tools.sh $(BUILD) $(LIBRARIES_PYTHON))
+
+check-renewals: libraries
+	tests/libraries/check.py --without-renewals $(BUILD) $(LIBRARIES_PYTHON) $(ROWS)
 
 check-release: release core-fixtures
 	scripts/check-release.sh $(addprefix $(BUILD)/release/,libgpufast.so gpufast-helper gpufast)

@@ -136,7 +136,8 @@ static bool hear_descendant(int index, const struct message *message, int file)
         pool_launch_asks(&server.pool, index, &message->request);
     else if (message->kind == MESSAGE_IMPORTS)
         route_imports(message, file, python_first_series(&server.pool, &message->request));
-    else if ((series = pool_template_branched(&server.pool, message->number, message->facts.id)) >= 0)
+    else if ((series = pool_template_branched(&server.pool, message->number, message->facts.id)) >=
+             0)
         become_template(caller, series);
     if (series >= 0)
         message_say(caller->socket, MESSAGE_BRANCH, 0);

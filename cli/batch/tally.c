@@ -9,7 +9,8 @@ static void add_miss(struct program_tally *sum, enum cause cause, char *detail)
 {
     struct miss *miss = sum->misses;
     struct miss *end = sum->misses + sum->miss_count;
-    while (miss < end && (miss->cause != cause || strcmp(miss->detail ? miss->detail : "", detail) != 0))
+    while (miss < end &&
+           (miss->cause != cause || strcmp(miss->detail ? miss->detail : "", detail) != 0))
         miss++;
     if (miss == end) {
         sum->misses = must(realloc(sum->misses, ++sum->miss_count * sizeof *sum->misses));

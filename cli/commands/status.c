@@ -42,19 +42,20 @@ static json_t *tally_json(const struct program_tally *tally)
 {
     struct message held = ask_server(MESSAGE_USAGE, tally->program);
     json_t *misses = json_array();
-    for (const struct miss *miss = tally->misses; miss < tally->misses + tally->miss_count; miss++) {
+    for (const struct miss *miss = tally->misses; miss < tally->misses + tally->miss_count;
+         miss++) {
         const char *cure = cause_cure(miss->cause);
-        json_array_append_new(misses, json_pack("{ss sI ss so so}", "cause", cause_name(miss->cause),
-                                                "count", (json_int_t)miss->count, "text",
-                                                cause_text(miss->cause), "detail", json_text(miss->detail),
-                                                "cure", json_text(*cure ? cure : NULL)));
+        json_array_append_new(
+            misses, json_pack("{ss sI ss so so}", "cause", cause_name(miss->cause), "count",
+                              (json_int_t)miss->count, "text", cause_text(miss->cause), "detail",
+                              json_text(miss->detail), "cure", json_text(*cure ? cure : NULL)));
     }
     return json_pack("{sI sI sf sf so so s{si sI sI}}", "runs", (json_int_t)tally->runs, "served",
                      (json_int_t)tally->served, "saved_seconds", tally->seconds_saved,
                      "import_seconds", tally->import_seconds, "last_imports",
-                     json_text(tally->last_imports), "misses",
-                     misses, "held", "standbys", held.number, "card_bytes",
-                     (json_int_t)held.context_bytes, "host_bytes", (json_int_t)held.bytes);
+                     json_text(tally->last_imports), "misses", misses, "held", "standbys",
+                     held.number, "card_bytes", (json_int_t)held.context_bytes, "host_bytes",
+                     (json_int_t)held.bytes);
 }
 
 static bool is_importing(void)
@@ -95,7 +96,8 @@ static void print_text(const struct tallies *all)
          tally++) {
         if (commonest_miss(tally))
             printf("\n%s\n", styled(BOLD, text_of("Not served: %s", terminal_text(tally->name))));
-        for (const struct miss *miss = tally->misses; miss < tally->misses + tally->miss_count; miss++) {
+        for (const struct miss *miss = tally->misses; miss < tally->misses + tally->miss_count;
+             miss++) {
             printf("%6ld  %s (%s)\n", miss->count, terminal_text(miss_text(miss)),
                    cause_name(miss->cause));
             if (*cause_cure(miss->cause))

@@ -10,8 +10,8 @@
 #define BATCH_KEEPER "keeper" /* as in keeper_state.h */
 #define BATCH_TALLY "tally"   /* a struct tally for each GPU process */
 #define BATCH_SOCKET "standbys"
-#define BATCH_LOG "log" /* what templates and standbys say under GPUFAST_LOG=debug */
-#define BATCH_TIMES "times-" /* and a profile's hash: a struct start_times */
+#define BATCH_LOG "log"          /* what templates and standbys say under GPUFAST_LOG=debug */
+#define BATCH_TIMES "times-"     /* and a profile's hash: a struct start_times */
 #define BATCH_REFUSED "refused-" /* and a library: why no template may import it */
 
 enum { BATCH_PATH_SIZE = 108 }; /* what a socket's address can hold */
@@ -19,10 +19,10 @@ enum { IMPORTS_TEXT_SIZE = 640 };
 
 struct tally {
     int64_t saved_ns;
-    uint64_t program; /* its profile's hash */
-    enum cause cause; /* CAUSE_SERVED, or why no standby served it; CAUSE_NONE below `max` */
-    char detail[256]; /* of that cause */
-    char name[96];    /* the script's, where it has one */
+    uint64_t program;  /* its profile's hash */
+    enum cause cause;  /* CAUSE_SERVED, or why no standby served it; CAUSE_NONE below `max` */
+    char detail[256];  /* of that cause */
+    char name[96];     /* the script's, where it has one */
     int64_t import_ns; /* that a Python run still spent on imports */
     char imports[IMPORTS_TEXT_SIZE]; /* on which packages, and why; "" for any other program */
 };

@@ -23,12 +23,12 @@ enum message_kind {
 
     MESSAGE_TEMPLATE, /* template to server: `number` is its pid, new after each import */
     MESSAGE_READY,    /* the same: it can fork; `bytes` of the host's memory, and its `facts` */
-    MESSAGE_BRANCH,   /* new Python template to server, and back: its `facts`, and its parent's id */
+    MESSAGE_BRANCH, /* new Python template to server, and back: its `facts`, and its parent's id */
     /* From a Python run or template, through the server, to the template whose id is `number`: with
      * a file of imports to add. If that template is gone, the sender gets the message back; a run's
      * goes to the first template for its `request`. */
     MESSAGE_IMPORTS,
-    MESSAGE_FORK,     /* server to template: with a socket for a standby with `request.python.start` */
+    MESSAGE_FORK, /* server to template: with a socket for a standby with `request.python.start` */
     MESSAGE_WAITER,   /* waiter to server: `number` is its pid; to standby: it may go on */
     MESSAGE_CARDS,    /* standby to server: `cards`, and `bytes` of the smallest */
     MESSAGE_PROCEED,  /* server to standby: `number` has proceed_flags */

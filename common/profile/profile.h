@@ -61,8 +61,8 @@ struct profile_key {
     uint64_t hash;
     uint64_t interpreter_hash; /* of the executable and its virtual environment alone */
     bool is_interpreter;
-    bool is_worker;            /* of multiprocessing, joblib or pytest-xdist */
-    bool generated;            /* a workflow tool has written the script for this one job */
+    bool is_worker; /* of multiprocessing, joblib or pytest-xdist */
+    bool generated; /* a workflow tool has written the script for this one job */
 };
 
 /* Gives false if there is no place for profiles. */

@@ -269,7 +269,7 @@ const struct setting SETTINGS[] = {
      "the OpenCL platforms that GPUFAST_SYNC covers", parse_opencl, "nvidia|all|off"},
     {"GPUFAST_IMPORTS", "imports", "auto",
      "auto, off, or modules such as torch,transformers, up to 1023 bytes",
-     "what a Python standby imports ahead", parse_imports, "auto|off"},
+     "packages that Python imports ahead beside the listed ones", parse_imports, "auto|off"},
     {"GPUFAST_ONLY", "only", "", GLOB_FORMS, "act in these programs alone", parse_only, NULL},
     {"GPUFAST_SKIP", "skip", "", GLOB_FORMS, "never act in these programs", parse_skip, NULL},
     {"GPUFAST_LOG", "log", "off", "off, summary or debug", "what to tell on stderr", parse_log,

@@ -142,6 +142,6 @@ bool job_is_lone_rank(void)
 {
     const char *size = getenv("RANK") || getenv("LOCAL_RANK") ? "WORLD_SIZE"
                        : getenv("OMPI_COMM_WORLD_RANK")       ? NULL
-                                                              : if_slurm_task("SLURM_STEP_NUM_TASKS");
+                                                        : if_slurm_task("SLURM_STEP_NUM_TASKS");
     return first_number((const char *const[]){size, NULL}) == 1;
 }

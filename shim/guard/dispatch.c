@@ -110,10 +110,9 @@ static void on_sigsys(int number, siginfo_t *info, void *context)
     uint64_t *mask = (uint64_t *)&((ucontext_t *)context)->uc_sigmask;
     bool is_call = info->si_code == SENT_BY_DISPATCH;
     greg_t stub = is_call && info->si_arch == ARCH_X86_64 ? stub_for(registers[REG_RIP]) : 0;
-    struct system_call call = {info->si_syscall,
-                               .arguments = {registers[REG_RDI], registers[REG_RSI],
-                                             registers[REG_RDX], registers[REG_R10],
-                                             registers[REG_R8], registers[REG_R9]}};
+    struct system_call call = {
+        info->si_syscall, .arguments = {registers[REG_RDI], registers[REG_RSI], registers[REG_RDX],
+                                        registers[REG_R10], registers[REG_R8], registers[REG_R9]}};
     if (!stub || concerns_sigsys(&call))
         call.number = NO_SYSTEM_CALL;
     if (call.number == SYS_rt_sigprocmask) {

@@ -85,8 +85,9 @@ void learning_follow(struct start_wish start)
 {
     *learning.path = *learning.shared_path = '\0';
     learning.known_at_start = true;
-    learning.plan = (struct start_plan){start.queues, start.copy_queues, start.cards,
-                                        .why_no_queues = start.queues ? CAUSE_NONE : CAUSE_SHARED_TEMPLATE};
+    learning.plan =
+        (struct start_plan){start.queues, start.copy_queues, start.cards,
+                            .why_no_queues = start.queues ? CAUSE_NONE : CAUSE_SHARED_TEMPLATE};
 }
 
 void learning_begin_again(void)

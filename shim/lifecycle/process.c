@@ -135,8 +135,8 @@ static void account_for_run(int64_t exit_began, enum exit_action action)
         report_write(&timing, exit_began, saved);
 }
 
-/* For a Python run that has had its imports ahead, or could have. If it has used a card, at_exit has
- * come first. */
+/* For a Python run that has had its imports ahead, or could have. If it has used a card, at_exit
+ * has come first. */
 static void account_for_imports(void)
 {
     KEEP_ERRNO();

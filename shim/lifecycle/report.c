@@ -282,8 +282,9 @@ static struct outcome outcome_for_tally(void)
     struct outcome standby = outcome_of(MECHANISM_STANDBY);
     if (!standby.applied || !python_totals().missed)
         return standby;
-    return first_attempt().cause ? first_attempt()
-                                 : (struct outcome){false, CAUSE_IMPORTS_STOPPED, python_totals().missed};
+    return first_attempt().cause
+               ? first_attempt()
+               : (struct outcome){false, CAUSE_IMPORTS_STOPPED, python_totals().missed};
 }
 
 void summary_tell_batch(struct savings saved)

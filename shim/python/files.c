@@ -64,7 +64,8 @@ static uint64_t listing_of(const char *path)
     return folder_each(path, add_name, &sum) ? sum : 0;
 }
 
-/* A file's time advances in steps of a few ms, so a write just after ours could leave it as it is. */
+/* A file's time advances in steps of a few ms, so a write just after ours could leave it as it is.
+ */
 static void await_next_tick(const struct status *status)
 {
     enum { TICK_US = 20000 };

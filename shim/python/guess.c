@@ -80,7 +80,10 @@ static void see_module(const char *name, const char *importer)
     if (dots && dots < 4) {
         snprintf(folder, sizeof folder, "%s", importer);
         char *end = folder + (file_name(folder) - folder);
-        snprintf(end, sizeof folder - (size_t)(end - folder), "%s", dots == 1 ? "" : dots == 2 ? "../" : "../../");
+        snprintf(end, sizeof folder - (size_t)(end - folder), "%s",
+                 dots == 1   ? ""
+                 : dots == 2 ? "../"
+                             : "../../");
         add_module(folder, name + dots);
     }
 }
@@ -95,7 +98,8 @@ static void see_names(const char *list, const char *package, const char *importe
         size_t length = strspn(list, NAME_CHARACTERS);
         if (!length)
             break;
-        snprintf(name, sizeof name, "%s%s", package, strncat(last, list, MIN(length, sizeof last - 1)));
+        snprintf(name, sizeof name, "%s%s", package,
+                 strncat(last, list, MIN(length, sizeof last - 1)));
         see_module(name, importer);
         list += strcspn(list, ",;#\n");
         if (*list++ != ',')

@@ -12,7 +12,7 @@ struct polled {
     py container;
     uint32_t number;
     enum container_kind kind;
-    uint64_t mark; /* a dict's version, or a length */
+    uint64_t mark;  /* a dict's version, or a length */
     uint64_t items; /* a digest of a list's */
 };
 

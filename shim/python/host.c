@@ -203,8 +203,8 @@ FUNCTION(class_changed)
     return NONE;
 }
 
-/* tp_subclasses has no accessor. In every version it is the second word after tp_mro, and for a heap
- * type it is NULL or a dict of weak references by address. */
+/* tp_subclasses has no accessor. In every version it is the second word after tp_mro, and for a
+ * heap type it is NULL or a dict of weak references by address. */
 FUNCTION(subclasses_of)
 {
     enum { MOST_WORDS = 64 };
@@ -543,7 +543,8 @@ py host_module(void)
     /* Filled in here: a table of pointers would have to be relocated in every process. */
     static struct py_method methods[FUNCTIONS(COUNT) + 1];
     struct py_method *next = methods;
-#define ADD(name) *next++ = (struct py_method){#name, (any_function)call_##name, METH_VARARGS, NULL};
+#define ADD(name) \
+    *next++ = (struct py_method){#name, (any_function)call_##name, METH_VARARGS, NULL};
     FUNCTIONS(ADD)
     py module = cpython.PyModule_New("_gpufast.host");
     if (module)

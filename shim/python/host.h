@@ -114,7 +114,8 @@ void watch_end(void);
 void watch_excuse(const char *module, uint64_t acts);
 _Noreturn void watch_refuse(const char *why);
 
-/* Returns what has been noted since the last call: the acts, the records of files, and the notes. */
+/* Returns what has been noted since the last call: the acts, the records of files, and the notes.
+ */
 py watch_take_notes(void);
 
 /* Returns the action that an import has set for a signal, and puts the earlier one back. */

@@ -1,6 +1,6 @@
 /* Stands in the place of importlib's _find_and_load, through which every import of a module that is
- * not in sys.modules goes. It is C, so that tracebacks and stack levels gain no frame, and a program
- * that imports no listed library runs none of our Python. It also times the imports. */
+ * not in sys.modules goes. It is C, so that tracebacks and stack levels gain no frame, and a
+ * program that imports no listed library runs none of our Python. It also times the imports. */
 #include "shim/python/host.h"
 
 #include "common/batch/batch.h"
@@ -131,7 +131,8 @@ void imports_follow(void (*account)(void))
     imports.packages = calloc(MAX_PACKAGES, sizeof *imports.packages);
     imports.original = importlib ? cpython.PyObject_GetAttrString(importlib, method.name) : NULL;
     py ours = imports.original ? cpython.PyCFunction_NewEx(&method, NULL, NULL) : NULL;
-    if (!imports.packages || !ours || cpython.PyObject_SetAttrString(importlib, method.name, ours)) {
+    if (!imports.packages || !ours ||
+        cpython.PyObject_SetAttrString(importlib, method.name, ours)) {
         if (probation_is_on())
             probation_fail(SETBACK_INPUT, "importlib has no _find_and_load");
         return;
@@ -155,7 +156,8 @@ void imports_listen(py listener, bool hides)
 
 void imports_explain(const char *name, const char *why)
 {
-    struct package *package = thread.listed || !thread.is_main || !library_of(name) ? thread.listed : package_of(name);
+    struct package *package =
+        thread.listed || !thread.is_main || !library_of(name) ? thread.listed : package_of(name);
     if (package && !package->why)
         package->why = strdup(why);
 }
@@ -169,7 +171,8 @@ struct import_totals python_totals(void)
 {
     if (!imports.pid || imports.pid != getpid()) /* a forked worker has saved nothing more */
         return (struct import_totals){0};
-    bool counts = outcome_of(MECHANISM_STANDBY).applied || (imports.libraries & libraries_for_cards());
+    bool counts =
+        outcome_of(MECHANISM_STANDBY).applied || (imports.libraries & libraries_for_cards());
     return (struct import_totals){counts, imports.saved_ns, imports.spent_ns, imports.missed};
 }
 
@@ -198,8 +201,9 @@ static const char *why_own(const struct package *package)
 static void describe(char text[IMPORTS_TEXT_SIZE])
 {
     size_t size = IMPORTS_TEXT_SIZE;
-    size_t length = (size_t)snprintf(text, size, SECONDS_FORMAT " ahead, " SECONDS_FORMAT " in the run",
-                                     SECONDS(imports.saved_ns), SECONDS(imports.spent_ns));
+    size_t length =
+        (size_t)snprintf(text, size, SECONDS_FORMAT " ahead, " SECONDS_FORMAT " in the run",
+                         SECONDS(imports.saved_ns), SECONDS(imports.spent_ns));
     for (size_t i = 0; i < MIN(imports.package_count, PACKAGES_SHOWN) && length < size; i++) {
         const struct package *package = &imports.packages[i];
         if (package->why || package->spent_ns >= WORTH_SHOWING_NS)

@@ -92,8 +92,8 @@ static _Noreturn void be_template(void)
     interpreter.next = HOOK_BEGINS_RUN;
     if (cpython._PyInterpreterState_SetNotRunningMain) /* or it would refuse to run a second */
         cpython._PyInterpreterState_SetNotRunningMain(cpython.PyInterpreterState_Get());
-    int status = cpython.Py_BytesMain((int)host_offer()->arguments.count,
-                                      host_offer()->arguments.each);
+    int status =
+        cpython.Py_BytesMain((int)host_offer()->arguments.count, host_offer()->arguments.each);
     if (interpreter.next != HOOK_DONE) /* as for a script that cannot be opened */
         probation_fail(SETBACK_INPUT, "the interpreter does not reach its script");
     exit(status);
@@ -192,7 +192,8 @@ static bool has_all_streams(void)
            fcntl(STDERR_FILENO, F_GETFD) >= 0;
 }
 
-/* Asks for a standby, if the script is likely to gain by one. Returns whether to fork a template. */
+/* Asks for a standby, if the script is likely to gain by one. Returns whether to fork a template.
+ */
 static bool ask(const struct standby_calls *calls, const struct command *command,
                 const char *text_on_stdin)
 {
@@ -247,11 +248,13 @@ bool python_launch(const struct standby_calls *calls, void (*account)(void))
         return true;
     }
     struct command command = command_read();
-    const char *text = command.kind == SCRIPT_STDIN && !command.why_unfit ? command_peek_stdin() : NULL;
-    const char *why_unfit = command.why_unfit                       ? command.why_unfit
-                            : command.kind == SCRIPT_STDIN && !text ? "it reads statements from stdin"
-                            : !has_all_streams()                    ? "a standard stream is closed"
-                                                                    : NULL;
+    const char *text =
+        command.kind == SCRIPT_STDIN && !command.why_unfit ? command_peek_stdin() : NULL;
+    const char *why_unfit = command.why_unfit ? command.why_unfit
+                            : command.kind == SCRIPT_STDIN && !text
+                                ? "it reads statements from stdin"
+                            : !has_all_streams() ? "a standard stream is closed"
+                                                 : NULL;
     if (why_unfit) {
         record_standby(CAUSE_PYTHON_UNFIT, why_unfit);
         return true;

@@ -1,4 +1,5 @@
-/* Reads from libraries.txt the names of each row's packages, and its `brings`, `card` and `left`. */
+/* Reads from libraries.txt the names of each row's packages, and its `brings`, `card` and `left`.
+ */
 #include "shim/python/host.h"
 
 #include "shim/core/state/config.h"

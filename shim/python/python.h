@@ -1,6 +1,6 @@
 /* Python standbys, as the rest of the shim sees them. The logic that needs Python's objects is in
- * _gpufast/, in Python; the C here lets that into the interpreter. docs/architecture.md explains the
- * whole. */
+ * _gpufast/, in Python; the C here lets that into the interpreter. docs/architecture.md explains
+ * the whole. */
 #pragma once
 
 #include "shim/standby/standby.h"
@@ -18,8 +18,8 @@ struct import_totals {
     bool counts; /* as a run in the summary and in gpufast status, even if it uses no card */
     int64_t saved_ns;
     int64_t spent_ns;
-    /* After python_finish: which listed library it imported itself and why, if that took it longer than
-     * all that was ahead; or else NULL. */
+    /* After python_finish: which listed library it imported itself and why, if that took it longer
+     * than all that was ahead; or else NULL. */
     const char *missed;
 };
 struct import_totals python_totals(void);

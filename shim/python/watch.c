@@ -38,7 +38,7 @@ static struct {
     _Atomic size_t notes_size;
     uint64_t recent[RECENT_PATHS];
     struct sigaction actions[NSIG]; /* as they were before the import */
-    size_t object_count; /* that watch_find_keeper_of_arguments has seen */
+    size_t object_count;            /* that watch_find_keeper_of_arguments has seen */
     bool searches_arguments;
 } watch;
 
@@ -205,11 +205,11 @@ static void swap(const struct slot *slot, integer_function *real, integer_functi
 
 static void swap_slot(const struct slot *slot)
 {
-#define SWAP(function, notes)                                              \
-    if (*slot->name == *#function && strcmp(slot->name, #function) == 0) { \
-        if (!real_##function)                                              \
+#define SWAP(function, notes)                                                   \
+    if (*slot->name == *#function && strcmp(slot->name, #function) == 0) {      \
+        if (!real_##function)                                                   \
             real_##function = (integer_function)symbols_named(#function).first; \
-        swap(slot, &real_##function, watch_##function);                    \
+        swap(slot, &real_##function, watch_##function);                         \
     }
     WATCHED(SWAP)
     if (strcmp(slot->name, "Py_AtExit") == 0)

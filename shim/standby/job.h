@@ -25,7 +25,7 @@ struct job {
     struct {
         enum cause cause;
         char detail[sizeof((struct message){0}.text)];
-    } missed; /* why its first attempt at a standby failed, if it did */
+    } missed;         /* why its first attempt at a standby failed, if it did */
     uint64_t plan;    /* a digest of what its profile chooses */
     uint64_t blocked; /* bit n-1 is signal n */
     uint64_t ignored;
@@ -46,10 +46,10 @@ extern struct launch {
     bool has_asked;
     struct strings python_command;
     struct start_wish start; /* of a Python standby */
-    bool needs_folder; /* the driver or the loader may use a relative path */
-    int socket;        /* to the server, or -1 */
-    int server;        /* its pid */
-    size_t argc;       /* these three lie on the stack that the kernel made */
+    bool needs_folder;       /* the driver or the loader may use a relative path */
+    int socket;              /* to the server, or -1 */
+    int server;              /* its pid */
+    size_t argc;             /* these three lie on the stack that the kernel made */
     char **argv;
     char **envp;
     char status[1 << 14]; /* /proc/self/status */
@@ -115,7 +115,8 @@ struct verdict {
 struct verdict proxy_run(int waiter_socket, int run);
 
 /* In the launch. The first returns the memory to share with the run. probation_judge fills in the
- * verdict if it returns PROBATION_FAILED. Otherwise probation_release_output must follow in time. */
+ * verdict if it returns PROBATION_FAILED. Otherwise probation_release_output must follow in time.
+ */
 int probation_create(void);
 int probation_ms_left(void);
 enum probation_state probation_judge(bool is_late, struct verdict *verdict);

@@ -58,7 +58,8 @@ int probation_create(void)
     int memory = (int)syscall(SYS_memfd_create, "gpufast", 1 /* MFD_CLOEXEC */);
     struct rlimit limit; /* under a low one, ftruncate would raise SIGXFSZ */
     bool fits = getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur >= sizeof(struct probation);
-    probation.shared = fits && ftruncate(memory, sizeof(struct probation)) == 0 ? map(memory) : NULL;
+    probation.shared =
+        fits && ftruncate(memory, sizeof(struct probation)) == 0 ? map(memory) : NULL;
     if (probation.shared)
         return memory;
     close(memory);
@@ -98,7 +99,8 @@ enum probation_state probation_judge(bool is_late, struct verdict *verdict)
 {
     struct probation *shared = probation.shared;
     if (!shared) /* the run cannot have mapped it either, and so does not begin */
-        return *verdict = (struct verdict){SETBACK_EFFECT, "its output cannot be held", false}, PROBATION_FAILED;
+        return *verdict = (struct verdict){SETBACK_EFFECT, "its output cannot be held", false},
+               PROBATION_FAILED;
     *verdict = (struct verdict){SETBACK_EFFECT, "it takes too long to reach them", false};
     enum probation_state state = shared->state;
     if (state == PROBATION_ON && is_late)
@@ -145,7 +147,8 @@ static void pass(void)
         probation_fail(SETBACK_DRIVER, "it sets a variable that the driver has read");
     if (probation_settle(&probation.shared->state, PROBATION_PASSED) != PROBATION_PASSED)
         syscall(SYS_exit_group, 1);
-    bool must_wait = probation.shared->write_count; /* or later output could overtake what is held */
+    bool must_wait =
+        probation.shared->write_count; /* or later output could overtake what is held */
     unmap();
     message_say(probation.proxy, MESSAGE_COMMIT, 0);
     if (must_wait)

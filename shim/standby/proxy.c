@@ -89,7 +89,8 @@ static void pass_on(const struct signalfd_siginfo *info)
     if ((is_for_group && !has_own_group && !proxy.anchor) || (int)info->ssi_pid == proxy.waiter ||
         (int)info->ssi_pid == proxy.run)
         return;
-    if (proxy.anchor && (is_for_group || number == SIGCONT)) { /* the waiter stops the whole group */
+    if (proxy.anchor &&
+        (is_for_group || number == SIGCONT)) { /* the waiter stops the whole group */
         kill(-proxy.run, number);
         return;
     }

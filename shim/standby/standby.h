@@ -19,7 +19,8 @@ struct python_launch {
     struct python_request request;
     struct strings command; /* the interpreter's directory and options, which must be equal */
     bool is_kernel;         /* of Jupyter */
-    /* For a script on stdin, or else NULL: lets the next attempt at the job read it from its start. */
+    /* For a script on stdin, or else NULL: lets the next attempt at the job read it from its start.
+     */
     void (*rewind_script)(void);
 };
 

@@ -78,7 +78,7 @@ static void match_stops(int proxy)
 {
     if (!waiter.is_stopped && process_is_stopped(proxy) && !socket_await(waiter.pair[0], 0))
         waiter.unanswered_stops ? kill(proxy, SIGCONT)
- : kill(waiter.anchor < 0 ? waiter.run : -waiter.run, SIGSTOP);
+                                : kill(waiter.anchor < 0 ? waiter.run : -waiter.run, SIGSTOP);
 }
 
 static _Noreturn void leave(void)

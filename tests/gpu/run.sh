@@ -275,6 +275,13 @@ test_python() {
     each_line compare_python < <(printf '%s\n' "$here"/../../examples/python/*.py "$here/draws.py --seed")
 }
 
+# The rows of the table, with the versions that are installed here.
+test_python_libraries() {
+    has_torch_and_cupy || return
+    GPUFAST_KEEP='' "$here/../libraries/check.py" "$build" python3
+    verdict $? "the listed Python libraries act as stock"
+}
+
 test_draws() {
     has_torch_and_cupy || return
     local draws column

@@ -67,9 +67,9 @@ enum { NUMPY = 1, TORCH = 2, PANDAS = 4, FIRST_ID = 100 };
 static inline struct request script(uint64_t program, library_set libraries)
 {
     static int pid;
-    return (struct request){program, .will_wait = AWAITS_FORK, .is_python = true,
-                            .python = {libraries, program, ++pid, .forks_first_template = true,
-                                       .start = ONE_CARD}};
+    return (struct request){
+        program, .will_wait = AWAITS_FORK, .is_python = true,
+        .python = {libraries, program, ++pid, .forks_first_template = true, .start = ONE_CARD}};
 }
 
 static inline int describe(int series, int64_t template_mib, struct template_facts facts)

@@ -1,5 +1,5 @@
-/* Drives the pool, the hand-over and probation through seeded random orders of launches, deaths, stops and
- * time-outs. A process that is not picked for a while is, in effect, stopped. */
+/* Drives the pool, the hand-over and probation through seeded random orders of launches, deaths,
+ * stops and time-outs. A process that is not picked for a while is, in effect, stopped. */
 #include "support.h"
 
 #include "common/policy/standby/handover.h"
@@ -125,11 +125,17 @@ static void begin_launch(int index)
     static int program;
     program = pick(8) ? program : pick(PROGRAMS);
     uint64_t card = (uint64_t)(pick(4) ? program % CARDS : pick(CARDS));
-    launches[index] = (struct launch){
-        .job = ++job_count,
-        .request = {(uint64_t)program + 1, {card, !pick(20)}, card, (enum will_wait)MIN(program, AWAITS_FORK), program == 1,
- program > AWAITS_FORK, {.script = 1, .launch = job_count, .forks_first_template = true,
-.start.driver = DRIVER_WANTED}}};
+    launches[index] = (struct launch){.job = ++job_count,
+                                      .request = {(uint64_t)program + 1,
+                                                  {card, !pick(20)},
+                                                  card,
+                                                  (enum will_wait)MIN(program, AWAITS_FORK),
+                                                  program == 1,
+                                                  program > AWAITS_FORK,
+                                                  {.script = 1,
+                                                   .launch = job_count,
+                                                   .forks_first_template = true,
+                                                   .start.driver = DRIVER_WANTED}}};
     pool_launch_asks(&pool, index, &launches[index].request);
 }
 
@@ -165,7 +171,7 @@ static void step_launch(int index, bool times_out)
     if (launch->state == LAUNCH_RUNS_ITSELF)
         jobs[launch->job].runs++;
     if (launch->state == LAUNCH_RUNS_ITSELF ||
- (launch->state == LAUNCH_IS_PROXY && !launch->request.is_python)) {
+        (launch->state == LAUNCH_IS_PROXY && !launch->request.is_python)) {
         ck_assert_msg(jobs[launch->job].runs == 1, "job %d ran %d times", launch->job,
                       jobs[launch->job].runs);
         leave(index);
@@ -219,7 +225,7 @@ static void step_standby(int index)
         ck_assert_msg(jobs[standby->job].runs <= 1, "job %d ran twice", standby->job);
         end_process(index, CAUSE_NONE);
     } else if (standby->stage == ENDS || standby->state == HANDOVER_RUNS ||
-        (standby->stage && !pick(300))) {
+               (standby->stage && !pick(300))) {
         end_process(index, CAUSE_NONE);
     } else if (standby->stage == FORKED) {
         standby->stage = NAMED;

@@ -57,7 +57,8 @@ TABLE_TEST(an_effect_rules_a_template_out_at_once_and_an_input_the_second_time, 
 {
     enum setback setback = _i ? SETBACK_INPUT : SETBACK_EFFECT;
     grow();
-    ck_assert_int_eq(template_for(back_from(script(2, NUMPY | TORCH), OF_TORCH, setback)), OF_NUMPY);
+    ck_assert_int_eq(template_for(back_from(script(2, NUMPY | TORCH), OF_TORCH, setback)),
+                     OF_NUMPY);
     ck_assert_int_eq(template_for(script(2, NUMPY | TORCH)), _i ? OF_TORCH : OF_NUMPY);
     template_for(back_from(script(2, NUMPY | TORCH), OF_TORCH, setback));
     ck_assert_int_eq(template_for(script(2, NUMPY | TORCH)), OF_NUMPY);

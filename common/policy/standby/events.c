@@ -133,7 +133,8 @@ void pool_launch_asks(struct pool *pool, int launch, const struct request *reque
                                 .series = index,
                                 .since = pool->now,
                                 attribute < EQUAL_COUNT ? CAUSE_DIFFERS : cause,
-                                attribute, *request};
+                                attribute,
+                                *request};
 }
 
 void pool_launch_gone(struct pool *pool, int launch)

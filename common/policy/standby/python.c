@@ -127,7 +127,8 @@ struct start_wish python_start_for(const struct series *series, const struct req
                                        : (struct start_wish){.driver = DRIVER_UNWANTED};
 }
 
-/* Fewer queues suit one script only, so spare standbys get them while that one is being repeated. */
+/* Fewer queues suit one script only, so spare standbys get them while that one is being repeated.
+ */
 static void expect_like(struct pool *pool, struct series *series, const struct request *request)
 {
     struct start_wish start = python_start_for(series, request);
@@ -180,18 +181,19 @@ int pool_template_branched(struct pool *pool, int parent_id, int id)
     if (index < 0 || !make_room_for_template(pool, parent))
         return -1;
     struct series *from = &pool->series[parent];
-    pool->series[index] = (struct series){.request = from->request,
-                                          .exists = true,
-                                          .is_branch = true,
-                                          .seen_at = pool->now,
-                                          .seen_turn = ++pool->turn,
-                                          .wanted = from->start.driver != DRIVER_IF_SAFE,
-                                          .template_state = TEMPLATE_STARTING,
-                                          .template_since = pool->now,
-                                          .facts = {id, .needs = from->facts.needs, .importing = from->facts.importing},
-.start = from->start,
-                                          .importing_since = from->importing_since,
-                                          .imported_at = pool->now};
+    pool->series[index] = (struct series){
+        .request = from->request,
+        .exists = true,
+        .is_branch = true,
+        .seen_at = pool->now,
+        .seen_turn = ++pool->turn,
+        .wanted = from->start.driver != DRIVER_IF_SAFE,
+        .template_state = TEMPLATE_STARTING,
+        .template_since = pool->now,
+        .facts = {id, .needs = from->facts.needs, .importing = from->facts.importing},
+        .start = from->start,
+        .importing_since = from->importing_since,
+        .imported_at = pool->now};
     if (!from->used) { /* it was only a step on the way here */
         from->wanted = 0;
         end_standbys_of(pool, parent, STANDBY_FORKED);
@@ -214,8 +216,8 @@ void pool_template_described(struct pool *pool, int index, struct template_facts
 bool python_is_importing(const struct pool *pool, const struct series *series)
 {
     return is_python(series) &&
- (series->facts.importing || series->template_state == TEMPLATE_STARTING ||
- pool->now - series->imported_at < HAND_ON_MS * MS);
+           (series->facts.importing || series->template_state == TEMPLATE_STARTING ||
+            pool->now - series->imported_at < HAND_ON_MS * MS);
 }
 
 /* Imports that have taken a template some time would take the launch about as long. So it waits for
@@ -268,10 +270,10 @@ static void miss(struct pool *pool, int index)
         bool forks = launch->request.python.forks_first_template && !trouble &&
                      series->template_state == NO_TEMPLATE && fork_template(pool, first);
         action.kind = forks ? ACTION_MISS_AND_FORK : ACTION_MISS;
-        action.cause = trouble                                    ? trouble
+        action.cause = trouble                                               ? trouble
                        : series->trouble && (forks || !has_template(series)) ? series->trouble
-                       : launch->series >= 0                      ? CAUSE_NOT_READY
-                                                                  : CAUSE_NO_TEMPLATE;
+                       : launch->series >= 0                                 ? CAUSE_NOT_READY
+                                                                             : CAUSE_NO_TEMPLATE;
         if (forks) {
             series->trouble = CAUSE_NONE;
             series->facts = (struct template_facts){0};

@@ -4,7 +4,7 @@
 enum {
     TEND_MS = 100,
     IMPORTING_MS = 10, /* the same while a launch may be waiting for a template's imports */
-    START_MS = 20000,    /* for a context, or a hand-over, before it counts as stuck */
+    START_MS = 20000,  /* for a context, or a hand-over, before it counts as stuck */
     /* A context that is being made holds up other processes' allocations, and a job makes most of
      * its own at once. So its replacement starts so much later, or when it ends. */
     HEAD_START_MS = 20,
@@ -252,14 +252,15 @@ static bool fork_standby(struct pool *pool, int index, bool is_awaited, struct s
     bool has_room = make_room_on_cards(pool, index);
     if (!has_room && !is_awaited)
         return false;
-    pool->standbys[standby] =
-        (struct standby){STANDBY_FORKED, index, pool->now, .cards = has_room ? series->cards : 0, .start = start};
+    pool->standbys[standby] = (struct standby){
+        STANDBY_FORKED, index, pool->now, .cards = has_room ? series->cards : 0, .start = start};
     series->made++;
     act(pool, (struct pool_action){ACTION_FORK, .series = index, .standby = standby});
     return true;
 }
 
-/* Counts the series' standbys, from STANDBY_FORKED to `last`, that were started in a way that suits. */
+/* Counts the series' standbys, from STANDBY_FORKED to `last`, that were started in a way that
+ * suits. */
 static int count_suited(const struct pool *pool, int series, enum standby_state last,
                         struct start_wish wanted)
 {
@@ -372,7 +373,7 @@ static void answer_launches(struct pool *pool)
             ahead += pool->launches[order[earlier]].exists &&
                      pool->launches[order[earlier]].series == pool->launches[order[place]].series;
         (pool->launches[order[place]].request.is_python ? python_answer
- : answer)(pool, order[place], ahead);
+                                                        : answer)(pool, order[place], ahead);
     }
 }
 
@@ -382,8 +383,7 @@ static void end_what_is_late(struct pool *pool)
         const struct standby *standby = &pool->standbys[index];
         struct series *series = &pool->series[standby->series];
         bool stuck = (is_idle(standby) || standby->state == STANDBY_OFFERED) &&
-                     standby->state != STANDBY_PARKED &&
-                     pool->now - standby->since > START_MS * MS;
+                     standby->state != STANDBY_PARKED && pool->now - standby->since > START_MS * MS;
         if (stuck && standby->state == STANDBY_FORKED) /* its template may be stopped */
             end_template(pool, standby->series, CAUSE_STANDBY_DIED);
         if (standby->state != STANDBY_ENDING &&

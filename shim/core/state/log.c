@@ -1,5 +1,5 @@
-#include "common/batch/batch.h"
 #include "shim/core/state/log.h"
+#include "common/batch/batch.h"
 
 #include "shim/core/state/signals.h"
 

@@ -6,7 +6,8 @@
 /* Writes at this GPUFAST_LOG level or a higher one, so LOG_OFF writes always. */
 void log_at(enum log_level level, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
-/* A template or a waiting standby has no stderr, so its lines go to a file in the batch's folder. */
+/* A template or a waiting standby has no stderr, so its lines go to a file in the batch's folder.
+ */
 void log_in_background(bool is_so);
 
 /* Warns of each bad value, once in a process. */

@@ -1,37 +1,69 @@
-"""What the shim gives to the Python side. shim/python/host.c has the functions."""
+"""The functions of host.c."""
 
 from collections.abc import Callable
-from typing import NoReturn
+from types import CodeType
+from typing import Any, NoReturn
 
-def source(name: str, /) -> bytes: ...
-def files() -> tuple[bytes, bytes, bytes]:
-    """For the later imports, for the cause that `doctor` shows, and for the list of temporary files."""
-def named_imports() -> bytes:
-    """GPUFAST_IMPORTS."""
-def first_launch() -> tuple[list[bytes], list[tuple[int, int, int]]]:
-    """Its arguments, and of each standard stream the kind, rows and columns."""
-def variables() -> list[bytes]:
-    """The C library's `environ`."""
-def listen(listener: Callable[[str, tuple[object, ...]], None] | None, /) -> None:
-    """For the audit events that interpreter.c lists, and watch.c's: entropy, getpid, getppid, time and look."""
-def watch(notes: int, /) -> None:
-    """Has watch.c write to this descriptor; -1 pauses that, and -2 ends it."""
-def flush() -> None:
-    """The C library's streams."""
-def thaw(frozen: object, /) -> None:
-    """Takes one object out of what `gc.freeze` has frozen."""
-def fork() -> int:
-    """The child leads a process group, and dies with its parent until it calls `take_over`."""
-def take_over() -> None:
-    """Makes this process the template."""
-def serve(news: Callable[[], bool], /) -> bool:
-    """Gives True in each new standby, and False in the template once there is news."""
-def park(with_driver: bool, /) -> None: ...
-def await_job() -> tuple[list[bytes], list[bytes]]:
-    """An equal launch's arguments and variables."""
-def refuse(cause: str, detail: bytes, /) -> None: ...
+# Facts.
+def source(name: str, /) -> bytes: ...  # of one of these files, or of the table of libraries
+def log(text: bytes, /) -> None: ...  # a line for GPUFAST_LOG=debug
+def batch_file(name: str, /) -> bytes: ...  # a path in the batch's folder
+def named_imports() -> bytes: ...  # GPUFAST_IMPORTS
+def library_of(module: str, /) -> int: ...  # its row's bit, or 0 if it is not listed
+def act_words() -> list[str]: ...  # by enum act_kind
+def variables() -> list[bytes]: ...  # the C library's environ
+def getenv(name: bytes, /) -> bytes | None: ...
+def executable() -> bytes: ...  # as the launch has named it
+def new_file() -> int: ...  # in memory
+def flush() -> None: ...  # the C library's streams
+
+# Python's objects.
+# Neither callback is guarded. `before` may return a 1-tuple with the result, in the place of the call.
+def wrap(function: Callable[..., object], before: Callable[..., object], after: Callable[..., object] | None,
+         /) -> Callable[..., Any]: ...
+def namespace(thing: object, /) -> dict[str, Any] | None: ...  # its real __dict__, without running its code
+def class_changed(kind: object, /) -> None: ...
+def subclasses_of(kind: type, mro: tuple[type, ...], /) -> dict[int, object] | None: ...  # CPython's own table
+def thaw(frozen: object, /) -> None: ...
+def deallocator_of(kind: type, /) -> bytes: ...  # the path of the library that frees its objects
+def track(container: object, kind: int, /) -> None: ...  # containers are numbered in the order of these calls
+def changed(thorough: bool, /) -> list[int]: ...  # since the last call; `thorough` compares the items of lists too
+def forget() -> None: ...  # the tracked containers
+
+# The guard of a template's imports.
+def trace(on: bool, /) -> None: ...
+def take_calls() -> tuple[list[CodeType], list[Any]]: ...  # the code that has run, and the built-in functions
+def describe_file(path: bytes, is_listed: bool, /) -> bytes: ...  # a record for changed_file
+def changed_file(records: bytes, /) -> bytes | None: ...  # the first path that differs from its record
+def watch(verdict: int, bytecode: bytes, /) -> None: ...  # a refusal is written to the descriptor `verdict`
+def unwatch() -> None: ...
+def excuse(module: str, acts: int, /) -> None: ...  # the module that runs from now on, and what it may do
+def take_notes() -> tuple[int, bytes, bytes]: ...  # the acts, the records of files, and watch.c's notes
+def take_handler(signal: int, /) -> bytes: ...  # and puts back the earlier one
+def set_handler(signal: int, action: bytes, /) -> None: ...
+def keeper_of_arguments(searches: bool, /) -> bytes | None: ...  # a new library that holds argv
+def refuse_import(why: bytes, /) -> NoReturn: ...
+
+# Templates and standbys.
+def fork() -> tuple[int, int]: ...  # a trial's pid, or 0 in the trial, and a socket between the two
+def take_over(is_announced: bool, /) -> None: ...  # a trial becomes a template
+def branch(parent: int, own: int, /) -> None: ...  # asks the server for a place of its own, or exits
+def describe(own: int, has: int, needs: int, importing: int, needed_modules: int, /) -> None: ...
+# Forks standbys until `other` can be read or a file of imports comes, which it returns with its addressee.
+# Returns None in a standby.
+def serve(other: int, /) -> tuple[int, int] | None: ...
+def pass_imports(addressee: int, file: int, /) -> None: ...
+def park() -> None: ...  # starts the driver, and tells the server
+def await_job() -> tuple[list[bytes], bool]: ...  # its environment, and whether it is a Jupyter kernel
+def refuse_job(cause: str, detail: bytes, /) -> None: ...
 def quit(cause: str, detail: bytes, /) -> NoReturn: ...
-def record(cause: str, detail: bytes, seconds_saved: float, /) -> None: ...
-def warn(text: bytes, /) -> None: ...
-def new_file() -> int:
-    """A descriptor from memfd_create, which some builds of Python lack."""
+
+# Runs.
+def begin_probation(seconds: float, bytecode: bytes, /) -> None: ...
+def pass_probation() -> None: ...
+def setback(kind: int, detail: bytes, /) -> None: ...  # with a detail, it does not return while on probation
+def listen(listener: Callable[[str, bool, int], object] | None, hides: bool, /) -> None: ...  # to each import
+def explain(module: str, why: bytes, /) -> None: ...  # the run imports it itself
+def add_saved(seconds: float, /) -> None: ...
+def send_imports(file: int, to_first: bool, /) -> None: ...  # to the run's template, or the interpreter's first
+def stop(text: bytes, /) -> None: ...  # warns, and tells the server
