@@ -33,6 +33,7 @@ enum setback {
 
 struct python_request {
     library_set libraries; /* that the script probably imports */
+    library_set shadowed;  /* by modules of the same names beside the script */
     uint64_t script;       /* a digest of its name and version */
     int launch;            /* its pid */
     int import_ms;         /* that the script's last run spent on listed libraries, or 0 */

@@ -67,13 +67,30 @@ static void add_module(const char *folder, const char *dotted)
         add_file(folder, path, "/__init__.py");
 }
 
+/* Many projects have a module of their own called `datasets`. */
+static bool is_beside_script(const char *name)
+{
+    static char path[PATH_MAX];
+    int length = snprintf(path, sizeof path - sizeof "/__init__.py", "%s%.*s", look.roots[0],
+                          (int)strcspn(name, "."), name);
+    char *end = path + MIN((size_t)length, strlen(path));
+    memcpy(end, ".py", sizeof ".py");
+    return access(path, F_OK) == 0 ||
+           (memcpy(end, "/__init__.py", sizeof "/__init__.py") && access(path, F_OK) == 0);
+}
+
 /* `importer` is the file that has the statement. */
 static void see_module(const char *name, const char *importer)
 {
     char folder[512];
     size_t dots = strspn(name, ".");
-    look.guess.libraries |= library_of(name);
-    if (library_of(name) || now_ns() > look.deadline)
+    library_set library = library_of(name);
+    if ((library & ~libraries_named() & ~look.guess.libraries) && look.root_count &&
+        is_beside_script(name))
+        look.guess.shadowed |= library;
+    library &= ~look.guess.shadowed;
+    look.guess.libraries |= library;
+    if (library || now_ns() > look.deadline)
         return;
     for (size_t i = 0; !dots && i < look.root_count; i++)
         add_module(look.roots[i], name);

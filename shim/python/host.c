@@ -49,7 +49,7 @@ static py list_of(char *const *strings)
 
 /* clang-format off */
 #define FUNCTIONS(X) \
-    X(source) X(log) X(batch_file) X(named_imports) X(library_of) X(act_words) X(variables) X(getenv) \
+    X(source) X(log) X(batch_file) X(library_of) X(act_words) X(variables) X(getenv) \
     X(executable) X(new_file) X(flush) X(wrap) X(namespace) X(class_changed) X(thaw) X(track) \
     X(changed) X(forget) X(trace) X(take_calls) X(describe_file) X(changed_file) X(watch) \
     X(unwatch) X(excuse) X(take_notes) X(keeper_of_arguments) X(refuse_import) X(fork) \
@@ -90,11 +90,6 @@ FUNCTION(batch_file)
     char path[BATCH_PATH_SIZE];
     TAKE("s", &name);
     return GIVE("y", batch_path(name, path) ? path : "");
-}
-
-FUNCTION(named_imports)
-{
-    return GIVE("y", settings()->imports);
 }
 
 FUNCTION(library_of)

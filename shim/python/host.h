@@ -40,7 +40,8 @@ uint64_t libraries_version(void);      /* a digest of what the bits mean */
 
 struct guess {
     library_set libraries;
-    uint64_t version; /* of the script */
+    library_set shadowed; /* by modules beside the script */
+    uint64_t version;     /* of the script */
     int import_ms;
     bool has_run;
     bool mentions_driver_variable;

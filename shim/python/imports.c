@@ -13,6 +13,8 @@
 
 enum { MAX_PACKAGES = 256, PACKAGES_SHOWN = 4, WORTH_SHOWING_NS = 10000000 };
 
+static const int64_t LONGEST_IMPORT_NS = 30000000000;
+
 struct package {
     char name[40];
     int64_t spent_ns;
@@ -86,7 +88,8 @@ static py find_and_load(py self, py arguments)
         cpython.PyErr_Clear();
         return cpython.PyObject_CallObject(imports.original, arguments);
     }
-    library_set library = library_of(name);
+    const struct python_request *request = launch_python_request();
+    library_set library = library_of(name) & ~(request ? request->shadowed : 0);
     imports.libraries |= library;
     if (library && thread.is_main)
         account_at_exit();
@@ -105,7 +108,11 @@ static py find_and_load(py self, py arguments)
         package = outer || !thread.is_main ? outer : package_of(name);
         thread.listed = library || library_is_left(name) ? package : outer;
         thread.listed_depth += library != 0;
+        /* To take the job back for the time that this takes would only repeat it. */
+        probation_extend(own ? LONGEST_IMPORT_NS : 0);
+        int64_t import_began = now_ns();
         module = cpython.PyObject_CallObject(imports.original, arguments);
+        probation_extend(own ? now_ns() - import_began - LONGEST_IMPORT_NS : 0);
         thread.listed_depth -= library != 0;
         thread.listed = outer;
         if (!module && own) /* nothing could have imported it ahead */

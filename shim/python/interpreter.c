@@ -214,6 +214,7 @@ static bool ask(const struct standby_calls *calls, const struct command *command
         start = (struct start_wish){.driver = DRIVER_UNWANTED};
     python.request = (struct python_request){
         .libraries = guess.libraries,
+        .shadowed = guess.shadowed,
         .script = guess.version,
         .launch = getpid(),
         .import_ms = guess.import_ms,

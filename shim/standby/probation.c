@@ -130,6 +130,12 @@ bool probation_is_on(void)
     return probation.shared;
 }
 
+void probation_extend(int64_t ns)
+{
+    if (probation.shared)
+        probation.shared->deadline += ns;
+}
+
 void probation_fail(enum setback setback, const char *detail)
 {
     dispatch_pause();

@@ -4,8 +4,8 @@
 PYTHON has the real libraries. Each row's script runs in a batch of its own, in each scenario of rows/scenario.py.
 With all rows, and if all are installed, each excuse in the table must have been needed: since an act without an
 excuse leaves the library to the run, the row's test would fail without it. Those whose reason begins "in other
-versions" are left to the GPU suite and to the test each_version_of_python_is_served. --without-renewals takes each renewal out
-of a copy of the shim in turn, and expects its row to fail.
+versions" are left to the GPU suite and to the test each_version_of_python_is_served. --without-renewals takes each
+renewal out of a copy of the shim in turn, and expects its row to fail.
 """
 
 import difflib
@@ -23,7 +23,8 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 TABLE = (HERE / "../../shim/python/libraries.txt").read_text()
-ROWS = {(names.split() or ["standard"])[0]: text for names, text in re.findall(r"(?ms)^\[(.*?)\]$(.*?)(?=^\[|\Z)", TABLE)}
+ROWS = {(names.split() or ["standard"])[0]: text
+        for names, text in re.findall(r"(?ms)^\[(.*?)\]$(.*?)(?=^\[|\Z)", TABLE)}
 SCENARIOS = ("plain", "defaults", "logging", "replaced", "again")
 
 
@@ -35,7 +36,8 @@ def start(python, row, scenario, folder, stock=False):
     os.makedirs(folder, exist_ok=True)
     variables = {**os.environ, "SCENARIO": scenario, "BEGAN": str(time.time()), "GPUFAST_LOG": "debug"}
     variables.update({"GPUFAST": "off"} if stock else {})
-    terminal = [sys.executable, HERE / "../cases/on_terminal.py", "99"] if scenario == "plain" and folder == "runs" else []
+    has_terminal = scenario == "plain" and folder == "runs"
+    terminal = [sys.executable, HERE / "../cases/on_terminal.py", "99"] if has_terminal else []
     return subprocess.Popen([*terminal, python, HERE / f"rows/{row}_row.py"], cwd=folder, env=variables, text=True,
                             stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
 
@@ -93,12 +95,13 @@ def check(build, python, row):
         variables = {**os.environ, "PATH": f"{build}:{os.environ['PATH']}", "GPUFAST_PROFILES": folder + "/profiles",
                      "HF_HUB_OFFLINE": "1", "XLA_PYTHON_CLIENT_PREALLOCATE": "false", "PYTHONHASHSEED": "1"}
         named = [] if row == "standard" or "\nleft:" in ROWS[row] else [row]
-        done = subprocess.run([f"{build}/gpufast", "batch", "-q", "--level", "max", "--imports", ",".join(["numpy", *named]),
-                               "--", sys.executable, __file__, "--in-batch", python, row],
+        done = subprocess.run([f"{build}/gpufast", "batch", "-q", "--level", "max", "--imports",
+                               ",".join(["numpy", *named]), "--", sys.executable, __file__, "--in-batch", python, row],
                               cwd=folder, env=variables, capture_output=True, text=True)
         log = Path(folder, "log").read_text()
     refusals = "".join(re.findall(r"(?m)^.*(?:refused|error).*\n", log))
-    return done.stderr + refusals if done.returncode else "", set(re.findall(r"an excuse is used: (.*)", log)), done.stdout
+    used = set(re.findall(r"an excuse is used: (.*)", log))
+    return done.stderr + refusals if done.returncode else "", used, done.stdout
 
 
 def check_all(build, python, rows):
@@ -108,7 +111,8 @@ def check_all(build, python, rows):
             print(f"{'FAIL' if failure else 'ok'}: {row}\n{told}{failure}", end="", flush=True)
             failed += [row] * bool(failure)
             used |= excuses
-    for excuse in sorted(set(re.findall(r"(?m)^excuse: ([^ ]+ [\w-]+)(?: ->|: (?!in other versions))", TABLE)) - used if len(rows) == len(ROWS) else ()):
+    excuses = set(re.findall(r"(?m)^excuse: ([^ ]+ [\w-]+)(?: ->|: (?!in other versions))", TABLE))
+    for excuse in sorted(excuses - used) if len(rows) == len(ROWS) else ():
         print(f"FAIL: no row needs the excuse {excuse}")
         failed.append(excuse)
     return failed

@@ -22,8 +22,8 @@ setattr(loaded[""], "host", globals()["host"])
 def importer(name: str, scope: None = None, inner: None = None, names: "Sequence[str]" = (),
              level: int = 0) -> "ModuleType":
     if level:
-        for each in names if not name else ():
-            vars(loaded[""]).get(each) or setattr(loaded[""], each, load(each))
+        for each in (each for each in names if not name and each not in vars(loaded[""])):
+            setattr(loaded[""], each, load(each))
         return load(name)
     was_loaded = name in sys.modules
     module = sys.modules.get(name) or __import__(name)

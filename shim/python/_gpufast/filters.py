@@ -5,6 +5,8 @@ from _warnings import warn_explicit
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from typing import Any
 
     from .parts import Filter, Warned
@@ -40,12 +42,17 @@ def action_for(warned: Warned) -> str:
                  and issubclass(category, kind) and matches(where, module) and number in (0, line)), "default")
 
 
+def issuer(warned: Warned) -> Callable[[], None]:
+    """Returns what issues an import's warning later, under the filters that are in force now."""
+    filters = current()[:]
+    return lambda: issue(warned, filters)
+
+
 def issue(warned: Warned, filters: list[Filter]) -> None:
-    """Issues an import's warning under the filters that were in force at its moment."""
     text, category, module, file, line, names = warned
     later = current()[:]
     replace(filters)
     try:
-        warn_explicit(text, category, file, line, module, (names or {}).setdefault("__warningregistry__", {}))  # type: ignore[arg-type]
+        warn_explicit(text, category, file, line, module, (names or {}).setdefault("__warningregistry__", {}))
     finally:
         replace(later)

@@ -12,6 +12,7 @@ import sys
 from itertools import filterfalse
 
 from . import host, unload
+from .places import of_class
 from .recorder import is_standard
 from .streams import ORIGINALS
 from .table import IDLE, PLAIN
@@ -29,8 +30,8 @@ IO = sys.modules["_io"]
 
 
 def name_of(kind: type) -> str:
-    module = type.__dict__["__module__"].__get__(kind)  # Cython's function types have a descriptor there
-    return f"{module if isinstance(module, str) else 'cython'}.{type.__dict__['__name__'].__get__(kind)}"
+    module = of_class(kind, "__module__")  # Cython's function types have a descriptor there
+    return f"{module if isinstance(module, str) else 'cython'}.{of_class(kind, '__name__')}"
 
 
 def may_act_at_death(kind: type, is_runs: bool) -> bool:
@@ -58,7 +59,7 @@ def has_work_left(thing: Any) -> bool:
         return module not in PLAIN
     if kind in (IO.FileIO, IO.BufferedReader, IO.BytesIO, IO.StringIO):
         return False
-    if issubclass(kind, IO._IOBase) and type(kind.__del__) is type(IO._IOBase.__del__):  # which calls close
+    if issubclass(kind, IO._IOBase) and isinstance(kind.__del__, type(IO._IOBase.__del__)):  # which calls close
         try:
             return not thing.closed and (kind not in (IO.TextIOWrapper, IO.BufferedWriter, IO.BufferedRandom) or (
                 thing.writable() and not any(thing is own or thing is own.buffer for own in ORIGINALS.values())))
@@ -71,7 +72,7 @@ def first_with_work(things: list[object], is_runs: bool) -> str:
     kinds = dict(zip(map(id, map(type, things)), map(type, things)))
     doubted = {key for key, kind in kinds.items() if may_act_at_death(kind, is_runs)}
     found = (thing for thing in things if id(type(thing)) in doubted and has_work_left(thing)) if doubted else ()
-    return next((f"a generator of {thing.gi_code.co_filename}" if type(thing) is GENERATOR else name_of(type(thing)) for thing in found), "")
+    return next((name_of(type(thing)) for thing in found), "")
 
 
 def with_untracked(tracked: list[object]) -> list[object]:

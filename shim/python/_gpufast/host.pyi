@@ -8,7 +8,6 @@ from typing import Any, NoReturn
 def source(name: str, /) -> bytes: ...  # of one of these files, or of the table of libraries
 def log(text: bytes, /) -> None: ...  # a line for GPUFAST_LOG=debug
 def batch_file(name: str, /) -> bytes: ...  # a path in the batch's folder
-def named_imports() -> bytes: ...  # GPUFAST_IMPORTS
 def library_of(module: str, /) -> int: ...  # its row's bit, or 0 if it is not listed
 def act_words() -> list[str]: ...  # by enum act_kind
 def variables() -> list[bytes]: ...  # the C library's environ

@@ -8,12 +8,13 @@ A part's import is interrupted by those of other parts; each stretch between the
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
+    from typing import Any
 
     from .places import Write
 
     Probe = tuple[str, Callable[[], object], object]  # what it is about, a question, and the import's answer
     Filter = tuple[str, object, type, object, int]
-    Warned = tuple[str, type, str, str, int, "dict[str, object] | None"]
+    Warned = tuple[str, type[Warning], str, str, int, "dict[str, Any] | None"]
 
 
 class Segment:
@@ -29,8 +30,8 @@ class Segment:
         self.writes: list[Write] = []
         self.variables_set: dict[bytes, tuple[bytes | None, bytes | None]] = {}  # in os.environ, and in C
         self.filters: tuple[list[Filter], list[Filter]] | None = None  # the warning filters before and after
-        # What it has set in older modules and classes: their package and name, the key, and if it is a submodule.
-        self.patches: list[tuple[str, str, object, bool]] = []
+        # What it has set in older modules and classes: their package and name, and the key.
+        self.patches: list[tuple[str, str, str]] = []
         # What each run must do for itself once it has the part.
         self.actions: list[Callable[[], object]] = []
 
@@ -43,7 +44,7 @@ class Part:
     def __init__(self, name: str) -> None:
         self.name = name
         self.package = name.partition(".")[0]
-        self.modules: dict[str, object] = {}
+        self.modules: dict[str, Any] = {}
         self.segments: list[Segment] = []
         self.seconds = 0.0
         self.needs: set[Part] = set()  # the parts that it imports
@@ -57,12 +58,12 @@ class Part:
         self.natives: list[str] = []  # its extension modules
         self.is_standard = False
         self.is_firm = False  # it cannot be imported a second time
-        self.renewals: list[tuple[str, Callable[[], None]]] = []  # among its actions, with their modules
+        self.renewals: list[tuple[str, Callable[[], object]]] = []  # among its actions, with their modules
         self.on_drop: list[Callable[[], object]] = []
         self.is_visible = True
         self.why_dropped = ""
 
-    def closure(self, wanted: Callable[[Part], bool]) -> set[Part]:
+    def closure(self, wanted: Callable[["Part"], bool]) -> set["Part"]:
         """This part, and those wanted ones that it needs, directly or through other wanted ones."""
         found, work = {self}, [self]
         while work:
@@ -77,3 +78,6 @@ class Part:
         parts = self.closure(bool)
         return {"builtins", *(part.package for part in parts),
                 *(name.partition(".")[0] for part in parts for name in part.imported)}
+
+    def may_use(self, package: str, holder: str, name: str) -> bool:
+        return name in self.names and holder in self.names and package in self.packages()

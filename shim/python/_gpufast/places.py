@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
     from typing import Any
 
-    Write = tuple["Place", object, object, object]  # a key, its old value and its new one
+    Write = tuple["Place", Any, Any, Any]  # a key, its old value and its new one
 
 NAMESPACE, DICT, LIST, SET = range(4)
 MODULE, CLASS, INSTANCE, TUPLE, FUNCTION, METHOD, OTHER = range(4, 11)
@@ -35,17 +35,22 @@ def is_same(one: object, other: object) -> bool:
     return one is other or (type(one) is type(other) and type(one) in PLAIN_VALUES and one == other)
 
 
+def of_class(kind: Any, name: str) -> Any:
+    """An attribute such as __name__, past the class's own metaclass."""
+    return vars(type)[name].__get__(kind)
+
+
 def mro_names(kind: type) -> set[str]:
     return {f"{vars(base).get('__module__', '')}.{base.__name__}" for base in type.mro(kind)}
 
 
-def is_cache(place: Place, key: object) -> bool:
+def is_cache(place: "Place", key: object) -> bool:
     return place.kind == NAMESPACE and (key in CACHES or f"{place.package}.{key}" in CACHES)
 
 
 def link_subclass(base: type, subclass: type, is_linked: bool) -> None:
     """Decides whether `base.__subclasses__()` has it. Libraries and scripts find their plug-ins that way."""
-    links = host.subclasses_of(base, type.__dict__["__mro__"].__get__(base))
+    links = host.subclasses_of(base, of_class(base, "__mro__"))
     if links is None:
         return
     if is_linked:
@@ -78,8 +83,8 @@ class Place:
         """A list's only key is None, and its values are whole lists."""
         live, copy = self.live, self.copy
         if self.kind == LIST:
-            now = list.copy(live)
-            return [] if len(now) == len(copy) and all(map(is_, now, copy)) else [(self, None, copy, now)]
+            items = list.copy(live)
+            return [] if len(items) == len(copy) and all(map(is_, items, copy)) else [(self, None, copy, items)]
         if self.kind == SET:
             return [*((self, item, Absent, True) for item in live - copy),
                     *((self, item, True, Absent) for item in copy - live)]
@@ -164,7 +169,7 @@ class Places:
         holder of a standard stream, with the key, and the stream's name."""
         by_id, kinds, streams = self.by_id, self.kinds, self.streams
         work: list[tuple[object, Iterable[tuple[Any, Any]], str, bool]] = [
-            (place, enumerate(new) if place.kind == LIST else [(key, new)],  # type: ignore[arg-type]
+            (place, enumerate(new) if place.kind == LIST else [(key, new)],
              "" if place.kind == NAMESPACE else place.name, place.is_read) for place, key, _, new in writes]
         for name, module in modules.items():
             is_cache = type(module) is not type(sys) and mro_names(type(module)) & CACHES
@@ -205,7 +210,7 @@ class Places:
                                      name or "?", reads))
                 if how == INSTANCE or (value.__flags__ & HEAP_TYPE if how == CLASS else type(value).__dictoffset__):
                     if (names := host.namespace(value)) is not None and id(names) not in by_id:
-                        own_name = type.__dict__["__name__"].__get__(value) if how == CLASS else name
+                        own_name = of_class(value, "__name__") if how == CLASS else name
                         reads = is_read_kind and (reads or how == CLASS)
                         place = self.add(names, NAMESPACE, own_name, package, value, reads)
                         work.append((place, place.copy.items(), "", reads))
@@ -248,5 +253,4 @@ class Places:
 
     def forget(self) -> None:
         host.forget()
-        for container in self.all, self.by_id, self.kinds, self.modules_of, self.caches, self.edited:
-            container.clear()
+        self.all, self.by_id, self.kinds, self.modules_of, self.caches, self.edited = [], {}, {}, {}, [], {}

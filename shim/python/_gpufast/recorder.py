@@ -7,11 +7,11 @@ host.refuse_import. So a recorder lives only in a fork that can be spared.
 import sys
 import time
 from itertools import islice
-from os import fsdecode, fsencode, getcwd, sched_getaffinity
+from os import fsdecode, getcwd, sched_getaffinity
 
 from . import filters, host, renewals, variables
 from .parts import Part, Segment
-from .places import HEAP_TYPE, NAMESPACE, Absent, is_cache
+from .places import HEAP_TYPE, NAMESPACE, Absent, is_cache, of_class
 from .shelf import Obstacle
 from .spies import Spies
 from .streams import ORIGINALS, keep_stream, require_stream, terminal_probe
@@ -78,8 +78,7 @@ def is_patch(place: Place, key: object, old: object, new: object, part: Part) ->
         return False
     if old is not Absent or issubclass(type(place.holder), type):
         return old is not Absent or place.package != part.package
-    # Code reaches a submodule without an import statement only through a lazy package, whose other names are caches.
-    return issubclass(type(new), type(sys)) == place.is_lazy()
+    return not issubclass(type(new), type(sys)) and not place.is_lazy()  # a lazy package's names are caches
 
 
 class Recorder:
@@ -132,7 +131,7 @@ class Recorder:
                  fromlist: tuple[str, ...] | None = (), level: int = 0) -> None:
         """After an import statement, which does not reach `enter` if its module is loaded."""
         if level and globals:
-            package = globals.get("__package__") or getattr(globals.get("__spec__"), "parent", "")
+            package = globals.get("__package__") or str(getattr(globals.get("__spec__"), "parent", ""))
             name = ".".join(filter(None, (package.rsplit(".", level - 1)[0], name)))
         self.need(name)
         for each in fromlist or ():
@@ -150,9 +149,9 @@ class Recorder:
             self.reveal(hidden)
             self.note_start()
         outer = self.stack[-1][1]
-        part = outer if name in sys.modules else next(
-            (part for module, part in reversed(self.stack) if module == part.name and (
-                name == module or (name.startswith(module + ".") and module in sys.modules))), None) or Part(name)
+        parents = [part for module, part in self.stack if module == part.name and (
+            name == module or (name.startswith(module + ".") and module in sys.modules))]
+        part = outer if name in sys.modules else parents[-1] if parents else Part(name)
         if part is not outer:
             outer.needs.add(part)
         self.stack.append((name, part))
@@ -182,7 +181,8 @@ class Recorder:
     def need(self, name: str) -> None:
         part = self.segment.part
         self.imports_of.setdefault(self.stack[-1][0], set()).add(name)
-        if name in sys.modules and name not in part.modules and name not in part.imported and name != "__main__" and not name.startswith(SHARED_BY_NATIVES):
+        is_new = name in sys.modules and name not in part.modules and name not in part.imported
+        if is_new and name != "__main__" and not name.startswith(SHARED_BY_NATIVES):
             if name not in self.known:
                 self.claim_modules()
             if (owner := self.shelf.part_of.get(name)) is not part:
@@ -213,7 +213,7 @@ class Recorder:
             if word == "process" and module in SCANNERS:  # it reads /proc/self/environ
                 self.scan_variables(SCANNERS[module], True, f"a variable that {module} looks for")
 
-    def add_renewal(self, module: str, renew: Callable[[], None]) -> None:
+    def add_renewal(self, module: str, renew: Callable[[], object]) -> None:
         self.segment.actions.append(renew)
         self.segment.part.renewals.append((module, renew))
 
@@ -271,8 +271,9 @@ class Recorder:
 
     def note_tests_of_modules(self, code: CodeType) -> None:
         """Code such as `"torch" in sys.modules` depends on what the script has imported."""
-        for name in (each for each in code.co_consts if type(each) is str and each.isascii() and host.library_of(each.replace("\0", ""))):
-            if name.partition(".")[0] != self.segment.part.package and name.replace(".", "").isidentifier():
+        for name in code.co_consts:
+            if type(name) is str and name.isascii() and name.replace(".", "").isidentifier() and (
+                    host.library_of(name) and name.partition(".")[0] != self.segment.part.package):
                 self.segment.part.tested.setdefault(name, name in sys.modules)
 
     def digest_acts(self, module: str, acts: int) -> None:
@@ -320,12 +321,16 @@ class Recorder:
         for name in {name for place, *_ in segment.writes for name, each in ORIGINALS.items() if place.holder is each}:
             require_stream(segment, name)
         for place, key, old, _ in segment.writes:
-            shelf.undo.append((shelf.fill_list, (place, old, old)) if key is None and isinstance(old, list)
-                              else (place.put, (key, old)))
-        segment.patches = [(place.package, place.name, key, old is Absent and issubclass(type(new), type(sys)))
+            if key is None and isinstance(old, list):
+                shelf.undo.append((shelf.fill_list, (place, old, old)))
+            else:
+                shelf.undo.append((place.put, (key, old)))
+        self.shelf.lazy_submodules += [
+            (part, place.package, place.name, key) for place, key, old, new in segment.writes
+            if old is Absent and issubclass(type(new), type(sys)) and type(key) is str and place.is_lazy()]
+        segment.patches = [(place.package, place.name, key)
                            for place, key, old, new in segment.writes if is_patch(place, key, old, new, part)]
-        for name in segment.variables_set:
-            segment.variables_set[name] = variables.get(name)
+        segment.variables_set = {name: variables.get(name) for name in segment.variables_set}
         now = [each for each in filters.current() if each is not self.spies.filter]
         if now != self.filters:
             segment.filters = self.filters, now
@@ -366,6 +371,9 @@ class Recorder:
             self.use_excuse(module, "ipython")
         self.close_segment(len(self.stack) == 2)
         part.patches_seen = self.shelf.patches_in_force
+        # Code reaches a lazy package's submodule without an import statement, and nothing shows that once it is there.
+        part.needs.update([owner for owner, package, holder, name in self.shelf.lazy_submodules if name in part.names
+                           and owner.is_visible and owner is not part and part.may_use(package, holder, name)])
         for name in [name for name in part.modules if name not in sys.modules]:
             del part.modules[name], self.shelf.part_of[name]
         part.modules = {name: sys.modules[name] for name in part.modules}
@@ -381,12 +389,12 @@ class Recorder:
         older = len(self.shelf.places.all)
         self.shelf.places.adopt(part.modules, written, part.package,
                                 lambda holder, key, name: keep_stream(self.segment, holder, key, name))
-        classes = {id(place.holder): place.holder for place in self.shelf.places.all[older:]
-                   if issubclass(type(place.holder), type)}
+        classes: dict[int, Any] = {id(place.holder): place.holder for place in self.shelf.places.all[older:]
+                                   if issubclass(type(place.holder), type)}
         for kind in classes.values():
             # Adoption may reach a class of a part that is still being imported.
             owner = self.shelf.part_of.get(str(vars(kind).get("__module__")), part)
-            owner.subclasses += [(base, kind) for base in type.__dict__["__bases__"].__get__(kind)
+            owner.subclasses += [(base, kind) for base in of_class(kind, "__bases__")
                                  if base.__flags__ & HEAP_TYPE and self.is_of_another(base, owner)]
         self.shelf.parts.append(part)
         self.made.append(part)

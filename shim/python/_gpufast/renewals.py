@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 LISTED = {package for row, _, _ in ENTRIES for package in row}
 REGISTER = atexit.register  # not the spy
+AFTER_PROBATION: list[Callable[[], object]] = []
 TORCH_STATE = "PyTorch's default dtype, device or mode"
 
 
@@ -104,6 +105,25 @@ def renumber_finalizers(writes: Iterable[Any]) -> list[Callable[[], object]]:
             info.index = next(finalizer._index_iter)
 
     return [renumber] if made else []
+
+
+def maker_of_temporaries(tempfile: Any) -> Callable[..., None]:
+    """Returns a TemporaryDirectory.__init__ that only chooses the name, since to make the directory is an effect."""
+    begin = tempfile.TemporaryDirectory.__init__
+
+    def choose(suffix: str | None, prefix: str | None, folder: str | None) -> str:
+        name: str = os.path.abspath(tempfile.mktemp(suffix or "", "tmp" if prefix is None else prefix, folder))
+        AFTER_PROBATION.append(lambda: os.mkdir(name, 0o700))
+        return name
+
+    def make(*given: object, **named: object) -> None:
+        original, tempfile.mkdtemp = tempfile.mkdtemp, choose
+        try:
+            begin(*given, **named)
+        finally:
+            tempfile.mkdtemp = original
+
+    return make
 
 
 def working_directory(otherwise: object) -> object:

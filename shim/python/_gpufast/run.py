@@ -5,6 +5,7 @@ import os
 import sys
 
 from . import host, streams, variables
+from .renewals import AFTER_PROBATION
 from .shelf import EFFECT, INPUT, STALE, Obstacle
 from .start import has_script_entry
 from .steps import Steps
@@ -51,7 +52,9 @@ class Run:
                 host.setback(STALE if path.startswith(b"/") else INPUT, path)
         UNREAD.update(SET_BY_KERNELS if is_kernel else ())
         host.listen(self.hear, True)
-        if self.firm and not is_kernel:
+        if is_kernel:
+            self.firm.clear()
+        if self.firm:
             seconds = sum(part.seconds for part in self.firm)
             host.begin_probation(max(SHORTEST_PROBATION, seconds), os.fsencode(sys.pycache_prefix or ""))
         else:
@@ -100,6 +103,8 @@ class Run:
             logging.Logger.manager._clear_cache()
         for action in actions:
             action()
+        while AFTER_PROBATION and not self.firm:
+            AFTER_PROBATION.pop()()
         self.shelf.places.accept_changes()
 
     def put_back(self, name: str) -> None:

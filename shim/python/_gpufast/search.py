@@ -2,7 +2,6 @@
 
 import sys
 from os import getcwd, listdir, stat
-from _frozen_importlib_external import PathFinder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -12,6 +11,7 @@ if TYPE_CHECKING:
 
     from .parts import Part
 
+PathFinder = sys.modules["_frozen_importlib_external"].PathFinder
 NOT_A_DIRECTORY = frozenset(["/"])
 
 
@@ -90,11 +90,11 @@ class Search:
         for folder, entry in ((folder, entry) for folder, listing in added for entry in listing if "-info" in entry):
             if part := self.concerns(folder, entry, parts):
                 return part, f"sys.path has {folder}/{entry}"
-        usual = [entry for entry in sys.path if entry in self.before and entry not in self.path]
+        usual = self.path + [entry for entry in sys.path if entry in self.before and entry not in self.path]
         for part in parts:
             for name in part.sought if doubts_all else part.sought & doubted:
                 if "." not in name and name not in sys.builtin_module_names and (
-                        place_of(PathFinder.find_spec(name)) != place_of(PathFinder.find_spec(name, self.path + usual))):
+                        place_of(PathFinder.find_spec(name)) != place_of(PathFinder.find_spec(name, usual))):
                     return part, f"sys.path finds another {name}"
         return self.other_finder(parts)
 

@@ -77,10 +77,12 @@ class Shelf:
         self.search = Search()
         self.parts: list[Part] = []
         self.part_of: dict[str, Part] = {}  # by the name of each of its modules
-        self.older = {**sys.modules, "__main__": None}  # those of the interpreter's start; __main__ must be free to die
-        self.kept: dict[str, object] = {}  # the extension modules of dropped parts, which cannot be loaded twice
+        # Those of the interpreter's start. Nothing may keep __main__ from dying at exit.
+        self.older: dict[str, Any] = {name: None if name == "__main__" else each for name, each in sys.modules.items()}
+        self.kept: dict[str, Any] = {}  # the extension modules of dropped parts, which cannot be loaded twice
         self.segment_count = 0
         self.patchers: dict[int, Segment] = {}
+        self.lazy_submodules: list[tuple[Part, str, str, str]] = []  # each with its package, holder and name
         self.patches_in_force = 0  # as Part.patches_seen
         self.undo: list[tuple[Callable[..., object], tuple[object, ...]]] = []
 
@@ -192,10 +194,8 @@ class Shelf:
             while differing and not part.is_standard:
                 other = self.patchers[differing.bit_length() - 1]
                 differing ^= 1 << other.number
-                was_in_force = part.patches_seen >> other.number & 1
-                for package, holder, name, is_submodule in other.patches:
-                    if name in part.names and holder in part.names and (was_in_force or not is_submodule) and (
-                            f"{holder}.{name}" not in TRANSPARENT and package in part.packages()):
+                for package, holder, name in other.patches:
+                    if f"{holder}.{name}" not in TRANSPARENT and part.may_use(package, holder, name):
                         raise Obstacle(part, f"the run imports {other.part.name}, which sets {holder}.{name}, "
                                              "in another order")
         return coming
@@ -213,11 +213,11 @@ class Shelf:
             if (action := filters.action_for(warned)) != "ignore":
                 if action == "error" or warned[5] is None:
                     raise Obstacle(part, f"it issues a {warned[1].__name__}")
-                actions.append(lambda warned=warned, then=filters.current()[:]: filters.issue(warned, then))  # type: ignore[misc]
+                actions.append(filters.issuer(warned))
         for place, key, old, new in segment.writes:
             if place.kind == LIST:
                 undo.append((self.fill_list, (place, list.copy(place.live), place.copy)))
-                self.fill_list(place, rebased(list.copy(place.live), old, new), rebased(place.copy, old, new))  # type: ignore[arg-type]
+                self.fill_list(place, rebased(list.copy(place.live), old, new), rebased(place.copy, old, new))
                 continue
             now = place.get(key)
             if now is not old and not is_same(now, old) and not is_same(now, new):
@@ -265,6 +265,5 @@ class Shelf:
     def forget(self) -> None:
         """At exit, so that nothing of ours keeps an object alive."""
         self.places.forget()
-        for container in self.parts, self.part_of, self.older, self.kept, self.patchers, self.undo:
-            container.clear()
-        self.search.finders.clear()
+        self.parts, self.part_of, self.older, self.kept, self.patchers, self.undo = [], {}, {}, {}, {}, []
+        self.lazy_submodules, self.search.finders = [], []

@@ -153,7 +153,8 @@ class Spies:
         """What a logger answers depends on how the script has set logging up."""
         def ask(logger: Any, level: int = 0) -> None:
             """With a level: whether it would log at that. Without: whether it has a handler."""
-            chain = []  # a logger that this very import has made is as it is now, whatever the script does
+            # A logger that this very import has made is as it is now, whatever the script does.
+            chain: list[dict[str, Any]] = []
             while logger:
                 is_older = id(vars(logger)) in self.recorder.shelf.places.by_id
                 chain.append(vars(logger) if is_older else {**vars(logger), "handlers": logger.handlers[:]})
@@ -189,7 +190,7 @@ class Spies:
             return (answer,)
 
         self.wrap(tempfile, name, ask)
-        make = self.recorder.put_off(tempfile.TemporaryDirectory.__init__, lambda _: None)
+        make = self.recorder.put_off(renewals.maker_of_temporaries(tempfile), lambda _: None)
 
         def put_off(*given: object, **named: object) -> object:
             if "write" in excuses_of(self.recorder.stack[-1][0]):  # it needs the directory now

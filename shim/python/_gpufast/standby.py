@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 
 class Standby:
-    current: Standby
+    current: "Standby"
 
     def __init__(self, template: Template, launch: dict[bytes, bytes], is_kernel: bool) -> None:
         self.template, self.launch, self.is_kernel = template, launch, is_kernel

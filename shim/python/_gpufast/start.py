@@ -23,7 +23,7 @@ def decline(why: str) -> NoReturn:
 
 
 def has_script_entry() -> bool:
-    """Whether CPython has put the script's directory first in sys.path. It always does for a directory or a ZIP file."""
+    """Whether CPython has put the script's directory first in sys.path, as it always does for a ZIP file."""
     return not (sys.flags.isolated or getattr(sys.flags, "safe_path", False)) or sys.path[:1] == sys.argv[:1]
 
 

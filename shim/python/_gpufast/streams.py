@@ -32,7 +32,8 @@ def keep_stream(segment: Segment, holder: Any, key: object, name: str) -> None:
 
     def swap_defaults() -> None:
         holder.__defaults__ = holder.__defaults__ and tuple(map(swap, holder.__defaults__))
-        holder.__kwdefaults__ = holder.__kwdefaults__ and {key: swap(value) for key, value in holder.__kwdefaults__.items()}
+        named = holder.__kwdefaults__
+        holder.__kwdefaults__ = named and {key: swap(value) for key, value in named.items()}
 
     if f"__{name}__" in segment.part.names:  # which of the two it has kept cannot be told
         require_stream(segment, name)

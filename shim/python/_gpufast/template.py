@@ -62,7 +62,7 @@ class Template:
         self.branched_at: dict[str, list[float]] = {}
         self.refusals: dict[str, set[int]] = {}  # the runs for which each import was tried in vain
 
-    def serve(self) -> Template:
+    def serve(self) -> "Template":
         """Returns in each new standby."""
         while True:
             while self.requests and not self.attempt:
@@ -98,7 +98,7 @@ class Template:
     def consider(self, request: Request) -> None:
         run, steps, tried = request
         steps = [step for step in steps if not self.is_refused(step[0], run)]
-        known = {**self.shelf.part_of, **self.shelf.older} if self.shelf else sys.modules
+        known = {*self.shelf.part_of, *self.shelf.older} if self.shelf else set(sys.modules)
         new = next((index for index, (module, _) in enumerate(steps) if module not in known), len(steps))
         module = steps[new][0] if new < len(steps) else ""
         if branch := next((each for each in reversed(self.branches.get(module, ())) if each not in tried), 0):

@@ -31,7 +31,9 @@ def differing(one: dict[bytes, bytes], other: dict[bytes, bytes]) -> list[bytes]
 def python_table() -> dict[bytes, bytes]:
     """A template traces it while it imports, and a script may have put a dict in os.environ's place."""
     table = getattr(os.environ, "_data", None)
-    return table if isinstance(table, dict) else {os.fsencode(name): os.fsencode(os.environ[name]) for name in os.environ}
+    if isinstance(table, dict):
+        return table
+    return {os.fsencode(name): os.fsencode(os.environ[name]) for name in os.environ}
 
 
 def get(name: bytes) -> tuple[bytes | None, bytes | None]:

@@ -8,5 +8,6 @@ import filelock
 
 seed()
 with filelock.FileLock("lock") as lock:
-    show(hf_hub_url("a/b", "c"), constants.HF_HUB_CACHE, HfApi().endpoint, HfFileSystem() is HfFileSystem(), lock.is_locked)
+    show(hf_hub_url("a/b", "c"), constants.HF_HUB_CACHE, HfApi().endpoint)
+    show(HfFileSystem() is HfFileSystem(), lock.is_locked)
 end()

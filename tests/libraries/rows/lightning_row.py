@@ -25,6 +25,7 @@ seed(torch.manual_seed)
 network = Network()
 lightning.Trainer(accelerator="cpu", max_steps=3, logger=False, enable_checkpointing=False, enable_progress_bar=False,
                   enable_model_summary=False).fit(network, torch.utils.data.DataLoader(torch.rand(8, 2), 2, True))
-show(network.layer.weight, pytorch_lightning.__version__, rich._IMPORT_CWD == os.getcwd(), next(rich.style._id_generator))
+show(network.layer.weight, pytorch_lightning.__version__)
+show(rich._IMPORT_CWD == os.getcwd(), next(rich.style._id_generator))
 own(network.layer.bias.item(), next(rich.style._id_generator))
 end()

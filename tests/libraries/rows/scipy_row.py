@@ -2,7 +2,7 @@ from scenario import begin, end, midway, own, seed, show
 
 begin()
 import numpy
-import scipy
+import scipy  # noqa: F401
 midway(numpy, "asarray")
 from scipy import linalg, optimize, signal, stats
 

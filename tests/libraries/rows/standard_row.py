@@ -12,6 +12,7 @@ import threading
 import time
 
 show(threading.main_thread().native_id == os.getpid(), multiprocessing.process.ORIGINAL_DIR, torch.ones(1))
-show(multiprocessing.util.MAXFD, logging.makeLogRecord({}).relativeCreated < 1000 * (time.time() - float(os.environ["BEGAN"])))
+show(multiprocessing.util.MAXFD)
+show(logging.makeLogRecord({}).relativeCreated < 1000 * (time.time() - float(os.environ["BEGAN"])))
 own(tempfile.mktemp(), multiprocessing.current_process().authkey.hex())
 end()
