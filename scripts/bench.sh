@@ -200,7 +200,7 @@ data.pin_memory(); print(f'pin_memory: {1e3 * (time.perf_counter() - began):.1f}
 python_jobs() {
     local job jobs=(torch_line mlp resnet gpt cupy_fft jax_grad)
     for job in "${jobs[@]}"; do
-        [[ $ARM != *max ]] || repeat 3 0.8 python3 "$job.py" </dev/null >/dev/null
+        [[ $ARM != *max ]] || repeat 3 0.5 python3 "$job.py" </dev/null >/dev/null
         [[ $ARM == MPS* ]] || repeat "$([[ $ARM == *max ]] && echo 3 || echo 1)" 0.8 timed "$job" 1 python3 "$job.py" </dev/null
         [[ $job == jax_grad || ($ARM == MPS* && $job != mlp) ]] || python_sweep "$job, -P4" "$job"
     done
@@ -283,7 +283,7 @@ in_python_arms() ( # FUNCTION ARM...
 
 gpu_python_ten() { in_python_arms python_ten stock shell preloaded "MPS, one queue"; }
 gpu_python_tools() { in_python_arms python_tools stock shell; }
-gpu_python_first() { in_python_arms python_first stock shell stock shell stock shell; }
+gpu_python_first() { in_python_arms python_first stock shell shell stock; }
 gpu_python_jobs() { in_python_arms python_jobs stock max "baseline max" "MPS, one queue"; }
 gpu_python_whole() { in_python_arms python_whole stock max; }
 gpu_python_cores() { in_python_arms python_cores stock max; }

@@ -1,19 +1,25 @@
 #!/bin/bash
 # Usage: soak-standbys.sh BUILD JOBS [gpu]. Runs up to 200 programs under xargs -P8 and gpufast batch --level max,
 # while launches, runs, standbys, waiters, templates and the server are killed and stopped at random. Each job
-# says which program it was. The first half of the jobs share one server, whose memory must stay flat.
+# says which program it was, and a quarter are Python scripts that begin on probation.
+# The first half of the jobs share one server, whose memory must stay flat.
 # shellcheck disable=SC2016,SC2317 # other shells call the functions, and expand their words
 build=$(realpath "$1") jobs=$2 longest_ms=600
 if [ "${3-}" != gpu ]; then
     export LD_LIBRARY_PATH=$build/sim SIM_INIT_MS=2 SIM_CONTEXT_MS=5
     longest_ms=60
 fi
+here=$(dirname "$(realpath "$0")")
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work" || exit
+python=$(python3 -c 'import sys; print(sys.executable)')
 for number in {100..299}; do
     sed "s/program-###/program-$number/" "$build/sim/soaked" >"program-$number" && chmod +x "program-$number"
+    ((number % 4 != 1)) || { echo "#!$python" && echo "# $number" && cat "$here/soaked.py"; } >"program-$number"
 done
+mkdir site-packages && cp "$here/cases/gpu.py" site-packages
+export PYTHONPATH=$work/site-packages GPUFAST_IMPORTS=gpu
 cp program-100 neighbour
 export XDG_CACHE_HOME=$work build longest_ms
 
@@ -21,7 +27,8 @@ export XDG_CACHE_HOME=$work build longest_ms
 job() { # NUMBER
     local out program=program-$((100 + (2 * ($1 / 50) + $1 % 2) % 200))
     out=$(GPUFAST_LOG=debug timeout --foreground -k 1 60 "./$program" "$1" 2>&1)
-    echo "$1 $? $program $([[ $out == *"runs in a standby"* ]] && echo served)" >>ended
+    echo "$1 $? $program $([[ $out == *"runs in a standby"* ]] && echo served)" \
+        "$([[ $out == *"took the job back"* ]] && echo back) $([[ $out == *held*held$'\n'* ]] && echo twice)" >>ended
 }
 
 # In a session of its own, by which its processes are found. A waiter has another, so it is found by its child.
@@ -66,11 +73,12 @@ touch began ended memory
 } 2>/dev/null >failures
 awk 'FILENAME == "began" { if ($1 in ran) print "FAIL: job " $1 " ran twice"; ran[$1] = $2; next }
     $2 != 0 && $2 != 137 { print "FAIL: job " $1 " hung or failed, with status " $2 }
+    /twice/ { print "FAIL: job " $1 " printed twice" }
     $2 == 0 && !($1 in ran) { print "FAIL: job " $1 " was lost" }
     $1 in ran && ran[$1] != $3 { print "FAIL: job " $1 " ran " ran[$1] " in the place of " $3 }' began ended >>failures
 read -r early late < <(awk '$1 { each[++n] = $1 } END { print each[int(n / 2) + 1] + 0, each[n] + 0 }' memory)
 [ "$late" -le $((early + 256)) ] || echo "FAIL: the server has grown" >>failures
 head -n 20 failures
 echo "$jobs jobs of $(cut -d' ' -f2 began | sort -u | wc -l) programs in $SECONDS s: $(grep -c served ended) in standbys," \
-    "$(grep -c ' 137 ' ended) killed, $(wc -l <failures) failures; the server had $early KiB halfway and $late at its end"
+    "$(grep -c back ended) taken back, $(grep -c ' 137 ' ended) killed, $(wc -l <failures) failures; the server had $early KiB halfway and $late at its end"
 [ ! -s failures ]

@@ -33,10 +33,10 @@ enum setback {
 
 struct python_request {
     library_set libraries; /* that the script probably imports */
-    library_set shadowed;  /* by modules of the same names beside the script */
     uint64_t script;       /* a digest of its name and version */
     int launch;            /* its pid */
     int import_ms;         /* that the script's last run spent on listed libraries, or 0 */
+    library_set shadowed;  /* by modules of the same names beside the script */
     bool forks_first_template;
     bool has_no_terminal; /* so its run may have a session of its own */
     struct start_wish start;

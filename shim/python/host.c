@@ -54,7 +54,7 @@ static py list_of(char *const *strings)
     X(changed) X(forget) X(trace) X(take_calls) X(describe_file) X(changed_file) X(watch) \
     X(unwatch) X(excuse) X(take_notes) X(keeper_of_arguments) X(refuse_import) X(fork) \
     X(take_over) X(branch) X(describe) X(serve) X(pass_imports) X(park) X(await_job) \
-    X(refuse_job) X(quit) X(begin_probation) X(pass_probation) X(setback) X(listen) X(explain) \
+    X(refuse_job) X(quit) X(begin_probation) X(pass_probation) X(forbid_exit) X(setback) X(listen) X(explain) \
     X(take_handler) X(set_handler) X(subclasses_of) X(add_saved) X(deallocator_of) X(send_imports) X(stop)
 /* clang-format on */
 
@@ -464,7 +464,7 @@ FUNCTION(begin_probation)
     const char *bytecode = NULL;
     TAKE("dy", &seconds, &bytecode);
     /* After this nothing can import, and what is left is the native libraries' own exit. */
-    cpython.Py_AtExit(probation_pass);
+    cpython.Py_AtExit(probation_end_at_exit);
     standby_begin_probation((int64_t)(seconds * 1e9), bytecode);
     return NONE;
 }
@@ -472,6 +472,14 @@ FUNCTION(begin_probation)
 FUNCTION(pass_probation)
 {
     probation_pass();
+    return NONE;
+}
+
+FUNCTION(forbid_exit)
+{
+    const char *detail = NULL;
+    TAKE("y", &detail);
+    probation_forbid_exit(detail);
     return NONE;
 }
 

@@ -146,6 +146,11 @@ static int hear_event(const char *event, py arguments, void *unused)
                                           "cpython.run_command", "cpython.run_stdin", NULL};
     (void)arguments;
     (void)unused;
+    if (probation_is_on() && strcmp(event, "subprocess.Popen") == 0) {
+        py answer = interpreter_call("is_question");
+        probation_allow_command(answer && cpython.PyObject_IsTrue(answer));
+        return interpreter_settle_error() ? 0 : -1;
+    }
     if (!interpreter.next || !starts_with_one(event, SCRIPTS) || interpreter.pid != getpid())
         return 0;
     __auto_type task = interpreter.next;

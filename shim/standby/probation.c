@@ -36,6 +36,9 @@ struct probation {
 static struct {
     struct probation *shared; /* NULL outside probation */
     int proxy;                /* the run's socket to it */
+    char why_no_exit[sizeof((struct probation *)0)->detail];
+    bool may_start_command;
+    bool has_started_command;
 } probation;
 
 static struct probation *map(int memory)
@@ -136,6 +139,21 @@ void probation_extend(int64_t ns)
         probation.shared->deadline += ns;
 }
 
+void probation_allow_command(bool allows)
+{
+    probation.may_start_command = allows;
+}
+
+static bool is_for_allowed_command(long call)
+{
+    if (call == SYS_wait4)
+        return probation.has_started_command;
+    bool starts = probation.may_start_command && call != SYS_execve;
+    probation.may_start_command = false;
+    probation.has_started_command |= starts;
+    return starts;
+}
+
 void probation_fail(enum setback setback, const char *detail)
 {
     dispatch_pause();
@@ -171,6 +189,23 @@ void probation_pass(void)
     pass();
 }
 
+void probation_forbid_exit(const char *why)
+{
+    snprintf(probation.why_no_exit, sizeof probation.why_no_exit, "%s", why);
+}
+
+static void judge_exit(void)
+{
+    if (probation.shared && *probation.why_no_exit)
+        probation_fail(SETBACK_INPUT, probation.why_no_exit);
+}
+
+void probation_end_at_exit(void)
+{
+    judge_exit();
+    probation_pass();
+}
+
 static bool hold(int stream, const struct iovec *parts, long count, long *total)
 {
     struct probation *shared = probation.shared;
@@ -198,6 +233,7 @@ static enum ruling judge(struct system_call *call)
     struct iovec whole = {(void *)given[1], (size_t)given[2]};
     bool is_vector = call->number == SYS_writev;
     if (act.kind == ACT_EXIT) {
+        judge_exit();
         pass();
         return RULING_END;
     }
@@ -210,7 +246,8 @@ static enum ruling judge(struct system_call *call)
     /* A file's position would leave out what is held. */
     bool asks_position = call->number == SYS_lseek && act.kind == ACT_STREAM &&
                          probation.shared->write_count && lseek((int)given[0], 0, SEEK_CUR) >= 0;
-    if (!act_is_effect(act.kind) && !asks_position)
+    if ((!act_is_effect(act.kind) && !asks_position) ||
+        (act.kind == ACT_COMMAND && is_for_allowed_command(call->number)))
         return RULING_ALLOW;
     char detail[sizeof probation.shared->detail];
     snprintf(detail, sizeof detail, "it %s", act_text(act, call));

@@ -100,7 +100,10 @@ void standby_begin_probation(int64_t longest_ns, const char *bytecode);
 void probation_pass(void);
 _Noreturn void probation_fail(enum setback setback, const char *detail);
 bool probation_is_on(void);
-void probation_extend(int64_t ns); /* the time after which the launch takes the job back */
+void probation_forbid_exit(const char *why); /* an exit on probation then fails it */
+void probation_end_at_exit(void);
+void probation_allow_command(bool allows); /* whether the next child process is no effect */
+void probation_extend(int64_t ns);         /* the time after which the launch takes the job back */
 
 /* The launch's process, if this one runs in its place, even after an execve; or else 0. */
 int served_proxy(void);

@@ -2,7 +2,7 @@
 
 They run inside the user's interpreter, from 3.9 on, and must leave no trace there. So this file
 loads the others past `sys.modules`, with their own copy of the built-ins, and compiles them without
-evaluating their annotations. interpreter.c calls the last three functions, and has put `host` here.
+evaluating their annotations. interpreter.c calls the last four functions, and has put `host` here.
 """
 
 import builtins
@@ -62,6 +62,11 @@ def serve() -> None:
 def begin_run() -> None:
     """In that standby, just before the script is read."""
     load("run").begin(load("standby").Standby.current)
+
+
+def is_question() -> object:
+    """On probation, as subprocess starts a command."""
+    return load("run").is_question()
 
 
 def listen() -> None:

@@ -9,7 +9,7 @@ from .renewals import AFTER_PROBATION
 from .shelf import EFFECT, INPUT, STALE, Obstacle
 from .start import has_script_entry
 from .steps import Steps
-from .table import SET_BY_KERNELS, UNREAD
+from .table import ASKERS, SET_BY_KERNELS, UNREAD
 from .template import describe_error
 
 TYPE_CHECKING = False
@@ -36,6 +36,14 @@ def restore_sys(standby: Standby) -> None:
 def is_traced() -> bool:
     monitoring = getattr(sys, "monitoring", None)
     return bool(sys.gettrace() or sys.getprofile() or (monitoring and any(map(monitoring.get_tool, range(6)))))
+
+
+def is_question() -> bool:
+    """Whether the command that subprocess is about to start may run a second time."""
+    frame = sys._getframe()
+    while frame.f_back and str(frame.f_globals.get("__name__")).startswith(("_gpufast", "subprocess")):
+        frame = frame.f_back
+    return frame.f_globals.get("__name__") in ASKERS
 
 
 class Run:
@@ -99,6 +107,9 @@ class Run:
         self.firm -= parts
         if not self.firm:
             host.pass_probation()
+        elif any(part.is_firm for part in parts):
+            # A hidden library shows through one that the run has, as torchvision's operators do through torch.
+            host.forbid_exit(os.fsencode(f"it ends without importing {min(part.name for part in self.firm)}"))
         if logging := sys.modules.get("logging"):  # a hidden logger has missed the changes of its parents' levels
             logging.Logger.manager._clear_cache()
         for action in actions:

@@ -38,6 +38,7 @@ IDLE = column("idle")
 UNREAD = column("unread")
 SET_BY_KERNELS = column("kernel")
 SHARED_BY_NATIVES = tuple(column("stays"))
+ASKERS = column("asks")
 CACHES = column("cache")
 TRANSPARENT = column("transparent")
 SCANNERS = {words[0]: tuple(word.encode() for word in words[1:]) for _, key, words in ENTRIES if key == "scans"}

@@ -1,6 +1,7 @@
 from scenario import begin, end, midway, own, seed, show
 
 begin()
+import io
 import numpy
 midway(numpy, "asarray")
 import pandas
@@ -8,7 +9,7 @@ from dateutil import parser
 
 seed(numpy.random.seed)
 frame = pandas.DataFrame({"key": list("abab"), "value": numpy.random.rand(4)})
-frame.to_parquet("frame.parquet")
-show(pandas.read_parquet("frame.parquet").groupby("key").sum(), frame.sample(2), parser.parse("1/2/30"))
+show(pandas.read_parquet(io.BytesIO(frame.to_parquet())).groupby("key").sum())
+show(frame.sample(2), parser.parse("1/2/30"))
 own(frame.value[0])
 end()
