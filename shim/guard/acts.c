@@ -116,10 +116,12 @@ static struct act on_descriptor(long descriptor, enum act_kind kind)
 /* A cache of bytecode, or its directory. CPython writes NAME.pyc.NUMBER, and then renames it. */
 static bool is_bytecode(const char *path)
 {
-    const char *name = path ? file_name(path) : "";
+    if (!path)
+        return false;
+    const char *name = file_name(path);
     return strcmp(name, "__pycache__") == 0 ||
            (strstr(name, ".pyc") && strstr(path, "__pycache__/")) ||
-           (path && *acts.bytecode && starts_with(path, acts.bytecode) &&
+           (*acts.bytecode && starts_with(path, acts.bytecode) &&
             (!path[strlen(acts.bytecode)] || path[strlen(acts.bytecode)] == '/'));
 }
 
@@ -346,6 +348,10 @@ static struct act of_process_call(long number, const long *a)
         return just(ACT_SETTING);
     case SYS_rt_sigaction: /* glibc handles two signals of its own from the first thread on */
         return just(a[1] && (int)a[0] != 32 && (int)a[0] != 33 ? ACT_HANDLER : ACT_NOTHING);
+    case SYS_setfsuid: /* ncurses sets both to what they are, around each file that it opens */
+        return just((uid_t)a[0] == geteuid() ? ACT_NOTHING : ACT_SETTING);
+    case SYS_setfsgid:
+        return just((gid_t)a[0] == getegid() ? ACT_NOTHING : ACT_SETTING);
     case SYS_prctl:
         return of_prctl((int)a[0]);
     case CALL_GETRANDOM: /* Rust seeds its hash tables with GRND_INSECURE */

@@ -147,8 +147,9 @@ bool dispatch_begin(dispatch_judge *judge)
     if (syscall(SYS_prctl, SET_DISPATCH, DISPATCH_ON, dispatch_restorer, size, &is_on) != 0)
         return false;
     set_action(&ours, &dispatch.programs_action);
-    syscall(SYS_rt_sigprocmask, SIG_UNBLOCK, &(uint64_t){SIGSYS_BIT}, &dispatch.programs_sigsys,
-            sizeof(uint64_t));
+    uint64_t only_sigsys = SIGSYS_BIT;
+    syscall(SYS_rt_sigprocmask, SIG_UNBLOCK, &only_sigsys, &dispatch.programs_sigsys,
+            sizeof only_sigsys);
     dispatch.programs_sigsys &= SIGSYS_BIT;
     dispatch.judge = judge;
     is_on = true;

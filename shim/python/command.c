@@ -62,9 +62,11 @@ static const char *why_unfit_by_variable(void)
 {
     static const char NAMES[][24] = {"PYTHONINSPECT", "PYTHONVERBOSE", "PYTHONTRACEMALLOC",
                                      "PYTHONPROFILEIMPORTTIME", "PYTHON_LAZY_IMPORTS"};
-    for (size_t i = 0; i < COUNT_OF(NAMES); i++)
-        if (getenv(NAMES[i]) && *getenv(NAMES[i]))
+    for (size_t i = 0; i < COUNT_OF(NAMES); i++) {
+        const char *value = getenv(NAMES[i]);
+        if (value && *value)
             return NAMES[i];
+    }
     return NULL;
 }
 
@@ -113,7 +115,7 @@ struct command command_read(void)
     }
     command.arguments = word;
     struct stat status;
-    if (command.kind == SCRIPT_FILE && stat(command.script, &status) == 0 &&
+    if (command.kind == SCRIPT_FILE && command.script && stat(command.script, &status) == 0 &&
         !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode))
         command.why_unfit = "its script can be read only once";
     return command;

@@ -111,7 +111,7 @@ py heap_changed(bool thorough)
     }
     py numbers = cpython.PyList_New(0);
     char *end = heap.has_changed + heap.count;
-    for (char *at = heap.has_changed; numbers && at < end && (at = memchr(at, true, end - at));) {
+    for (char *at = heap.has_changed; numbers && at < end && (at = memchr(at, 1, end - at));) {
         *at = false;
         py number = cpython.Py_BuildValue("n", at - heap.has_changed);
         cpython.PyList_Append(numbers, number);

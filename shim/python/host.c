@@ -329,6 +329,7 @@ FUNCTION(take_handler)
     int number = 0;
     TAKE("i", &number);
     struct sigaction action = watch_take_handler(number);
+    /* cppcheck-suppress returnDanglingLifetime ; the bytes are copied */
     return cpython.PyBytes_FromStringAndSize((const char *)&action, sizeof action);
 }
 

@@ -234,7 +234,9 @@ void python_finish(void)
     describe(text);
     if (outcome_of(MECHANISM_STANDBY).applied || imports.libraries)
         record_imports(cause, text);
-    snprintf(text, sizeof text, first->why ? "%s: %s" : "", first->name, first->why);
+    *text = '\0';
+    if (first->why)
+        snprintf(text, sizeof text, "%s: %s", first->name, first->why);
     imports.missed = first->why && listed_ns > imports.saved_ns ? text : NULL;
     guess_remember(imports.libraries, imports.saved_ns + listed_ns, cause, text);
 

@@ -60,6 +60,8 @@ static void read_table(void)
     for (const char *line = host_source("libraries"); (line = strchr(line, '\n')) && *++line;) {
         const char *value = line + 1;
         bit += *line == '[';
+        if (bit < 0)
+            continue;
         if (*line == '[')
             for (; (length = next_name(&value)); value += length)
                 add_name(value, length, bit);

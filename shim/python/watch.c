@@ -239,7 +239,9 @@ bool watch_begin(int verdict, const char *bytecode)
     for (int number = 1; number < NSIG; number++)
         sigaction(number, NULL, &watch.actions[number]);
     watch.verdict = verdict;
-    watch.has_begun = watch.is_paused = watch.is_on = true;
+    watch.has_begun = true;
+    watch.is_paused = true;
+    watch.is_on = true;
     objects_find(swap_slots, NULL);
     watch_find_keeper_of_arguments(false);
     acts_prepare(STREAMS, COUNT_OF(STREAMS), bytecode);
@@ -267,7 +269,8 @@ py watch_take_notes(void)
         "KNN", (unsigned long long)atomic_exchange(&watch.acts, 0),
         cpython.PyBytes_FromStringAndSize(watch.records, (ssize_t)watch.records_size),
         cpython.PyBytes_FromStringAndSize(watch.notes, (ssize_t)watch.notes_size));
-    watch.records_size = watch.notes_size = 0;
+    watch.records_size = 0;
+    watch.notes_size = 0;
     memset(watch.recent, 0, sizeof watch.recent);
     return notes;
 }

@@ -85,7 +85,8 @@ static size_t count_of(char *const *words)
 /* The kernel puts the variables right after the arguments, and setproctitle counts on that. */
 static bool join(struct strings *arguments, struct strings *environment)
 {
-    char *block = malloc(arguments->size + environment->size);
+    static char *kept; /* for the rest of the process */
+    char *block = kept = malloc(arguments->size + environment->size);
     if (!block)
         return false;
     struct strings *both[] = {arguments, environment};

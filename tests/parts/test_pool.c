@@ -125,7 +125,8 @@ static void begin_launch(int index)
     static int program;
     program = pick(8) ? program : pick(PROGRAMS);
     uint64_t card = (uint64_t)(pick(4) ? program % CARDS : pick(CARDS));
-    launches[index] = (struct launch){.job = ++job_count,
+    job_count++;
+    launches[index] = (struct launch){.job = job_count,
                                       .request = {(uint64_t)program + 1,
                                                   {card, !pick(20)},
                                                   card,

@@ -19,13 +19,20 @@ GO_BETWEENS = ("__getattr__", "_get_module", "import_module")
 MOST_STEPS = 200
 
 
-def is_asked_by_library() -> bool:
-    """Whether the import that is beginning comes from a listed library's own code."""
+def is_asked_by_library(module: str) -> bool:
+    """Whether the import that is beginning comes from a listed library's own code, or from a call into the module's
+    own library, as when pandas calls PyArrow."""
     frame = sys._getframe(1)
     while frame.f_back and (frame.f_code.co_filename.startswith(("<frozen importlib", "<gpufast"))
                             or frame.f_code.co_name in GO_BETWEENS):
         frame = frame.f_back
-    return bool(host.library_of(str(frame.f_globals.get("__name__"))))
+    if host.library_of(str(frame.f_globals.get("__name__"))):
+        return True
+    while frame.f_back:
+        frame = frame.f_back
+        if host.library_of(str(frame.f_globals.get("__name__"))) == host.library_of(module):
+            return True
+    return False
 
 
 def file_with(message: object) -> int:
@@ -60,7 +67,7 @@ class Steps:
     def note(self, module: str, depth: int) -> bool:
         """Returns whether this import is a step. `depth` counts the listed imports that are under way."""
         if module in sys.modules or len(self.steps) > MOST_STEPS or os.getpid() != self.pid or (
-                module not in FOLLOW_ONS and (depth or is_asked_by_library())):
+                module not in FOLLOW_ONS and (depth or is_asked_by_library(module))):
             return False
         try:
             now = host.variables(), os.getcwdb(), list(map(os.isatty, range(3))), sorted(os.sched_getaffinity(0))
