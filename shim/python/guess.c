@@ -17,8 +17,10 @@
 #define RECORD_FORMAT "gpufast-imports 2\n"
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_."
 
-/* A tool that imports no library pays for the look too, so it stops after LOOK_NS. */
-enum { LOOK_NS = 2500000, LONGEST_FILE = 1 << 17, MAX_FILES = 1024, MAX_ROOTS = 8, TEST_DEPTH = 3 };
+/* A tool that imports no library pays for the look too, so beyond a few files it stops after
+ * LOOK_NS. */
+enum { LOOK_NS = 2500000, FEW_FILES = 8 };
+enum { LONGEST_FILE = 1 << 17, MAX_FILES = 1024, MAX_ROOTS = 8, TEST_DEPTH = 3 };
 
 static struct {
     struct guess guess;
@@ -29,6 +31,11 @@ static struct {
     size_t file_count;
     uint64_t tried[4 * MAX_FILES]; /* digests of paths, of which a later one may replace another */
 } look;
+
+static bool is_late(void)
+{
+    return look.file_count >= FEW_FILES && now_ns() > look.deadline;
+}
 
 static void add_root(const char *folder, size_t length, const char *rest)
 {
@@ -90,7 +97,7 @@ static void see_module(const char *name, const char *importer)
         look.guess.shadowed |= library;
     library &= ~look.guess.shadowed;
     look.guess.libraries |= library;
-    if (library || now_ns() > look.deadline)
+    if (library || is_late())
         return;
     for (size_t i = 0; !dots && i < look.root_count; i++)
         add_module(look.roots[i], name);
@@ -164,7 +171,7 @@ static void see_entry(int folder, const char *name, void *data)
     const struct folder *parent = data;
     const char *suffix = strrchr(name, '.');
     char *path = NULL;
-    if (now_ns() > look.deadline)
+    if (is_late())
         return;
     if (suffix && strcmp(suffix, ".py") == 0 && strstr(name, "test"))
         add_file(parent->path, "/", name);
@@ -248,7 +255,7 @@ struct guess guess_for(const struct command *command, const char *text_on_stdin)
     char *text = malloc(LONGEST_FILE);
     look.deadline = now_ns() + LOOK_NS;
     add_script(command, text_on_stdin);
-    for (size_t i = 0; text && i < look.file_count && (!i || now_ns() < look.deadline); i++)
+    for (size_t i = 0; text && i < look.file_count && (i < FEW_FILES || !is_late()); i++)
         see_text(file_start(look.files[i], text, LONGEST_FILE), look.files[i]);
     free(text);
     if (command->kind != SCRIPT_STDIN) /* all scripts on stdin have one profile */

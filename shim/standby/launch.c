@@ -187,6 +187,8 @@ static bool ask_for_python(const struct python_launch *python)
         if (!forks && may_suit_another && attempt < MOST_ATTEMPTS && has_time &&
             (launch.socket = batch_connect()) >= 0)
             continue;
+        if (setback) /* the server has not heard of it */
+            launch_report_python_run();
         request->last_template = 0;
         request->setback = SETBACK_NONE;
         return forks;

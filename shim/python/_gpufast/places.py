@@ -44,8 +44,13 @@ def mro_names(kind: type) -> set[str]:
     return {f"{vars(base).get('__module__', '')}.{base.__name__}" for base in type.mro(kind)}
 
 
-def is_cache(place: "Place", key: object) -> bool:
-    return place.kind == NAMESPACE and (key in CACHES or f"{place.package}.{key}" in CACHES)
+def is_cache(write: Write) -> bool:
+    place, key, old, new = write
+    if place.kind != NAMESPACE or type(key) is not str:
+        return False
+    # To read the annotations of a class that has none gives it empty ones.
+    is_empty = old is Absent and (new is None or (type(new) is dict and not new))
+    return key in CACHES or f"{place.package}.{key}" in CACHES or (is_empty and key.startswith("__annotat"))
 
 
 def link_subclass(base: type, subclass: type, is_linked: bool) -> None:
@@ -226,7 +231,7 @@ class Places:
 
     @staticmethod
     def edits_in(place: Place) -> list[Write]:
-        return [write for write in place.changes() if not is_cache(place, write[1])] if place.is_read else []
+        return [write for write in place.changes() if not is_cache(write)] if place.is_read else []
 
     def edits(self) -> Iterable[Write]:
         """In a run: all that differs now from what the visible modules' imports have left."""

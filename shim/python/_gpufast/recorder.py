@@ -316,7 +316,7 @@ class Recorder:
         sys.path, sys.meta_path = self.path, self.meta_path
         if weakref := renewals.finished("weakref"):  # see renewals.register
             weakref.finalize._registered_with_atexit = False
-        segment.writes = [write for write in shelf.places.take_writes(thorough) if not is_cache(write[0], write[1])]
+        segment.writes = [write for write in shelf.places.take_writes(thorough) if not is_cache(write)]
         segment.actions += renewals.renumber_finalizers(segment.writes)
         for name in {name for place, *_ in segment.writes for name, each in ORIGINALS.items() if place.holder is each}:
             require_stream(segment, name)

@@ -65,8 +65,8 @@ def names_of_edit(place: Place, key: object, old: object, new: object) -> tuple[
     if issubclass(type(place.holder), type(sys)):  # which code may hold under any name
         return None if old is Absent and issubclass(type(new), type(sys)) else (key, set())
     is_class = issubclass(type(place.holder), type)
-    if is_class and key.startswith("__"):  # to read a class's annotations gives it empty ones
-        return None if key.startswith("__annotat") and old is Absent and not new else (place.name, set())
+    if is_class and key.startswith("__"):
+        return place.name, set()
     kinds = type.mro(place.holder if is_class else type(place.holder))  # type: ignore[arg-type]
     return key, {place.name, *(kind.__name__ for kind in kinds[:1 if is_class else -1])} if HAS_QUALNAMES else set()
 
