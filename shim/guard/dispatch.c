@@ -143,7 +143,7 @@ bool dispatch_begin(dispatch_judge *judge)
 {
     struct kernel_action ours = {on_sigsys, SA_SIGINFO | HAS_RESTORER, dispatch_restorer,
                                  UINT64_MAX};
-    long size = dispatch_stubs - dispatch_restorer + (long)MAX_SITES * STUB_SIZE;
+    long size = (long)dispatch_stubs - (long)dispatch_restorer + (long)MAX_SITES * STUB_SIZE;
     if (syscall(SYS_prctl, SET_DISPATCH, DISPATCH_ON, dispatch_restorer, size, &is_on) != 0)
         return false;
     set_action(&ours, &dispatch.programs_action);
