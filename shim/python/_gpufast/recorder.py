@@ -15,7 +15,8 @@ from .places import HEAP_TYPE, NAMESPACE, Absent, is_cache, of_class
 from .shelf import Obstacle
 from .spies import Spies
 from .streams import ORIGINALS, keep_stream, require_stream, terminal_probe
-from .table import EXCUSES, REPEATABLE, SCANNERS, SELF_CONTAINED, SHARED_BY_NATIVES, covers, excuses_of
+from .table import (EXCUSES, REPEATABLE, REPEATABLE_BELOW, SCANNERS, SELF_CONTAINED, SHARED_BY_NATIVES, covers,
+                    excuses_of)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -381,8 +382,9 @@ class Recorder:
         part.natives = [name for name, path in files.items() if path.endswith(".so")
                         and getattr(getattr(part.modules[name], "__spec__", None), "name", name) == name]
         part.is_standard = all(map(is_standard, files.values()))
+        may_repeat = part.package in REPEATABLE or (part.package in REPEATABLE_BELOW and "." in part.name)
         part.is_firm = not part.is_standard and (
-            (bool(host.library_of(part.name)) and part.package not in REPEATABLE)
+            (bool(host.library_of(part.name)) and not may_repeat)
             or not all(map(self.can_stay_loaded, part.natives)))
         written = [write for segment in part.segments for write in segment.writes]
         part.on_drop = renewals.undo_for_second_import(written)

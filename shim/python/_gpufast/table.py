@@ -32,6 +32,7 @@ def rows_with(wanted: str) -> set[str]:
 FOLLOW_ONS = column("follow-on")
 FOR_CARDS = rows_with("card")
 REPEATABLE = rows_with("repeatable")
+REPEATABLE_BELOW = rows_with("repeatable-below")
 SELF_CONTAINED = column("self-contained")
 PLAIN = column("plain")
 IDLE = column("idle")
