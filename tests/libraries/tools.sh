@@ -50,7 +50,8 @@ test_accelerate() {
     SERVED=2 same accelerate launch --num_processes 1 --num_machines 1 --mixed_precision no --dynamo_backend no rank.py
 }
 
-test_notebook() {
+# It comes first: a kernel cannot come back from a template that was made for another tool's variables.
+test_a_notebook() {
     same python3 -m nbconvert --log-level ERROR --execute --to markdown --stdout notebook.ipynb && grep -q "tensor(2.)" expected
 }
 

@@ -58,6 +58,10 @@ class Run:
         for part in (part for part in self.shelf.parts if part.natives and (is_kernel or not part.is_firm)):
             if path := host.changed_file(part.files):
                 host.setback(STALE if path.startswith(b"/") else INPUT, path)
+        for segment in (segment for part in self.firm if is_kernel for segment in part.segments):
+            for about, question, answer in segment.probes:  # a branch may have been made for other variables
+                if about.startswith("a variable") and question() != answer:
+                    host.setback(INPUT, os.fsencode(f"{segment.part.name}: {about} differs"))
         UNREAD.update(SET_BY_KERNELS if is_kernel else ())
         host.listen(self.hear, True)
         if is_kernel:
