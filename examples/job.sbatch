@@ -9,4 +9,4 @@ module load gpufast
 # has nothing to wait for.
 program=$1
 shift
-printf '%s\0' "$@" | gpufast batch -- xargs -0 -n 1 "$program"
+printf '%s\0' "$@" | gpufast batch --level max -- xargs -0 -n 1 "$program"

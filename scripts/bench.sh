@@ -35,6 +35,7 @@ ab() { # NAME 'ARM...' AB_ARGUMENTS... Stock and the level default are always th
         case $arm in
         mps) mps_arm MPS ;;
         mps1) mps_arm "MPS, one queue" CUDA_DEVICE_MAX_CONNECTIONS=1 ;;
+        max) arms+=(--variant "GPUFAST_LEVEL=max GPUFAST_QUEUES=learned" --name max) ;; # as under gpufast batch
         *) arms+=(--variant "GPUFAST_LEVEL=$arm" --name "$arm") ;;
         esac
     done
@@ -72,7 +73,7 @@ gpu_overlap() {
 
 gpu_streams() {
     ab streams "fast max mps mps1" -r 3 --prepare "sleep 0.25" -- streams
-    timers stream-loop 3 stock= "fast=$alone GPUFAST_LEVEL=fast" -- streams
+    timers stream-loop 3 stock= "learned=$alone GPUFAST_LEVEL=fast GPUFAST_QUEUES=learned" -- streams
 }
 
 # Prints a line for bench-report.py: the time of a command in ms, divided by the jobs that it runs.
@@ -155,7 +156,7 @@ gpu_suite() {
     local -x SUITE=$work/suite
     mkdir "$SUITE"
     for test in {10..29}; do cp "$build/examples/busy" "$SUITE/$test"; done
-    in_arms suite stock fast max "baseline max" "MPS, one queue" >"$out/suite.tsv"
+    in_arms suite stock default fast max "baseline max" "MPS, one queue" >"$out/suite.tsv"
 }
 
 gromacs() {

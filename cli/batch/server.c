@@ -224,8 +224,10 @@ static void hear_standby(int index)
         return;
     }
     keep_trouble(standby, server.pool.standbys[index].series, &message);
-    if (message.kind == MESSAGE_WAITER)
+    if (message.kind == MESSAGE_WAITER) {
         standby->waiter = message.number;
+        standby->pid = (int)message.bytes;
+    }
     if (message.kind == MESSAGE_CARDS)
         pool_standby_names_cards(&server.pool, index, &message);
     if (message.kind == MESSAGE_PARKED) {
@@ -361,10 +363,34 @@ static void hear_one(int milliseconds)
         (role == CALLER ? hear_caller : role == TEMPLATE ? hear_template : hear_standby)(index);
 }
 
+static void continue_if_stopped(int pid)
+{
+    if (pid && process_is_stopped(pid))
+        kill(pid, SIGCONT);
+}
+
+/* SIGSTOP may have reached a template or a standby, as from `pkill -STOP`. While a launch waits for
+ * one, it must not stay stopped. A standby that runs a job is the user's to stop. */
+static void continue_awaited(void)
+{
+    for (int series = 0; series < MAX_SERIES; series++)
+        if (server.templates[series].connected && pool_is_awaited(&server.pool, series))
+            continue_if_stopped(server.templates[series].pid);
+    for (int index = 0; index < MAX_STANDBYS; index++) {
+        const struct standby *standby = &server.pool.standbys[index];
+        if (server.standbys[index].connected && standby->state != STANDBY_RUNNING &&
+            pool_is_awaited(&server.pool, standby->series)) {
+            continue_if_stopped(server.standbys[index].waiter);
+            continue_if_stopped(server.standbys[index].pid);
+        }
+    }
+}
+
 /* The budget is a share of what was free at the start, and other programs may need that later. */
 static void look_around(void)
 {
     note_claims(0, 0);
+    continue_awaited();
     int64_t held = pool_host_bytes(&server.pool);
     if (held && limits_memory_left() < (uint64_t)server.pool.limits.host_bytes / 4)
         pool_release(&server.pool, CAUSE_HOST_FULL);
@@ -377,6 +403,7 @@ void server_run(int listener, struct pool_limits limits)
     int signals = signalfd(-1, &stop, SFD_CLOEXEC);
     server.events = epoll_create1(EPOLL_CLOEXEC);
     server.listener = listener;
+    listen(listener, SOMAXCONN); /* again, so that SO_PEERCRED names this process */
     server.batch = getppid();
     server.pool.limits = limits;
     watch(signals, SIGNALS, 0, EPOLL_CTL_ADD);

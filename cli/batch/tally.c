@@ -26,6 +26,7 @@ static void add(struct program_tally *sum, struct tally *run)
     sum->runs++;
     sum->served += run->cause == CAUSE_SERVED;
     sum->seconds_saved += to_ms(run->saved_ns) / 1000;
+    sum->seconds_in_queues += to_ms(run->queues_ns) / 1000;
     sum->import_seconds += to_ms(run->import_ns) / 1000;
     if (*run->imports) {
         free(sum->last_imports);

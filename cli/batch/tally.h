@@ -17,9 +17,10 @@ struct program_tally {
     long runs;
     long served; /* by a standby that had its context, or its imports, ahead */
     double seconds_saved;
-    double import_seconds; /* that Python runs still spent */
-    char *last_imports;    /* what the latest of those said of them, or NULL */
-    struct miss *misses;   /* in the order of their first runs */
+    double seconds_in_queues; /* that GPUFAST_QUEUES=learned would have saved */
+    double import_seconds;    /* that Python runs still spent */
+    char *last_imports;       /* what the latest of those said of them, or NULL */
+    struct miss *misses;      /* in the order of their first runs */
     size_t miss_count;
 };
 

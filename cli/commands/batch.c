@@ -80,7 +80,7 @@ static int await(pid_t child, const sigset_t *signals)
     }
 }
 
-static void print_totals(const struct program_tally *totals)
+static void print_totals(const struct program_tally *totals, bool advises)
 {
     fprintf(stderr, "gpufast: %ld GPU process%s served%s", totals->runs,
             totals->runs == 1 ? "" : "es",
@@ -92,6 +92,9 @@ static void print_totals(const struct program_tally *totals)
     if (miss && 2 * totals->served < totals->runs)
         fprintf(stderr, "; most got no standby, %ld because %s", miss->count,
                 terminal_text(miss_text(miss)));
+    if (advises && totals->seconds_in_queues >= 0.1)
+        fprintf(stderr, "; --level max would save about %s more by fewer queues alone",
+                duration_text(totals->seconds_in_queues));
     fputc('\n', stderr);
 }
 
@@ -109,7 +112,8 @@ static bool read_options(const struct usage *usage, int argc, char **argv,
         } else if (duration_parse(optarg, &idle_ms) && idle_ms) {
             /* The card's memory goes back first, since others may need that. */
             limits->standby_idle_ns = idle_ms * 1000000;
-            limits->template_idle_ns = limits->standby_idle_ns / 2 * 3;
+            limits->template_idle_ns =
+                MAX(limits->template_idle_ns, limits->standby_idle_ns / 2 * 3);
         } else {
             quit(STATUS_USAGE, "--idle takes " DURATION_FORMS ", above 0, not '%s'", optarg);
         }
@@ -117,12 +121,14 @@ static bool read_options(const struct usage *usage, int argc, char **argv,
     return quiet;
 }
 
-static _Noreturn void run_batch(char **command, const char *level, struct pool_limits limits,
-                                bool quiet)
+static void set_unless_given(const char *name, const char *value)
 {
-    options_apply_files();
-    if (!setting_is_given(settings_in(environ), "GPUFAST_LEVEL"))
-        setenv("GPUFAST_LEVEL", level, 1);
+    if (!setting_is_given(settings_in(environ), name))
+        setenv(name, value, 1);
+}
+
+static _Noreturn void run_batch(char **command, struct pool_limits limits, bool quiet)
+{
     putenv(launcher_mark(getpid()));
     environment_for(false, NULL); /* a missing library ends the command before anything starts */
 
@@ -143,7 +149,7 @@ static _Noreturn void run_batch(char **command, const char *level, struct pool_l
     if (child < 0)
         quit(STATUS_CANNOT_RUN, "%s: %s", command[0], strerror(error));
     if (!quiet)
-        print_totals(&totals);
+        print_totals(&totals, settings_in(environ)->level == LEVEL_FAST);
     end_like(status);
 }
 
@@ -151,7 +157,12 @@ int command_batch(int argc, char **argv)
 {
     struct pool_limits limits = DEFAULT_LIMITS;
     bool quiet = read_options(&BATCH_USAGE, argc, argv, &limits);
-    run_batch(options_command(argc, argv), "fast", limits, quiet);
+    char **command = options_command(argc, argv);
+    options_apply_files();
+    set_unless_given("GPUFAST_LEVEL", "fast");
+    if (settings_in(environ)->level == LEVEL_MAX)
+        set_unless_given("GPUFAST_QUEUES", "learned");
+    run_batch(command, limits, quiet);
 }
 
 int command_shell(int argc, char **argv)
@@ -166,5 +177,7 @@ int command_shell(int argc, char **argv)
     const struct passwd *user = shell && *shell ? NULL : getpwuid(getuid());
     if (!shell || !*shell)
         shell = user && *user->pw_shell ? user->pw_shell : "/bin/sh";
-    run_batch(list_of(WORDS(shell), argv + optind).items, "max", limits, quiet);
+    options_apply_files();
+    set_unless_given("GPUFAST_LEVEL", "max");
+    run_batch(list_of(WORDS(shell), argv + optind).items, limits, quiet);
 }

@@ -56,6 +56,15 @@ static bool is_cpu_goal(const char *goal)
     return strcasecmp(goal, "cpu") == 0;
 }
 
+static bool is_wanted(const struct tuning *tuning, const struct proposer *proposer)
+{
+    bool is_asked_for = strcmp(tuning->wanted, "*") != 0;
+    if (proposer->may_hang && !is_asked_for)
+        printf("  %-8snot tried: it can hang a run; --try %s tries it\n", proposer->name,
+               proposer->name);
+    return is_asked_for ? globs_match(tuning->wanted, proposer->name) : !proposer->may_hang;
+}
+
 /* Gives true where noise may have hidden a gain. */
 static bool try_candidate(struct tuning *tuning, const struct proposer *proposer)
 {
@@ -141,7 +150,7 @@ static void tune_for_time(struct tuning *tuning)
     printf("\n%s\n", styled(BOLD, "Settings"));
     uint32_t undecided = 0;
     for (int i = 0; PROPOSERS[i].name; i++)
-        if (globs_match(tuning->wanted, PROPOSERS[i].name) && try_candidate(tuning, &PROPOSERS[i]))
+        if (is_wanted(tuning, &PROPOSERS[i]) && try_candidate(tuning, &PROPOSERS[i]))
             undecided |= 1U << i;
     /* Once more, on top of the later winners: an early start gains more beside a keeper. */
     for (int i = 0; PROPOSERS[i].name; i++)

@@ -41,13 +41,18 @@ struct list profiles_of(const struct settings *settings, const char *path, const
 }
 
 /* `file` may be NULL. */
-static struct start_plan profile_plan(const char *file, enum level level)
+static struct start_plan profile_plan(const char *file, const struct settings *settings,
+                                      enum level level)
 {
     struct profile profile;
+    bool is_learned = setting_is_given(settings, "GPUFAST_QUEUES") /* else as in gpufast batch */
+                          ? settings->queues == QUEUES_LEARNED
+                          : level == LEVEL_MAX;
     bool known = file && profile_read(file, &profile, NULL);
     return start_plan_for(&(struct start_facts){
         level, known ? &profile : NULL, known && profile_is_complete(&profile), host_cards(),
-        host_has_mps_daemon(), false, host_may_have_peers()});
+        .wants_all_queues = !is_learned, .mps = host_has_mps_daemon(),
+        .may_have_peers = host_may_have_peers()});
 }
 
 static json_t *refusal_json(enum cause cause, const char *detail)
@@ -88,7 +93,7 @@ static json_t *imports_json(const char *file)
 }
 
 /* What was learned, and what follows at this level, or at `fast` if that is `default`. */
-static json_t *profile_json(const char *file, enum level level)
+static json_t *profile_json(const char *file, const struct settings *settings)
 {
     struct profile profile;
     struct profile_key key;
@@ -99,8 +104,8 @@ static json_t *profile_json(const char *file, enum level level)
     profile.learner = profile.learner != 0;
     profile.alike_digest = 0; /* neither number says anything to a reader */
     PROFILE_ALL_FIELDS(PUT)
-    level = level == LEVEL_DEFAULT ? LEVEL_FAST : level;
-    struct start_plan plan = profile_plan(file, level);
+    enum level level = settings->level == LEVEL_DEFAULT ? LEVEL_FAST : settings->level;
+    struct start_plan plan = profile_plan(file, settings, level);
     return json_pack(
         "{so so so ss s{so so so so so so*}}", "file", json_text(file), "script",
         json_text(*key.script ? key.script : NULL), "learned", learned, "level", LEVEL_NAMES[level],
@@ -262,7 +267,8 @@ static json_t *mechanisms_json(const struct exam *exam, const struct inspection 
                                struct list files, bool of_level)
 {
     const struct settings *settings = &exam->settings;
-    struct start_plan plan = profile_plan(files.count ? files.items[0] : NULL, settings->level);
+    struct start_plan plan =
+        profile_plan(files.count ? files.items[0] : NULL, settings, settings->level);
     if (files.count > 1 && settings->level > LEVEL_DEFAULT)
         plan.why_no_early = plan.why_no_cards = plan.why_no_queues = plan.why_no_standby =
             CAUSE_SEVERAL_SCRIPTS;
@@ -307,7 +313,7 @@ static json_t *check_program(const struct exam *exam, const char *name)
     struct list files = profiles_of(&exam->settings, program.path, PROFILE_SUFFIX);
     json_t *profiles = json_array();
     for (size_t i = 0; i < files.count; i++)
-        json_array_append_new(profiles, profile_json(files.items[i], exam->settings.level));
+        json_array_append_new(profiles, profile_json(files.items[i], &exam->settings));
     json_t *levels = json_object();
     struct exam other = *exam;
     for (other.settings.level = LEVEL_DEFAULT; other.settings.level <= LEVEL_MAX;

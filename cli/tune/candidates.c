@@ -190,6 +190,8 @@ static struct candidate copy_queues(const struct situation *situation)
 
 /* The early start is first, since it can hide all that the keeper and fewer queues would save. */
 const struct proposer PROPOSERS[] = {
-    {"early", early}, {"cards", cards},   {"keeper", keeper},      {"exit", exit_mode},
-    {"reset", reset}, {"queues", queues}, {"copies", copy_queues}, {0},
+    {"early", early, false},       {"cards", cards, false},
+    {"keeper", keeper, false},     {"exit", exit_mode, false},
+    {"reset", reset, false},       {"queues", queues, true},
+    {"copies", copy_queues, true}, {0},
 };

@@ -35,6 +35,7 @@ struct candidate {
 struct proposer {
     const char *name;
     struct candidate (*propose)(const struct situation *situation);
+    bool may_hang; /* a run with another input, so it is tried only under --try */
 };
 
 /* In the order in which they are tried. Ends with an empty row. */

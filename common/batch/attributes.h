@@ -15,6 +15,7 @@
     X(timers) \
     X(pending_signals) \
     X(seccomp_filter) \
+    X(uncounted_seccomp_filters) \
     X(socket_activation) \
     X(many_descriptors) \
     X(record_locks) \

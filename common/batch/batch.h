@@ -23,6 +23,7 @@ struct tally {
     enum cause cause;  /* CAUSE_SERVED, or why no standby served it; CAUSE_NONE below `max` */
     char detail[256];  /* of that cause */
     char name[96];     /* the script's, where it has one */
+    int64_t queues_ns; /* that GPUFAST_QUEUES=learned would have saved */
     int64_t import_ns; /* that a Python run still spent on imports */
     char imports[IMPORTS_TEXT_SIZE]; /* on which packages, and why; "" for any other program */
 };

@@ -1,6 +1,7 @@
 #include "common/batch/protocol.h"
 
 #include "common/batch/batch.h"
+#include "common/system/processes.h"
 
 #include <poll.h>
 #include <stdio.h>
@@ -113,11 +114,20 @@ int batch_connect(void)
     return -1;
 }
 
+bool batch_await(int socket, int milliseconds)
+{
+    enum { STEP_MS = 20 };
+    for (; !socket_await(socket, MIN(milliseconds, STEP_MS)); milliseconds -= STEP_MS)
+        if (milliseconds <= STEP_MS || process_is_stopped(socket_peer(socket)))
+            return false;
+    return true;
+}
+
 bool batch_request(struct message *message, int milliseconds)
 {
     int server = batch_connect();
     bool answered = server >= 0 && message_send(server, message, -1) &&
-                    message_await(server, milliseconds, message, NULL);
+                    batch_await(server, milliseconds) && message_receive(server, message, NULL);
     if (server >= 0)
         close(server);
     return answered;

@@ -29,19 +29,15 @@ enum message_kind {
      * goes to the first template for its `request`. */
     MESSAGE_IMPORTS,
     MESSAGE_FORK, /* server to template: with a socket for a standby with `request.python.start` */
-    MESSAGE_WAITER,   /* waiter to server: `number` is its pid; to standby: it may go on */
+    MESSAGE_WAITER,   /* waiter to server: `number` is its pid */
     MESSAGE_CARDS,    /* standby to server: `cards`, and `bytes` of the smallest */
     MESSAGE_PROCEED,  /* server to standby: `number` has proceed_flags */
     MESSAGE_PARKED,   /* standby to server: its pid, `bytes`, and the `cause` of a refusal */
     MESSAGE_MEASURED, /* the same: `context_bytes` */
     MESSAGE_UNFIT,    /* template or standby to server: `cause`, `text`; it ends */
 
-    /* Proxy to waiter and standby: it is ready; or it has heard of a stop. The waiter may get a
-     * socket of the anchor with it, and a Python standby gets the memory of its probation. */
-    MESSAGE_PROXY,
-    MESSAGE_COMMIT,      /* run to proxy: its probation is over; the answer is the socket's end */
-    MESSAGE_STATUS,      /* waiter to proxy: `number`, as from waitpid */
-    MESSAGE_PARENT_DIED, /* proxy to waiter */
+    MESSAGE_PROXY, /* proxy to standby: it is ready; for Python, with the memory of its probation */
+    MESSAGE_COMMIT, /* run to proxy: its probation is over; the answer is the socket's end */
 
     MESSAGE_RAN,     /* program to server: a first run, or any Python run, of `request` has ended */
     MESSAGE_HELD,    /* program to server, and back: standbys' `context_bytes` of cards[0] */
@@ -111,6 +107,9 @@ int socket_peer(int socket);
 
 /* A socket to this batch's server, or -1 where there is none. */
 int batch_connect(void);
+
+/* socket_await for such a socket. It gives up at once if the server has been stopped. */
+bool batch_await(int socket, int milliseconds);
 
 /* Sends one message, and replaces it with the answer. Gives false if none has come in time. */
 bool batch_request(struct message *message, int milliseconds);

@@ -98,6 +98,8 @@ static enum cause why_not_before_main(const struct start_facts *facts)
 static enum cause why_no_limit(const struct start_facts *facts)
 {
     const struct profile *profile = facts->profile;
+    if (facts->wants_all_queues)
+        return CAUSE_QUEUES_ALL;
     if (!facts->complete)
         return profile->default_streams ? CAUSE_NO_RUN_ENDED : CAUSE_OLD_PROFILE;
     if (facts->mps || profile->under_mps)

@@ -19,6 +19,7 @@ struct start_facts {
     const struct profile *profile; /* NULL: not known */
     bool complete;                 /* as profile_is_complete says */
     struct host_cards cards;
+    bool wants_all_queues;
     bool mps;
     bool has_rank;
     bool may_have_peers; /* needed only if the profile has could_communicate */

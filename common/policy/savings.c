@@ -8,6 +8,12 @@ double context_share(const struct savings_facts *facts)
            (facts->copy_queues ? 0 : 0.2);
 }
 
+int64_t savings_of_queues(int64_t context_ns, int queues, int copy_queues)
+{
+    struct savings_facts fewer = {.queues = queues, .copy_queues = copy_queues};
+    return (int64_t)(1.45 * (double)context_ns * (1 - context_share(&fewer)));
+}
+
 /* The factors are those of an H100 and an H200 with driver 580. They scale what this very process
  * or its keeper measured. */
 struct savings savings_of(const struct savings_facts *facts)

@@ -25,4 +25,7 @@ struct savings {
 /* What a context with these queues takes, as a share of the time for one with all. */
 double context_share(const struct savings_facts *facts);
 
+/* What a context that took so long with all queues, and its teardown, would save with these. */
+int64_t savings_of_queues(int64_t context_ns, int queues, int copy_queues);
+
 struct savings savings_of(const struct savings_facts *facts);

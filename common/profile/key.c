@@ -11,12 +11,22 @@
 #include <sys/auxv.h>
 #include <unistd.h>
 
-#define INTERPRETERS "python*,pypy*,perl*,ruby*,julia*,node,lua*,php*,java,R,octave*,dotnet"
-
 /* How the workers of multiprocessing, joblib and pytest-xdist are started. */
 static const char *const WORKERS[] = {"-c from multiprocessing.",          "-c from joblib.",
                                       "-m joblib.externals.loky",          "-m loky.",
                                       "-c import sys;exec(eval(sys.stdin", NULL};
+
+/* Whether it is such a name, alone or with a version and a build's letters, as in python3.13t. */
+static bool is_interpreter_name(const char *name)
+{
+    static const char NAMES[] = "python platform-python pypy perl ruby julia node lua luajit php "
+                                "java R octave octave-cli dotnet";
+    size_t length = strcspn(name, "0123456789");
+    const char *letters = name + length + strspn(name + length, "0123456789.");
+    length -= length && name[length] && name[length - 1] == '-';
+    return index_in_words(name, length, NAMES) >= 0 &&
+           (!*letters || index_in_words(letters, strlen(letters), "d m t u dm td -c") >= 0);
+}
 
 static char word[PATH_MAX];
 static char text[PATH_MAX + 64];
@@ -111,14 +121,14 @@ static uint64_t with_virtual_environment(uint64_t hash)
 }
 
 /* What is left of a name that a workflow tool has made, or NULL for any other. Nextflow's is always
- * the same, and Snakemake puts a temporary name in front of the user's. */
+ * the same, and Snakemake puts a temporary name in front of the user's, in a folder of its own. */
 static const char *generated_name(const char *script)
 {
     enum { RANDOM = 8 };
     const char *name = *script == '/' ? file_name(script) : "";
     if (strcmp(name, ".command.sh") == 0)
         return name;
-    return starts_with(name, "tmp") &&
+    return strstr(script, "/.snakemake/scripts/tmp") && starts_with(name, "tmp") &&
                    strspn(name + 3, "abcdefghijklmnopqrstuvwxyz0123456789_") == RANDOM
                ? name + 3 + RANDOM
                : NULL;
@@ -133,7 +143,7 @@ bool profile_key_of_self(struct profile_key *key)
     copy_as_line(key->program, sizeof key->program, text);
     key->interpreter_hash = hash_text(HASH_START, text);
     key->hash = hash_text(key->interpreter_hash, "");
-    if (!globs_match(INTERPRETERS, file_name(key->program)))
+    if (!is_interpreter_name(file_name(key->program)))
         return true;
 
     key->is_interpreter = true;
@@ -141,7 +151,8 @@ bool profile_key_of_self(struct profile_key *key)
     struct process process = {.pid = getpid()};
     read_script(process.pid);
     while (starts_with_one(text, WORKERS) && process_read(process.pid, &process)) {
-        hash = hash_text(hash, "worker");
+        /* By its module, so that a resource tracker does not share the workers' profile. */
+        hash = hash_bytes(hash, text, strcspn(text, ";"));
         key->is_worker = true;
         read_script(process.pid = process.parent);
     }

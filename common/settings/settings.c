@@ -142,6 +142,7 @@ PARSE_WORD(defer, switch_or_word_index, "off on shared")
 PARSE_WORD(early, switch_or_word_index, "")
 PARSE_WORD(opencl, switch_or_word_index, "off nvidia all")
 PARSE_WORD(pinned, switch_or_word_index, "off on auto")
+PARSE_WORD(queues, word_index, "all learned")
 PARSE_WORD(log, switch_or_word_index, "off summary debug")
 
 static bool parse_cards(const char *value, struct settings *out)
@@ -258,6 +259,9 @@ const struct setting SETTINGS[] = {
      parse_exit, "auto|handoff|reset|driver"},
     {"GPUFAST_EARLY", "early", "off", "on or off", "start the driver and contexts before main",
      parse_early, "on|off"},
+    {"GPUFAST_QUEUES", "queues", "all", "all or learned",
+     "learned: a context gets only the queues that earlier runs needed", parse_queues,
+     "all|learned"},
     {"GPUFAST_KEEP", "keep", "", DURATION_FORMS, "leave a keeper that ends after so long idle",
      parse_keep, NULL},
     {"GPUFAST_PINNED", "pinned", "auto", "auto, on or off",

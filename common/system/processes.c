@@ -24,7 +24,12 @@ const char *process_file(int pid, const char *name, char *text, size_t size)
 /* The file reads "pid (name) state parent ...", and the name may hold anything. */
 bool process_read(int pid, struct process *process)
 {
-    enum { PARENT = 4, TERMINAL = 7, BLOCKED = 32 }; /* fields, as proc(5) counts them */
+    enum {
+        PARENT = 4,
+        TERMINAL = 7,
+        STARTED = 22,
+        BLOCKED = 32
+    }; /* fields, as proc(5) counts them */
     char line[640];
     const char *open = strchr(process_file(pid, "stat", line, sizeof line), '(');
     char *rest = strrchr(line, ')');
@@ -36,6 +41,7 @@ bool process_read(int pid, struct process *process)
     for (int field = PARENT + 1; field <= BLOCKED; field++) {
         process->blocked = strtoull(rest, &rest, 10);
         process->terminal = field == TERMINAL ? (int)process->blocked : process->terminal;
+        process->started = field == STARTED ? process->blocked : process->started;
     }
     process->ignored = strtoull(rest, &rest, 10);
     process->caught = strtoull(rest, &rest, 10);

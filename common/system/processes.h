@@ -9,6 +9,7 @@ struct process {
     int terminal; /* its controlling one, or 0 */
     char state;
     char name[64];
+    uint64_t started; /* in clock ticks since the boot */
     uint64_t blocked; /* by its main thread; bit n-1 is signal n */
     uint64_t ignored;
     uint64_t caught;

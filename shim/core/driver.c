@@ -175,6 +175,16 @@ uint64_t driver_card_id(int card)
     return hash_bytes(HASH_START, &id, sizeof id);
 }
 
+/* The first version of cuDeviceGetUuid names the whole card, and the second a MIG instance. */
+bool driver_is_mig_instance(int card)
+{
+    CUuuid whole;
+    CUuuid instance;
+    return driver.get_card_uuid && driver.get_card_uuid(&whole, card) == CUDA_SUCCESS &&
+           driver.get_instance_uuid && driver.get_instance_uuid(&instance, card) == CUDA_SUCCESS &&
+           memcmp(&whole, &instance, sizeof whole) != 0;
+}
+
 int driver_card_count(void)
 {
     int count = 0;

@@ -21,6 +21,7 @@
     X(record_context_event, "cuCtxRecordEvent", CUcontext, CUevent) /* from CUDA 12.5 on */ \
     X(get_card_uuid, "cuDeviceGetUuid", CUuuid *, CUdevice) \
     X(get_instance_uuid, "cuDeviceGetUuid_v2", CUuuid *, CUdevice) /* tells MIG instances apart */ \
+    X(get_bus_id, "cuDeviceGetPCIBusId", char *, int, CUdevice) \
     X(get_total_memory, "cuDeviceTotalMem_v2", size_t *, CUdevice) \
     X(get_loading_mode, "cuModuleGetLoadingMode", CUmoduleLoadingMode *) \
     X(register_host, "cuMemHostRegister_v2", void *, size_t, unsigned) \
@@ -70,6 +71,7 @@ int driver_attribute(int card, CUdevice_attribute attribute, int otherwise);
 
 int driver_card_count(void);
 bool driver_under_mps(void);
+bool driver_is_mig_instance(int card);
 
 /* The same in every process, whatever CUDA_VISIBLE_DEVICES says. */
 uint64_t driver_card_id(int card);

@@ -39,7 +39,7 @@ static void *task_thread(void *argument)
     Dl_info unused;
     dladdr(task, &unused);
     CUcontext none = NULL;
-    if (driver_started_here() && driver.cuInit(0) == CUDA_SUCCESS)
+    if (driver_started_here() && task->state == TASK_QUEUED && driver.cuInit(0) == CUDA_SUCCESS)
         driver.cuCtxGetCurrent(&none);
     if (advance(task, TASK_QUEUED, TASK_RUNNING)) {
         task->thread = pthread_self();

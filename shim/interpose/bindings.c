@@ -89,7 +89,7 @@ bool bindings_concern(const char *name)
 void *bindings_wrap(const char *name, void *real)
 {
     struct object owner = object_at(real);
-    if (!owner.path || object_function(&owner, name) != real)
+    if (!owner.path || gate_real(object_function(&owner, name)) != real)
         return real;
     if (is_driver_name(name)) {
         usage_note_function(name);

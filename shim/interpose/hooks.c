@@ -2,7 +2,10 @@
 
 #include "common/settings/settings.h"
 #include "shim/core/driver.h"
+#include "shim/core/loaded/symbols.h"
 #include "shim/core/state/config.h"
+#include "shim/core/state/lock.h"
+#include "shim/interpose/bindings.h"
 #include "shim/interpose/gate.h"
 #include "shim/lifecycle/process.h"
 #include "shim/memory/card_memory.h"
@@ -68,6 +71,31 @@ static CUresult get_proc_address_v2(const char *name, void **function, int versi
                       function);
 }
 
+/* The driver's own cuMemFreeHost refuses the shim's pinned memory. A library that has no _init is
+ * bound and run before the shim hears of it, so the driver's symbols must lead to the shim. */
+static void take_symbols_that_free(const uintptr_t *arguments)
+{
+    static const char NAMES[][24] = {"cuMemFreeHost", "cuGetProcAddress", "cuGetProcAddress_v2"};
+    if (arguments[1] < SMALLEST_SERVED || !driver_started_here() || pinned_is_used())
+        return;
+    for (size_t i = 0; i < COUNT_OF(NAMES); i++) {
+        void *real = driver_symbol(NAMES[i]);
+        void *stub = real && driver_holds(real) ? hooks_wrap(NAMES[i], real) : real;
+        lock_take(LOCK_STATE);
+        bool is_taken = stub == real || object_redirect(driver_object(), NAMES[i], stub);
+        lock_release(LOCK_STATE);
+        if (!is_taken)
+            driver_note_unseen_calls(CAUSE_LIBRARY_SEEN_LATE);
+    }
+    bindings_check(); /* for such a library that is loaded already */
+}
+
+static const struct hook FREE_HOST_HOOKS[] = {
+    WATCH("cuMemHostAlloc", take_symbols_that_free),
+    WATCH("cuMemAllocHost", take_symbols_that_free),
+    {0},
+};
+
 static const struct hook ENTRY_HOOKS[] = {
     HOOK("cuInit", init),
     HOOK("cuGetProcAddress", get_proc_address),
@@ -130,6 +158,7 @@ void *hooks_wrap(const char *name, void *real)
         {RESOURCE_HOOKS, VITAL},
         {ADAPTIVE_HOOKS, sync_policy_in_use(set, SYNC_ADAPTIVE)},
         {COPY_HOOKS, sync_policy_in_use(set, SYNC_ADAPTIVE)},
+        {FREE_HOST_HOOKS, set->pinned != PINNED_OFF},
         {PINNED_HOOKS, set->pinned != PINNED_OFF},
         {CARD_MEMORY_HOOKS, true},
         {LAUNCH_MEMORY_HOOKS, set->level == LEVEL_MAX},
@@ -146,7 +175,7 @@ void *hooks_wrap(const char *name, void *real)
             if (!same_function(name, row->symbol))
                 continue;
             named = true;
-            if (!row->any_version && (hooked || driver_symbol(row->symbol) != real))
+            if (!row->any_version && (hooked || gate_real(driver_symbol(row->symbol)) != real))
                 continue;
             next = outermost ? gate_stub(next, outermost, WAIT_INNER) : next;
             outermost = row;

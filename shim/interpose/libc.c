@@ -2,7 +2,6 @@
  * threads, and those that end a process past its exit handlers. In a process that uses no GPU each
  * only passes its call on, with no lock. */
 #include "shim/core/loaded/symbols.h"
-#include "shim/core/state/log.h"
 #include "shim/core/state/timing.h"
 #include "shim/lifecycle/process.h"
 #include "shim/standby/standby.h"
@@ -134,33 +133,24 @@ EXPORT pid_t getppid(void)
     return served_parent(REAL(getppid)());
 }
 
-/* Gives whether the call's caller runs for a proxy that leads its process group. */
-static bool needs_own_process(const char *call)
-{
-    int proxy = served_proxy();
-    bool leads = proxy && getpgid(proxy) == proxy;
-    usage_note_own_process();
-    if (proxy && !leads)
-        log_warning("%s calls %s in a standby, so its parent cannot signal the new group by the "
-                    "process ID that it knows. The profile is corrected; GPUFAST_LEVEL=fast "
-                    "prevents this.",
-                    program_invocation_short_name, call);
-    return leads;
-}
-
 /* Whether this run has a session of its own already, since its launch's was another than its
  * template's. The kernel would refuse it what it allows the launch. */
-static bool is_apart(void)
+static bool is_apart(int proxy)
 {
-    return served_proxy() && getsid(0) == getpid();
+    return proxy && getsid(0) == getpid();
 }
 
-/* For a group's leader the first changes nothing, and the second fails. */
+/* In a standby, the new group is the proxy's, so that it has the number that the parent expects. */
 EXPORT int setpgid(pid_t pid, pid_t group)
 {
-    bool of_itself = (!pid || pid == getpid()) && (!group || group == getpid());
-    return of_itself && (needs_own_process("setpgid") || is_apart()) ? 0
-                                                                     : REAL(setpgid)(pid, group);
+    if ((pid && pid != getpid()) || (group && group != getpid()))
+        return REAL(setpgid)(pid, group);
+    int proxy = served_proxy();
+    usage_note_own_process();
+    if (!proxy)
+        return REAL(setpgid)(pid, group);
+    served_let_proxy_lead(proxy, LEADS_GROUP);
+    return is_apart(proxy) ? 0 : REAL(setpgid)(0, proxy);
 }
 
 EXPORT int setpgrp(void)
@@ -170,10 +160,16 @@ EXPORT int setpgrp(void)
 
 EXPORT pid_t setsid(void)
 {
-    if (!needs_own_process("setsid"))
-        return is_apart() ? getpid() : REAL(setsid)();
-    errno = EPERM;
-    return -1;
+    int proxy = served_proxy();
+    usage_note_own_process();
+    if (proxy && getpgid(proxy) == proxy) { /* the call fails for the leader of a group */
+        errno = EPERM;
+        return -1;
+    }
+    pid_t session = is_apart(proxy) ? getpid() : REAL(setsid)();
+    if (proxy && session > 0)
+        served_let_proxy_lead(proxy, LEADS_SESSION);
+    return session;
 }
 
 EXPORT int tcsetpgrp(int terminal, pid_t group)

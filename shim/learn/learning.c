@@ -27,9 +27,10 @@ static struct {
     char shared_path[PATH_MAX];
 } learning;
 
-static struct start_plan plan_for(const struct profile *profile)
+static struct start_plan plan_with(const struct profile *profile, enum queues_mode queues)
 {
-    struct start_facts facts = {settings()->level, profile, .has_rank = job_local_rank() >= 0};
+    struct start_facts facts = {settings()->level, profile, .has_rank = job_local_rank() >= 0,
+                                .wants_all_queues = queues == QUEUES_ALL};
     if (profile) {
         facts.complete = profile_is_complete(profile);
         facts.mps = host_has_mps_daemon();
@@ -38,6 +39,11 @@ static struct start_plan plan_for(const struct profile *profile)
     if (profile && facts.level == LEVEL_FAST) /* no other needs these 64 system calls */
         facts.cards = host_cards();
     return start_plan_for(&facts);
+}
+
+static struct start_plan plan_for(const struct profile *profile)
+{
+    return plan_with(profile, settings()->queues);
 }
 
 static void read_profile(void)
@@ -102,6 +108,11 @@ void learning_begin_again(void)
 struct start_plan learning_next_plan(void)
 {
     return plan_for(learning.has_profile ? &learning.profile : NULL);
+}
+
+struct start_plan learning_plan_with_fewer_queues(void)
+{
+    return plan_with(learning.has_profile ? &learning.profile : NULL, QUEUES_LEARNED);
 }
 
 bool learning_has_used_driver(void)

@@ -38,3 +38,6 @@ void learning_finish(void);
 
 /* The plan for the next run, once this one has been saved. */
 struct start_plan learning_next_plan(void);
+
+/* The same under GPUFAST_QUEUES=learned. */
+struct start_plan learning_plan_with_fewer_queues(void);

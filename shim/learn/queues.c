@@ -89,8 +89,7 @@ void queues_check(void)
         log_warning(
             "%s has %d hardware queues and %d for copies, since earlier runs needed no "
             "more, but %s. Streams that share a queue run in order, so this run may be slow, "
-            "or hang. The profile is corrected; CUDA_DEVICE_MAX_CONNECTIONS=8 turns the limit "
-            "off.",
+            "or hang. The profile is corrected; GPUFAST_QUEUES=all turns the limit off.",
             program_invocation_short_name, gains.queues ? gains.queues : DEFAULT_QUEUES,
             gains.copy_queues ? gains.copy_queues : DEFAULT_QUEUES, cause_text(cause));
 }

@@ -130,7 +130,7 @@ static void account_for_run(int64_t exit_began, enum exit_action action)
     summary_print(&timing, saved);
     launch_report_run();
     if (timing.driver_start_ns || python_totals().counts)
-        summary_tell_batch(saved);
+        summary_tell_batch(&timing, saved);
     if (driver_started_here() || process.owner)
         report_write(&timing, exit_began, saved);
 }
@@ -245,7 +245,8 @@ CUresult process_init_driver(CUresult (*init)(unsigned), unsigned flags)
     if (first)
         signals_note_usual_mask();
     CUresult result = early_admit_init();
-    if (!process.driver_is_up && settings()->enabled) {
+    bool starts_driver = !process.driver_is_up && settings()->enabled;
+    if (starts_driver) {
         before_init_end();
         if (usage_is_observed() && driver_search_finds_other(driver_object()))
             before_init_note(&shown.own_driver, 1);
@@ -254,7 +255,7 @@ CUresult process_init_driver(CUresult (*init)(unsigned), unsigned flags)
         queues_limit();
     }
     if (result == CUDA_SUCCESS)
-        result = init(flags);
+        result = starts_driver ? deferral_init_driver(init, flags) : init(flags);
     if (result == CUDA_SUCCESS) {
         timing_note_init(now_ns() - began);
         timing_note_first_call(began, now_ns() - began);

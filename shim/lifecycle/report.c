@@ -287,7 +287,18 @@ static struct outcome outcome_for_tally(void)
                : (struct outcome){false, CAUSE_IMPORTS_STOPPED, python_totals().missed};
 }
 
-void summary_tell_batch(struct savings saved)
+static int64_t time_in_spare_queues(const struct timing *timing)
+{
+    if (settings()->queues == QUEUES_LEARNED || !learning_knows_program())
+        return 0;
+    int64_t context_ns = 0;
+    for (int card = 0; card < MAX_CARDS; card++)
+        context_ns += timing->cards[card].creation_ns;
+    struct start_plan fewer = learning_plan_with_fewer_queues();
+    return savings_of_queues(context_ns, fewer.queues, fewer.copy_queues);
+}
+
+void summary_tell_batch(const struct timing *timing, struct savings saved)
 {
     static struct tally tally;
     if (!batch_pid())
@@ -299,6 +310,7 @@ void summary_tell_batch(struct savings saved)
                            .cause = standby.cause};
     snprintf(tally.detail, sizeof tally.detail, "%s", standby.detail);
     snprintf(tally.name, sizeof tally.name, "%s", script ? script : program_invocation_short_name);
+    tally.queues_ns = time_in_spare_queues(timing);
     tally.import_ns = python_totals().spent_ns;
     snprintf(tally.imports, sizeof tally.imports, "%s", outcome_of(MECHANISM_IMPORTS).detail);
     batch_count(&tally);

@@ -17,4 +17,4 @@ struct savings summary_savings(const struct timing *timing, enum exit_action exi
 void summary_print(const struct timing *timing, struct savings saved);
 
 /* Adds the run to what gpufast batch and gpufast status count. */
-void summary_tell_batch(struct savings saved);
+void summary_tell_batch(const struct timing *timing, struct savings saved);

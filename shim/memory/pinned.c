@@ -10,9 +10,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-/* Below this the gain is a millisecond or two, and rounding up to huge pages wastes too much. */
-#define SMALLEST ((size_t)8 << 20)
-
 static struct {
     struct block_table served;
     _Atomic bool used;
@@ -75,7 +72,7 @@ static enum cause why_not_served(unsigned flags, CUresult *result)
 /* Gives false if the driver's own call is to run. The two flags are the same bits in both calls. */
 static bool serve(void **memory, size_t size, unsigned flags, CUresult *result)
 {
-    if (size < SMALLEST || !memory || !driver_started_here())
+    if (size < SMALLEST_SERVED || !memory || !driver_started_here())
         return false;
     KEEP_ERRNO();
     int64_t began = now_ns();

@@ -4,6 +4,9 @@
 
 #include "shim/core/hook.h"
 
+/* Below this the gain is a millisecond or two, and rounding up to huge pages wastes too much. */
+#define SMALLEST_SERVED ((size_t)8 << 20)
+
 extern const struct hook PINNED_HOOKS[];
 
 /* Whether such an allocation has begun. From then on the program must not get the driver's own

@@ -52,7 +52,7 @@ extern struct launch {
     size_t argc;             /* these three lie on the stack that the kernel made */
     char **argv;
     char **envp;
-    char status[1 << 14]; /* /proc/self/status */
+    char status[1 << 20]; /* /proc/self/status, which may list 65,536 groups */
     char title[24];       /* here, since /proc shows only anonymous memory */
     struct job job;
 } launch;
@@ -83,6 +83,8 @@ void takeover_unblock_signals(const struct job *job);
 
 /* Names this process for ps, and so hides the launch's arguments from pkill -f. */
 bool take_title(const char *title);
+
+void descriptors_close_all_but(int kept);
 
 /* The anonymous memory that this process has in use. */
 int64_t own_host_bytes(void);
@@ -125,9 +127,3 @@ void probation_release_output(void);
 /* In the run. `proxy` is its socket to the launch. */
 bool probation_join(int memory, int proxy);
 void probation_begin(const struct job *job, int64_t longest_ns, const char *bytecode);
-
-/* In the launch: leaves the anchor's pid, and returns a socket for the waiter, or -1. */
-int anchor_start(int run, int waiter_socket, int *anchor);
-
-/* In the waiter, once the run has ended. */
-void anchor_await(int socket, int run);

@@ -61,7 +61,8 @@ static bool send_job(int standby)
 static enum launch_event hear(int *milliseconds, int *descriptor)
 {
     struct message message;
-    if (!message_await(launch.socket, *milliseconds, &message, descriptor))
+    if (!batch_await(launch.socket, *milliseconds) ||
+        !message_receive(launch.socket, &message, descriptor))
         return HEARD_NOTHING;
     asking.heard = message;
     *milliseconds = message.kind == MESSAGE_WAIT ? message.number + ANSWER_MS : HANDOVER_MS;

@@ -1,5 +1,5 @@
 /* Standbys, as the rest of the shim sees them. docs/standbys.md follows one launch through this
- * folder: launch.c, template.c, waiter.c, parked.c, takeover.c, proxy.c. */
+ * folder: launch.c, template.c, parked.c, takeover.c, and then proxy/. */
 #pragma once
 
 #include "common/batch/protocol.h"
@@ -107,6 +107,11 @@ void probation_extend(int64_t ns);         /* the time after which the launch ta
 
 /* The launch's process, if this one runs in its place, even after an execve; or else 0. */
 int served_proxy(void);
+
+/* Returns once the proxy leads a new process group or session. The launch's parent knows that by
+ * the launch's process ID, and may signal it. */
+enum leadership { LEADS_GROUP, LEADS_SESSION };
+void served_let_proxy_lead(int proxy, enum leadership what);
 
 /* What getppid would have given. */
 int served_parent(int real_parent);

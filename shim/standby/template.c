@@ -38,12 +38,16 @@ int64_t own_host_bytes(void)
     return rest ? (resident - strtoll(rest, NULL, 10)) * getpagesize() : 0;
 }
 
-static void close_unless_ours(int folder, const char *name, void *unused)
+static void close_unless_kept(int folder, const char *name, void *kept)
 {
-    (void)unused;
     int descriptor = (int)strtol(name, NULL, 10);
-    if (descriptor != folder && descriptor != launch.socket)
+    if (descriptor != folder && descriptor != *(int *)kept)
         close(descriptor);
+}
+
+void descriptors_close_all_but(int kept)
+{
+    folder_each("/proc/self/fd", close_unless_kept, &kept);
 }
 
 /* The launch waits for this process, so no pipe or lock of its outlives it here. */
@@ -53,7 +57,7 @@ static void drop_launchs_things(void)
     if (high < 0)
         standby_quit(CAUSE_TAKEOVER_FAILED, "ulimit -n is too low");
     launch.socket = high;
-    folder_each("/proc/self/fd", close_unless_ours, NULL);
+    descriptors_close_all_but(launch.socket);
     for (int standard = 0; standard <= STDERR_FILENO; standard++)
         open("/dev/null", O_RDWR);
     setpgid(0, 0);

@@ -8,6 +8,7 @@
 #include "shim/core/loaded/symbols.h"
 
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/auxv.h>
 #include <sys/prctl.h>
@@ -40,7 +41,7 @@ static bool has_subreaper(void)
 }
 
 /* No other process could ever be in its session, or take its terminal. A Python launch that has no
- * terminal is served all the same; see anchor.c. */
+ * terminal is served all the same; see proxy/relay.c. */
 static bool has_session_leader(void)
 {
     return getsid(0) == getpid() && !launch.job.request.python.has_no_terminal;
@@ -60,18 +61,42 @@ static bool has_pending_signals(void)
     return strtoull(status_value("SigPnd"), NULL, 16) || strtoull(status_value("ShdPnd"), NULL, 16);
 }
 
+static const char *servers_status(const char *label)
+{
+    static char line[64];
+    char path[32];
+    snprintf(path, sizeof path, "/proc/%d/status", launch.server);
+    return record_find(path, '\n', line, sizeof line, record_starts_with, label)
+               ? line + strlen(label)
+               : NULL;
+}
+
+/* A new filter needs no_new_privs, which stays set, or CAP_SYS_ADMIN, which a container lacks
+ * unless the process enters a user namespace. */
+static bool may_have_added_filter(void)
+{
+    enum { ADMINISTERS = 1 << 21, GET_NO_NEW_PRIVS = 39 };
+    char namespace[32];
+    snprintf(namespace, sizeof namespace, "/proc/%d/ns/user", launch.server);
+    const char *bound = servers_status("CapBnd:");
+    return prctl(GET_NO_NEW_PRIVS, 0L, 0L, 0L, 0L) || !bound ||
+           (strtoull(bound, NULL, 16) & ADMINISTERS) ||
+           !files_are_same(namespace, "/proc/self/ns/user");
+}
+
 /* Filters cannot be read, and none can be removed. So a launch has the same as the server, which
  * has those of the batch, only if it has as many. Linux says how many from 5.9 on. */
 static bool has_seccomp_filter(void)
 {
-    static const char LABEL[] = "\nSeccomp_filters:";
-    static char servers[sizeof launch.status];
-    if (strtol(status_value("Seccomp"), NULL, 10) == 0)
-        return false;
-    const char *line =
-        strstr(process_file(launch.server, "status", servers, sizeof servers), LABEL);
-    return !line || strtol(line + strlen(LABEL), NULL, 10) !=
-                        strtol(status_value("Seccomp_filters"), NULL, 10);
+    const char *count =
+        strtol(status_value("Seccomp"), NULL, 10) ? servers_status("Seccomp_filters:") : NULL;
+    return count && strtol(count, NULL, 10) != strtol(status_value("Seccomp_filters"), NULL, 10);
+}
+
+static bool has_uncounted_seccomp_filters(void)
+{
+    return strtol(status_value("Seccomp"), NULL, 10) && *status_value("Seccomp_filters") == '\n' &&
+           may_have_added_filter();
 }
 
 /* The variable names the launch's pid, and the program compares it with its own. */

@@ -6,6 +6,7 @@
 #include "shim/core/loaded/objects.h"
 #include "shim/core/state/config.h"
 #include "shim/core/state/log.h"
+#include "shim/start/card_room.h"
 #include "shim/track/record.h"
 
 #include <dlfcn.h>
@@ -27,6 +28,13 @@ bool deferral_under_way(void)
     return attempt != NULL;
 }
 
+CUresult deferral_init_driver(CUresult (*init)(unsigned), unsigned flags)
+{
+    bool has_runtime = outcome_of(MECHANISM_REDIRECT).applied || object_named("libcudart").path;
+    return settings()->defer != DEFER_OFF && has_runtime ? card_room_prepare_beside(init, flags)
+                                                         : init(flags);
+}
+
 static bool skip(enum cause reason)
 {
     record_outcome(MECHANISM_DEFER, false, reason);
@@ -42,6 +50,11 @@ static bool refuses(int card, const void *caller)
         return skip(why_not);
     if (object_named("libcupti").path)
         return skip(CAUSE_CUPTI);
+    /* A standby's context is far along, and NVML would hold up other standbys' contexts. */
+    if (outcome_of(MECHANISM_STANDBY).applied && cards_started_ahead(card))
+        return skip(CAUSE_CONTEXTS_UNDER_WAY);
+    if ((why_not = card_room_why_not(card)))
+        return skip(why_not);
     CUdevice current = -1;
     if (driver.cuCtxGetDevice(&current) != CUDA_SUCCESS || current != card ||
         driver.cuCtxGetCurrent(&attempt->context) != CUDA_SUCCESS)

@@ -27,6 +27,9 @@ int deferral_set_flags(const union runtime *runtime, unsigned flags);
 /* Whether this thread is inside one of the two. */
 bool deferral_under_way(void);
 
+/* Calls `init`, the process's first cuInit, and meanwhile prepares what a deferral needs. */
+CUresult deferral_init_driver(CUresult (*init)(unsigned), unsigned flags);
+
 /* Sends a static runtime's cudaSetDevice and cudaSetDeviceFlags through the shim. It runs before
  * main, while no thread can be inside those functions. */
 void redirect_static_runtime(const struct object *program);

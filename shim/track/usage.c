@@ -39,16 +39,6 @@ bool usage_is_observed(void)
     return *settings()->report || settings()->level > LEVEL_DEFAULT;
 }
 
-/* The first version of cuDeviceGetUuid names the whole card, and the second a MIG instance. */
-static bool is_mig_instance(void)
-{
-    CUuuid card;
-    CUuuid instance;
-    return driver.get_card_uuid && driver.get_card_uuid(&card, 0) == CUDA_SUCCESS &&
-           driver.get_instance_uuid && driver.get_instance_uuid(&instance, 0) == CUDA_SUCCESS &&
-           memcmp(&card, &instance, sizeof card) != 0;
-}
-
 void usage_note_driver(void)
 {
     int version = 0;
@@ -56,7 +46,7 @@ void usage_note_driver(void)
         return;
     driver.cuDriverGetVersion(&version);
     usage.driver_version = version;
-    shown.partitioned = is_mig_instance() || !teardown_has_device();
+    shown.partitioned = driver_is_mig_instance(0) || !teardown_has_device();
     shown.under_mps = driver_under_mps();
     shown.visible_cards = (uint64_t)driver_card_count();
 }

@@ -106,6 +106,9 @@ until_true() { # COMMAND...
     fail "this never became true: $*"
 }
 
+# Compiles tests/programs/NAME.c into ./NAME, and links it with the simulated driver.
+built() { compile -o "$@" -iquote "$SOURCE" -Wl,--as-needed -l:libcuda.so.1 <"$SOURCE/tests/programs/${1%.so}.c"; } # NAME [FLAGS...]
+
 # Both compile the C on stdin, behind gpu.h, and link it with the simulated driver if it calls that.
 program() { # NAME [FLAGS...]
     cc -w -D_GNU_SOURCE -include "$CASES/gpu.h" -x c - -x none -o "$@" -pthread -Wl,-rpath,"$PWD" -L. \
@@ -115,10 +118,10 @@ program() { # NAME [FLAGS...]
 compile() { cc -w -D_GNU_SOURCE -I"$HEADERS" -x c - -x none -L. -L"$BUILD/sim" -Wl,-rpath,"$PWD" -pthread "$@" -ldl; }
 library() { program "$@" -shared -fPIC; }
 
-# Runs a command with the shim at `fast`. Its stderr, with the shim's summary, goes to the file `log`.
+# Runs a command with the shim at `fast`, and with learned queues. Its stderr, with the shim's summary, goes to `log`.
 fast() {
     : >"$SIM_LOG"
-    timeout -s KILL 60 env GPUFAST_LEVEL=fast GPUFAST_LOG=summary LD_PRELOAD="$SHIM" "$@" 2>log
+    timeout -s KILL 60 env GPUFAST_LEVEL=fast GPUFAST_QUEUES=learned GPUFAST_LOG=summary LD_PRELOAD="$SHIM" "$@" 2>log
 }
 
 # The numbers of compute and copy queues that the driver took in the last `fast`.

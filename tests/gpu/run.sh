@@ -119,11 +119,29 @@ test_queues() {
     for level in fast max; do
         for way in kernel value copy; do
             rm -rf "$XDG_CACHE_HOME/gpufast"
-            diff <(printf 'released\n%.0s' {1..5}) <(GPUFAST_KEEP='' "$build/gpufast" batch -q --level $level -- \
+            diff <(printf 'released\n%.0s' {1..5}) <(GPUFAST_KEEP='' "$build/gpufast" batch -q --level $level --queues learned -- \
                 sh -c "for way in none none $way $way $way; do ./handshake \$way; done" 2>/dev/null)
             verdict $? "a stream that waits is released by $way at $level"
         done
     done
+}
+
+# Another process fills the card, so cudaSetDevice must fail as it does in stock.
+test_full_card() {
+    local all level
+    all=$(($("$newest" free-mib | cut -d' ' -f3) - 16))
+    GPUFAST_LEVEL=fast LD_PRELOAD=$shim "$newest" set:0 launch >/dev/null
+    sleep 0.5
+    coproc "$newest" hold:$all "sh:echo full; read line"
+    grep -qm1 full <&"${COPROC[0]}"
+    for level in default fast; do
+        same GPUFAST_LEVEL=$level "$newest" set:0 last
+        logs "set:0 = -2" GPUFAST_LEVEL=$level "$newest" set:0
+        same GPUFAST_LEVEL=$level "$newest" flags:4 last
+    done
+    logs "defer: skipped: the card is so full" "$newest" set:0
+    echo >&"${COPROC[1]}"
+    wait
 }
 
 test_pinned() {
@@ -242,7 +260,7 @@ test_frameworks() {
 # PyTorch always loads NCCL. The shim must see its first use, from which on there is no limit.
 test_nccl() {
     has_torch_and_cupy || return
-    local nccl_job=(GPUFAST_LEVEL=fast python3 "$here/frameworks.py" nccl)
+    local nccl_job=(GPUFAST_LEVEL=fast GPUFAST_QUEUES=learned python3 "$here/frameworks.py" nccl)
     logs "profile: skipped" "${nccl_job[@]}"
     logs "queues: applied" "${nccl_job[@]}"
     logs "hardware queues.*may use NCCL" "${nccl_job[@]}" reduce

@@ -359,6 +359,12 @@ void pool_release(struct pool *pool, enum cause cause)
     }
 }
 
+bool pool_is_awaited(const struct pool *pool, int series)
+{
+    return count_launches(pool, series) || count_launches(pool, -1) ||
+           count_standbys(pool, series, STANDBY_OFFERED, STANDBY_OFFERED);
+}
+
 bool pool_is_releasing(const struct pool *pool, card_set cards)
 {
     for (const struct standby *standby = pool->standbys; standby < pool->standbys + MAX_STANDBYS;

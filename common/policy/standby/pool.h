@@ -172,6 +172,9 @@ void pool_release(struct pool *pool, enum cause cause);
 /* After each event, and when the time that it gave last has come. */
 int64_t pool_tend(struct pool *pool);
 
+/* Whether a launch is waiting for the series' template or for one of its standbys. */
+bool pool_is_awaited(const struct pool *pool, int series);
+
 bool pool_is_releasing(const struct pool *pool, card_set cards);
 int64_t pool_card_bytes(const struct pool *pool, card_set cards);
 int64_t pool_host_bytes(const struct pool *pool);

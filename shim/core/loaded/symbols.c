@@ -139,6 +139,23 @@ void *object_function(const struct object *object, const char *name)
     return function_at(object, find_symbol(object, name));
 }
 
+bool object_redirect(const struct object *object, const char *name, const void *function)
+{
+    Elf64_Sym *symbol = (Elf64_Sym *)find_symbol(object, name);
+    const Elf64_Phdr *load = symbol ? object_segment(object, PT_LOAD, symbol) : NULL;
+    if (!load)
+        return false;
+    size_t size = (size_t)getpagesize();
+    uintptr_t page = (uintptr_t)&symbol->st_value / size * size;
+    int usual = PROT_READ | (load->p_flags & PF_X ? PROT_EXEC : 0) |
+                (load->p_flags & PF_W ? PROT_WRITE : 0);
+    if (syscall(SYS_mprotect, page, size, usual | PROT_WRITE) != 0)
+        return false;
+    __atomic_store_n(&symbol->st_value, (uintptr_t)function - object->base, __ATOMIC_RELEASE);
+    syscall(SYS_mprotect, page, size, usual);
+    return true;
+}
+
 struct census {
     const char *name;
     bool past_shim;

@@ -26,6 +26,10 @@ bool search_path_each(const char *list, const char *owner, char *folder,
 /* The function that the object itself defines under this name, or NULL. */
 void *object_function(const struct object *object, const char *name);
 
+/* Changes the object's symbol, so that the loader binds every later reference to `function`.
+ * Returns false if the table cannot be written. One thread at a time. */
+bool object_redirect(const struct object *object, const char *name, const void *function);
+
 struct definitions {
     int count;        /* of objects that define the name, as anything */
     int first_place;  /* of the first of them, in the order of loading */

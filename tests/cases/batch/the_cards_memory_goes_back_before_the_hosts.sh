@@ -10,7 +10,7 @@ held '.host_bytes > 0'
 # A run that was held up before cuInit would teach the next not to wait for a fork.
 sed -i 's/^works_first .*/works_first 0/' gpufast/*.profile
 served ./job
-until_true held '.host_bytes == 0'
+sleep 3.5 && held '.host_bytes > 0' # --idle never shortens a template's life
 END
 run gpufast batch --idle 0 true
 status_is 2

@@ -7,7 +7,7 @@ fast "$PYTHON" -u -W ignore ./one.py x
 fast "$PYTHON" -m two
 fast "$PYTHON" -c 'import two'
 equal "$(find gpufast -name '*.profile' | wc -l)" 3
-run gpufast doctor one.py
+run gpufast doctor --queues learned one.py
 counts out "Profile of " 1
 has out "queues          yes: 2 of 8"
 equal "$(gpufast doctor --forget one.py && gpufast doctor --forget)" $'forgot 1 profile\nforgot 2 profiles'

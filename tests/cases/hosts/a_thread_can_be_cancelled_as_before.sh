@@ -19,7 +19,7 @@ int main(int argc, char **argv)
 C
 unset SIM_LOG # writing that would be a cancellation point
 for streams in 1 4; do
-    shimmed GPUFAST_LEVEL=fast ./app $streams
+    shimmed GPUFAST_LEVEL=fast GPUFAST_QUEUES=learned ./app $streams
     is out "enabled, and alive"
 done
 has err "hardware queues"

@@ -1,6 +1,7 @@
 #!/bin/bash
 . "$(dirname "$0")/../lib.sh"
 
+export GPUFAST_QUEUES=learned
 gets() { # QUEUES COPY_QUEUES COMMAND...
     fresh
     logged GPUFAST_LEVEL=fast "${@:3}"

@@ -8,7 +8,6 @@ in_batch <<'S'
 for way in setsid raw; do
     rm -rf gpufast && warm ./job warm
     served ./job $way
-    [ $way = raw ] || has err "calls setsid in a standby"
     missed "it calls setsid, setpgid" ./job warm
 done
 rm -rf gpufast && warm ./job warm

@@ -4,7 +4,7 @@
  * It has a session of its own. With a parent in another group of the launch's session, the run
  * would keep the launch's group from being orphaned, and its end would send SIGHUP to stopped
  * neighbours. */
-#include "shim/standby/job.h"
+#include "shim/standby/proxy/notes.h"
 
 #include "shim/core/task.h"
 
@@ -14,7 +14,6 @@
 #include <stdatomic.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
-#include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -34,10 +33,10 @@ static struct {
     _Atomic int *proxy; /* shared with the standby: 0, its proxy's pid, or ENDED_FOR_SERVER */
     int pair[2];        /* the waiter's end, and the one that the proxy will have */
     int server;
-    int children; /* a signalfd */
+    int children; /* a signalfd for SIGCHLD */
     int run;
-    int anchor; /* a socket, or -1 */
     bool heard_proxy;
+    bool awaits_witnesses;
     bool has_ended;
     bool is_stopped;
     int unanswered_stops;
@@ -73,21 +72,23 @@ static void pass_settings_on(int proxy)
     *old = *now;
 }
 
-/* A proxy cannot catch SIGSTOP. It may also have stopped to follow a run that has gone on. */
+/* Stops the run if the proxy has got SIGSTOP, which it cannot report. If the proxy has stopped only
+ * to follow a run that has since been continued, it is continued too. */
 static void match_stops(int proxy)
 {
-    if (!waiter.is_stopped && process_is_stopped(proxy) && !socket_await(waiter.pair[0], 0))
-        waiter.unanswered_stops ? kill(proxy, SIGCONT)
-                                : kill(waiter.anchor < 0 ? waiter.run : -waiter.run, SIGSTOP);
+    if (waiter.is_stopped || !process_is_stopped(proxy) || socket_await(waiter.pair[0], 0))
+        return;
+    if (waiter.unanswered_stops)
+        kill(proxy, SIGCONT);
+    else
+        relay_stop_run();
 }
 
 static _Noreturn void leave(void)
 {
-    kill(waiter.run, SIGKILL);
-    waitpid(waiter.run, NULL, 0);
-    if (waiter.anchor >= 0)
-        close(waiter.server); /* the run is over, however long its children live */
-    anchor_await(waiter.anchor, waiter.run);
+    relay_reap_run();
+    close(waiter.server); /* the run is over, however long its children live */
+    relay_linger();
     for (;;)
         syscall(SYS_exit_group, 0);
 }
@@ -96,21 +97,21 @@ static _Noreturn void leave(void)
 static void hear_of_run(void)
 {
     siginfo_t info = {0};
-    (void)!read(waiter.children, &(struct signalfd_siginfo){0}, sizeof(struct signalfd_siginfo));
+    signal_read(waiter.children, &(struct signal_report){0});
     while (waitid(P_PID, (id_t)waiter.run, &info, WSTOPPED | WCONTINUED | WNOHANG) == 0 &&
            info.si_pid) {
         waiter.is_stopped = info.si_code == CLD_STOPPED;
         if (waiter.is_stopped && *waiter.proxy > 0)
-            waiter.unanswered_stops +=
-                message_say(waiter.pair[0], MESSAGE_STATUS, W_STOPCODE(info.si_status));
+            waiter.unanswered_stops += note_send(
+                waiter.pair[0], (struct note){NOTE_STOPPED, .stop_signal = info.si_status});
         info.si_pid = 0;
     }
     if (waiter.has_ended ||
         waitid(P_PID, (id_t)waiter.run, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || !info.si_pid)
         return;
     waiter.has_ended = true;
-    if (!message_say(waiter.pair[0], MESSAGE_STATUS,
-                     info.si_code == CLD_EXITED ? W_EXITCODE(info.si_status, 0) : info.si_status))
+    int status = info.si_code == CLD_EXITED ? W_EXITCODE(info.si_status, 0) : info.si_status;
+    if (!note_send(waiter.pair[0], (struct note){NOTE_ENDED, .end = {status, relay_end_run()}}))
         leave();
 }
 
@@ -125,16 +126,26 @@ static void imitate_parents_death(void)
 
 static void hear_proxy(void)
 {
-    struct message message;
-    if (!message_receive(waiter.pair[0], &message, waiter.heard_proxy ? NULL : &waiter.anchor))
+    struct note note;
+    int sockets[WITNESS_COUNT] = {-1, -1};
+    if (packet_receive(waiter.pair[0], &note, sizeof note, sockets, &(size_t){WITNESS_COUNT}) !=
+        sizeof note)
         leave();
-    if (message.kind == MESSAGE_PARENT_DIED)
-        imitate_parents_death();
-    else if (waiter.heard_proxy)
-        waiter.unanswered_stops -= waiter.unanswered_stops > 0;
-    else
+    if (!waiter.heard_proxy) {
         read_settings(*waiter.proxy, &waiter.settings[0]);
+        relay_meet_proxy(*waiter.proxy);
+    }
     waiter.heard_proxy = true;
+    if (note.kind == NOTE_WITNESSES) {
+        relay_take_witnesses(note.witnesses, sockets);
+        waiter.awaits_witnesses = false;
+    } else if (note.kind == NOTE_SIGNAL) {
+        relay_hear_proxy(note.signal);
+    } else if (note.kind == NOTE_PARENT_DIED) {
+        imitate_parents_death();
+    } else {
+        waiter.unanswered_stops -= waiter.unanswered_stops > 0;
+    }
 }
 
 static void hear_server(void)
@@ -152,7 +163,9 @@ static void *wait_for_run(void *unused)
     for (;;) {
         struct pollfd watched[] = {{waiter.children, POLLIN, 0},
                                    {waiter.pair[0], POLLIN, 0},
-                                   {waiter.server, POLLRDHUP, 0}};
+                                   {waiter.server, POLLRDHUP, 0},
+                                   {relay_sockets[GROUP_WITNESS], POLLIN, 0},
+                                   {relay_sockets[CHILD_WITNESS], POLLIN, 0}};
         int count = poll(watched, COUNT_OF(watched), waiter.heard_proxy ? LOOK_AGAIN_MS : -1);
         if (watched[0].revents)
             hear_of_run();
@@ -160,10 +173,17 @@ static void *wait_for_run(void *unused)
             hear_proxy();
         if (watched[2].revents)
             hear_server();
+        /* The proxy's notes come first: one may say that it has killed these witnesses itself. */
+        for (int which = 0; which < WITNESS_COUNT; which++)
+            if (watched[3 + which].revents && !socket_await(waiter.pair[0], 0))
+                relay_hear_witness(which);
         if (waiter.heard_proxy && (count == 0 || (watched[0].revents && !waiter.has_ended)))
             match_stops(*waiter.proxy);
-        if (waiter.heard_proxy && count == 0 && !waiter.has_ended)
-            pass_settings_on(*waiter.proxy);
+        if (!waiter.heard_proxy || count != 0 || waiter.has_ended)
+            continue;
+        pass_settings_on(*waiter.proxy);
+        if (relay_look_around() && !waiter.awaits_witnesses)
+            waiter.awaits_witnesses = note_send(waiter.pair[0], (struct note){.kind = NOTE_RENEW});
     }
     return unused;
 }
@@ -173,7 +193,6 @@ void waiter_start(int server)
     struct sigaction inherited; /* if it is ignored, the kernel keeps no status */
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &inherited);
     waiter.server = server;
-    waiter.anchor = -1;
     waiter.proxy =
         mmap(NULL, sizeof(int), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (waiter.proxy == MAP_FAILED ||
@@ -181,22 +200,21 @@ void waiter_start(int server)
         (waiter.run = libc_fork()) < 0)
         standby_quit(CAUSE_HOST_FULL, NULL);
     if (waiter.run == 0) {
-        struct message go_on;
         sigaction(SIGCHLD, &inherited, NULL);
         close(waiter.pair[0]);
         waiter.pair[1] = fcntl(waiter.pair[1], F_DUPFD_CLOEXEC, LOW_DESCRIPTORS);
-        if (!message_await(waiter.pair[1], -1, &go_on, NULL))
+        if (!socket_await(waiter.pair[1], -1) || !note_receive(waiter.pair[1], &(struct note){0}))
             standby_quit(CAUSE_NONE, NULL);
         return;
     }
-    sigset_t child = signal_set_of(SIGCHLD);
-    waiter.children = signalfd(-1, &child, SFD_NONBLOCK);
+    waiter.children = signals_open(signal_bit(SIGCHLD));
+    relay_begin(waiter.run);
     close(waiter.pair[1]);
     setsid();
     take_title("gpufast-waiter");
     (void)!chdir("/");
-    message_say(server, MESSAGE_WAITER, getpid());
-    message_say(waiter.pair[0], MESSAGE_WAITER, 0);
+    message_send(server, &(struct message){MESSAGE_WAITER, getpid(), .bytes = waiter.run}, -1);
+    note_send(waiter.pair[0], (struct note){.kind = NOTE_MAY_START});
     wait_for_run(NULL);
 }
 

@@ -1,6 +1,6 @@
 /* How a run finds its proxy. The proxy holds a lock on one byte of /dev/null, whose offset is the
  * run's pid, so this still works after the run has called execve. */
-#include "shim/standby/job.h"
+#include "shim/standby/proxy/notes.h"
 
 #include "common/batch/batch.h"
 
@@ -44,6 +44,22 @@ int served_proxy(void)
         syscall(SYS_fcntl, file, F_GETLK, &byte) == 0 && byte.l_type == F_RDLCK && byte.l_len == 1;
     syscall(SYS_close, file);
     return found ? byte.l_pid : 0;
+}
+
+void proxy_ask_to_lead(int proxy, enum leadership what)
+{
+    siginfo_t request = {.si_signo = PROXY_SIGNAL, .si_code = SI_QUEUE};
+    request.si_value.sival_ptr = (void *)what;
+    syscall(SYS_rt_sigqueueinfo, proxy, PROXY_SIGNAL, &request);
+}
+
+void served_let_proxy_lead(int proxy, enum leadership what)
+{
+    enum { STEP_US = 200, MOST_STEPS = 10000 };
+    KEEP_ERRNO();
+    proxy_ask_to_lead(proxy, what);
+    for (int step = 0; step < MOST_STEPS && getpgid(proxy) != proxy && kill(proxy, 0) == 0; step++)
+        syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = STEP_US * 1000L}, NULL);
 }
 
 int served_parent(int real_parent)

@@ -1,0 +1,14 @@
+#!/bin/bash
+. "$(dirname "$0")/../supervisors.sh"
+
+in_supervised_batch <<'S'
+for way in setsid setpgid raw; do
+    for signal in TERM KILL; do
+        start_family $way
+        sleep 0.3
+        kill -USR1 -- -$launch && heard "0 1 2"
+        kill -$signal -- -$launch
+        all_end
+    done
+done
+S
