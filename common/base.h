@@ -18,7 +18,8 @@
 #define DRIVER_SONAME "libcuda.so.1"
 
 enum { MAX_CARDS = 64 };
-enum { POPULATE_WRITE = 23, COLLAPSE = 25 }; /* for madvise, from Linux 5.14 and 6.1 on */
+/* For madvise: the first two from Linux 5.14 on, and the last from 6.1 on. */
+enum { POPULATE_READ = 22, POPULATE_WRITE = 23, COLLAPSE = 25 };
 typedef uint64_t card_set;
 typedef void (*any_function)(void);
 

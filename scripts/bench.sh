@@ -19,6 +19,7 @@ trap 'rm -rf "$work"' EXIT
 # NumPy's idle threads spin, and an image without bytecode compiles every import: both add noise.
 export OPENBLAS_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE='' PYTHONPYCACHEPREFIX=${PYTHONPYCACHEPREFIX-$work/bytecode}
 export GPUFAST_PROFILES=$work/profiles
+baseline=${BASELINE:+$("$BASELINE/gpufast" --version | grep -o '[0-9.]*$')}
 mps=CUDA_MPS_PIPE_DIRECTORY=$work/mps
 
 has_mps() { command -v nvidia-cuda-mps-control >/dev/null; }
@@ -104,7 +105,7 @@ in_arms() { # FUNCTION ARM...
         default) env "$shim" bash -c "$body" && sleep 0.3 && gpufast keep --stop >&2 ;;
         fast | max) gpufast batch -q --level "$arm" -- bash -c "$body" ;;
         shell) SHELL=bash gpufast shell -q -- -c "$body" ;;
-        baseline*) [ -z "${BASELINE-}" ] || ARM="$("$BASELINE/gpufast" --version | grep -o '[0-9.]*$'), ${arm#* }" \
+        baseline*) [ -z "${BASELINE-}" ] || ARM="$baseline, ${arm#* }" \
             "$BASELINE/gpufast" batch -q --level "${arm#* }" -- bash -c "$body" ;;
         preloaded) ! has_module preloaded || with_preloaded "$body" ;;
         MPS*) ! has_mps || {
@@ -244,6 +245,38 @@ python_first() {
 
 python_whole() { python_sweep "40 mlp, from an empty cache" mlp 40; }
 
+# A one-liner that has never run. It prints the time of its last statement, from which its exit is timed.
+python_line() {
+    local size
+    [ "$ARM" = stock ] || repeat 3 0.5 python3 torch_line.py >/dev/null
+    for size in $(seq "$([[ $ARM == shell ]] && echo 5 || echo 2)"); do
+        pause && timed "a new one-liner" 1 python3 -c "import torch, time, os
+print(torch.ones($size, device='cuda').sum().item()); os.write(3, b'%d' % (time.time() * 1e6))" 3>"$GPUFAST_PROFILES.end"
+        printf '%s\tafter its last statement\t%d\n' "$ARM" $(((${EPOCHREALTIME/[.,]/} - $(<"$GPUFAST_PROFILES.end")) / 1000))
+    done
+}
+
+# The script's own part, after its imports: once, and a second time in the same process.
+python_own() {
+    local job twice
+    for job in mlp resnet gpt; do
+        twice=$GPUFAST_PROFILES-$job.py
+        { grep -E '^(import|from) ' "$job.py" && echo "import sys, time
+for turn in 'first', 'second':
+    began = time.perf_counter()
+    exec(open('$job.py').read())
+    print(f'$ARM\t$job, {turn} time\t{1e3 * (time.perf_counter() - began):.1f}', file=sys.stderr)"; } >"$twice"
+        repeat 3 0.3 python3 "$twice" >/dev/null 2>&1
+        for _ in 1 2 3; do pause && { python3 "$twice" >/dev/null; } 2>&1; done
+    done
+}
+
+python_pretrained() {
+    local job=(python3 more/pretrained.py "$GPUFAST_PROFILES-model")
+    repeat 4 0.5 "${job[@]}" >/dev/null 2>&1
+    repeat 3 0.8 timed "from_pretrained, a small model" 1 "${job[@]}" 2>/dev/null
+}
+
 python_cores() {
     taskset -pc "$(python3 -c 'import os; print(*sorted(os.sched_getaffinity(0))[:4], sep=",")')" $$ >/dev/null
     python_sweep "mlp, -P4 on 4 cores" mlp
@@ -287,10 +320,37 @@ gpu_python_tools() { in_python_arms python_tools stock shell; }
 gpu_python_first() { in_python_arms python_first stock shell shell stock; }
 gpu_python_jobs() { in_python_arms python_jobs stock max "baseline max" "MPS, one queue"; }
 gpu_python_whole() { in_python_arms python_whole stock max; }
-gpu_python_cores() { in_python_arms python_cores stock max; }
+gpu_python_line() { in_python_arms python_line stock shell "baseline max"; }
+gpu_python_own() { in_python_arms python_own max "baseline max"; }
+gpu_python_pretrained() { in_python_arms python_pretrained max "baseline max"; }
+gpu_python_cores() { in_python_arms python_cores stock max "baseline max"; }
 gpu_python_unserved() { in_python_arms python_unserved max; }
 gpu_python_jax() { in_python_arms python_jax stock max; }
 gpu_python_edit() { in_python_arms python_edit stock shell; }
+
+# For `timers`: stock, this build at `fast`, and the baseline's if there is one.
+fast_arms=(stock= "fast=$alone GPUFAST_LEVEL=fast")
+[ -z "${BASELINE-}" ] || fast_arms+=("$baseline, fast=LD_PRELOAD=$BASELINE/libgpufast.so GPUFAST_KEEP=0 GPUFAST_LEVEL=fast")
+
+gpu_copies() {
+    has_module safetensors || return 0
+    timers copies 1 "${fast_arms[@]}" -- python3 "$here/../examples/python/more/copies.py"
+}
+
+gpu_weights() {
+    has_module transformers || return 0
+    local job=(python3 "$here/../examples/python/more/weights.py" "$work/weights")
+    env "$shim" GPUFAST_KEEP=0 GPUFAST_LEVEL=fast "${job[@]}" 2>/dev/null
+    timers weights 1 "${fast_arms[@]}" -- "${job[@]}"
+    rm -r "$work/weights"
+}
+
+one_product() {
+    repeat 3 0.25 product >/dev/null
+    repeat 5 0.5 timed "one cuBLAS product" 1 product
+}
+
+gpu_product() { in_arms one_product stock fast max "baseline max" "MPS, one queue" >"$out/product.tsv"; }
 
 gpu_pinned() {
     timers pinned-256 5 stock= "gpufast=$alone" -- loader 256 free
@@ -299,7 +359,7 @@ gpu_pinned() {
 }
 
 gpu_launches() {
-    timers launches 2 stock= "gpufast=$alone GPUFAST_LEVEL=fast" -- launches
+    timers launches 2 "${fast_arms[@]}" -- launches
     timers select 3 stock= "gpufast=$alone" -- legacy
 }
 

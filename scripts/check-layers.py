@@ -9,8 +9,8 @@ from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
 # From the top down. A folder may include from its own list's later folders, and from COMMON.
-SHIM = "interpose/arch interpose lifecycle python standby/proxy standby exit start kernels learn".split()
-SHIM += "copies memory wait track guard core core/state core/loaded".split()
+SHIM = "interpose/arch interpose lifecycle python standby/proxy standby exit start copies memory".split()
+SHIM += "kernels learn wait track guard core core/state core/loaded".split()
 CLI = "commands report tune bench bench/measure batch probe util".split()
 COMMON = [f"common/{name}" for name in "policy/standby policy profile batch settings system elf".split()] + ["common"]
 STACKS = [

@@ -102,8 +102,10 @@ static int forget(const char *program)
     for (size_t i = 0; i < count; i++) {
         list_add(&files, profile_companion(files.items[i], IMPORTS_SUFFIX));
         list_add(&files, profile_companion(files.items[i], CAUSE_SUFFIX));
+        list_add(&files, profile_companion(files.items[i], KERNELS_SUFFIX));
     }
     list_extend(&files, profiles_of(settings, path, SHARED_SUFFIX).items);
+    list_extend(&files, profiles_of(settings, path, KERNELS_SUFFIX).items);
     for (size_t i = 0; i < files.count; i++)
         if (unlink(files.items[i]) != 0 && errno != ENOENT)
             quit(STATUS_FAULT, "cannot remove %s: %s", files.items[i], strerror(errno));

@@ -66,17 +66,22 @@ bool profile_read(const char *path, struct profile *profile, struct profile_key 
 
 bool profile_write(char *path, const struct profile *profile, const struct profile_key *key)
 {
-    static char draft[PATH_MAX];
 #define FORMAT(name) "%s %" PRIu64 "\n"
 #define VALUE(name) , profile_field_name(#name), profile->name
     int size =
         snprintf(text, sizeof text, HEADER "program %s\nscript %s\n" PROFILE_ALL_FIELDS(FORMAT),
                  key->program, key->script PROFILE_ALL_FIELDS(VALUE));
+    return profile_replace_file(path, text, (size_t)size);
+}
+
+bool profile_replace_file(char *path, const char *bytes, size_t size)
+{
+    static char draft[PATH_MAX];
     /* Hosts that share the folder may have the same pid, but not in the same nanosecond. */
     if (snprintf(draft, sizeof draft, "%s.%d-%" PRIx64, path, (int)getpid(), now_ns()) >= PATH_MAX)
         return false;
     folders_make_for(path, 0700);
-    if (!file_create(draft, 0600, text, (size_t)size))
+    if (!file_create(draft, 0600, bytes, size))
         return false;
     return rename(draft, path) == 0 || (unlink(draft), false);
 }
@@ -157,8 +162,8 @@ bool profile_path(const struct settings *settings, uint64_t hash, const char *su
 
 bool profile_is_named(const char *name)
 {
-    static const char *const SUFFIXES[] = {PROFILE_SUFFIX, SHARED_SUFFIX, IMPORTS_SUFFIX,
-                                           CAUSE_SUFFIX, NULL};
+    static const char *const SUFFIXES[] = {PROFILE_SUFFIX, SHARED_SUFFIX,  IMPORTS_SUFFIX,
+                                           CAUSE_SUFFIX,   KERNELS_SUFFIX, NULL};
     return strspn(name, "0123456789abcdef") == HASH_DIGITS &&
            starts_with_one(name + HASH_DIGITS, SUFFIXES);
 }

@@ -75,6 +75,9 @@ bool profile_read(const char *path, struct profile *profile, struct profile_key 
 /* Replaces the file in one step, and makes its folder if need be. */
 bool profile_write(char *path, const struct profile *profile, const struct profile_key *key);
 
+/* The same for any file of that folder. */
+bool profile_replace_file(char *path, const char *bytes, size_t size);
+
 /* Adds what a run has shown so far. */
 struct profile profile_widen(struct profile known, struct profile run);
 
@@ -98,6 +101,9 @@ bool profile_is_complete(const struct profile *profile);
 /* Of a Python script: which listed libraries its last run imported, and why any was not ahead. */
 #define IMPORTS_SUFFIX ".imports"
 #define CAUSE_SUFFIX ".cause"
+
+/* The images that a program's runs have loaded, or all scripts of an interpreter. */
+#define KERNELS_SUFFIX ".kernels"
 
 enum { MAX_PROFILES = 2000 };
 

@@ -143,6 +143,9 @@ PARSE_WORD(early, switch_or_word_index, "")
 PARSE_WORD(opencl, switch_or_word_index, "off nvidia all")
 PARSE_WORD(pinned, switch_or_word_index, "off on auto")
 PARSE_WORD(queues, word_index, "all learned")
+PARSE_WORD(copies, switch_or_word_index, "off on auto")
+PARSE_WORD(kernels, switch_or_word_index, "")
+PARSE_WORD(quick_exit, switch_or_word_index, "")
 PARSE_WORD(log, switch_or_word_index, "off summary debug")
 
 static bool parse_cards(const char *value, struct settings *out)
@@ -266,6 +269,11 @@ const struct setting SETTINGS[] = {
      parse_keep, NULL},
     {"GPUFAST_PINNED", "pinned", "auto", "auto, on or off",
      "large pinned memory comes from huge pages", parse_pinned, "auto|on|off"},
+    {"GPUFAST_KERNELS", "kernels", "on", "on or off",
+     "from fast on, load ahead the kernels that earlier runs used", parse_kernels, "on|off"},
+    {"GPUFAST_COPIES", "copies", "auto", "auto, on or off",
+     "large pageable copies run on several threads; auto: from fast on", parse_copies,
+     "auto|on|off"},
     {"GPUFAST_SYNC", "sync", "app",
      "app, spin, yield, block or adaptive, and per card as in block,1:spin", "how the host waits",
      parse_sync, "app|spin|yield|block|adaptive"},
@@ -274,6 +282,8 @@ const struct setting SETTINGS[] = {
     {"GPUFAST_IMPORTS", "imports", "auto",
      "auto, off, or modules such as torch,transformers, up to 1023 bytes",
      "packages that Python imports ahead beside the listed ones", parse_imports, "auto|off"},
+    {"GPUFAST_QUICK_EXIT", "quick-exit", "on", "on or off",
+     "a served Python run does not take its libraries apart at exit", parse_quick_exit, "on|off"},
     {"GPUFAST_ONLY", "only", "", GLOB_FORMS, "act in these programs alone", parse_only, NULL},
     {"GPUFAST_SKIP", "skip", "", GLOB_FORMS, "never act in these programs", parse_skip, NULL},
     {"GPUFAST_LOG", "log", "off", "off, summary or debug", "what to tell on stderr", parse_log,

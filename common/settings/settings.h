@@ -12,6 +12,7 @@ enum exit_mode { EXIT_AUTO, EXIT_HANDOFF, EXIT_RESET, EXIT_DRIVER };
 enum sync_policy { SYNC_APP, SYNC_SPIN, SYNC_YIELD, SYNC_BLOCK, SYNC_ADAPTIVE };
 enum pinned_mode { PINNED_OFF, PINNED_ON, PINNED_AUTO };
 enum opencl_mode { OPENCL_OFF, OPENCL_NVIDIA, OPENCL_ALL };
+enum copies_mode { COPIES_OFF, COPIES_ON, COPIES_AUTO };
 enum queues_mode { QUEUES_ALL, QUEUES_LEARNED };
 enum log_level { LOG_OFF, LOG_SUMMARY, LOG_DEBUG };
 
@@ -38,6 +39,9 @@ struct settings {
     enum opencl_mode opencl;
     enum pinned_mode pinned;
     enum queues_mode queues;
+    enum copies_mode copies;
+    bool kernels;
+    bool quick_exit;
     char only[MAX_GLOBS];
     char skip[MAX_GLOBS];
     bool imports_ahead;

@@ -5,6 +5,7 @@
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 enum { PATH_SIZE = 512 };
 
@@ -102,6 +103,21 @@ int limits_processors(void)
                          : 1;
     count = least(count, cgroup_processors("/proc/self/cgroup", "/sys/fs/cgroup"));
     return count ? (int)count : 1;
+}
+
+int limits_running_tasks(void)
+{
+    char line[96]; /* three averages, and then "RUNNING/ALL" */
+    const char *slash = strchr(file_start("/proc/loadavg", line, sizeof line), '/');
+    const char *field = slash ? memrchr(line, ' ', (size_t)(slash - line)) : NULL;
+    return field ? (int)strtol(field, NULL, 10) : 1;
+}
+
+int limits_idle_processors(void)
+{
+    long idle = sysconf(_SC_NPROCESSORS_ONLN) - limits_running_tasks();
+    int others = limits_processors() - 1;
+    return (int)MAX(MIN(idle, others), 0);
 }
 
 uint64_t limits_memory_left(void)

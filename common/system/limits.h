@@ -6,6 +6,12 @@
 /* At least 1. */
 int limits_processors(void);
 
+/* The threads of the whole node that want a processor now, the caller among them. */
+int limits_running_tasks(void);
+
+/* How many of the process's processors may be idle, by that count. */
+int limits_idle_processors(void);
+
 /* What can be allocated without swapping or an out-of-memory kill. */
 uint64_t limits_memory_left(void);
 

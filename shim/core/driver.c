@@ -185,6 +185,13 @@ bool driver_is_mig_instance(int card)
            memcmp(&whole, &instance, sizeof whole) != 0;
 }
 
+bool driver_shares_host_memory(int card)
+{
+    return driver_attribute(card, CU_DEVICE_ATTRIBUTE_INTEGRATED, 1) ||
+           driver_attribute(card, CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS_USES_HOST_PAGE_TABLES,
+                            0);
+}
+
 int driver_card_count(void)
 {
     int count = 0;

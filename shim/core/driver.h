@@ -16,7 +16,8 @@
     X(cuPointerGetAttribute) X(cuEventCreate) X(cuEventQuery) X(cuEventDestroy) \
     X(cuStreamQuery) X(cuEventRecord) X(cuStreamGetCtx)
 
-/* These are NULL where the driver lacks them. Each has its symbol and its parameters. */
+/* These are NULL where the driver lacks them. Each has its symbol and its parameters. A driver that
+ * has cuCtxGetId has all that follow it. */
 #define OPTIONAL_CALLS(X) \
     X(record_context_event, "cuCtxRecordEvent", CUcontext, CUevent) /* from CUDA 12.5 on */ \
     X(get_card_uuid, "cuDeviceGetUuid", CUuuid *, CUdevice) \
@@ -26,6 +27,21 @@
     X(get_loading_mode, "cuModuleGetLoadingMode", CUmoduleLoadingMode *) \
     X(register_host, "cuMemHostRegister_v2", void *, size_t, unsigned) \
     X(unregister_host, "cuMemHostUnregister", void *) \
+    X(get_context_id, "cuCtxGetId", CUcontext, unsigned long long *) /* from CUDA 12.0 on */ \
+    X(load_library, "cuLibraryLoadData", CUlibrary *, const void *, CUjit_option *, void **, \
+      unsigned, CUlibraryOption *, void **, unsigned) /* as are the next three */ \
+    X(unload_library, "cuLibraryUnload", CUlibrary) \
+    X(get_kernel, "cuLibraryGetKernel", CUkernel *, CUlibrary, const char *) \
+    X(get_kernel_function, "cuKernelGetFunction", CUfunction *, CUkernel) \
+    X(load_module, "cuModuleLoadData", CUmodule *, const void *) \
+    X(get_module_function, "cuModuleGetFunction", CUfunction *, CUmodule, const char *) \
+    X(get_address_range, "cuMemGetAddressRange_v2", CUdeviceptr *, size_t *, CUdeviceptr) \
+    X(copy_to_card, "cuMemcpyHtoDAsync_v2", CUdeviceptr, const void *, size_t, CUstream) \
+    X(copy_to_host, "cuMemcpyDtoHAsync_v2", void *, CUdeviceptr, size_t, CUstream) \
+    X(await_stream, "cuStreamSynchronize", CUstream) \
+    X(get_stream_flags, "cuStreamGetFlags", CUstream, unsigned *) \
+    X(is_capturing, "cuStreamIsCapturing", CUstream, CUstreamCaptureStatus *) \
+    X(exchange_capture_mode, "cuThreadExchangeStreamCaptureMode", CUstreamCaptureMode *) \
     X(create_context, "cuCtxCreate_v2", CUcontext *, unsigned, CUdevice) \
     X(destroy_context, "cuCtxDestroy_v2", CUcontext)
 /* clang-format on */
@@ -72,6 +88,7 @@ int driver_attribute(int card, CUdevice_attribute attribute, int otherwise);
 int driver_card_count(void);
 bool driver_under_mps(void);
 bool driver_is_mig_instance(int card);
+bool driver_shares_host_memory(int card);
 
 /* The same in every process, whatever CUDA_VISIBLE_DEVICES says. */
 uint64_t driver_card_id(int card);

@@ -3,7 +3,7 @@
 #pragma once
 
 /* Shared with the assembly. */
-#define GATE_POOL_SIZE 2048
+#define GATE_POOL_SIZE 4096
 #define GATE_STUB_SIZE 16
 #define GATE_ENTRY_SHIFT 5
 

@@ -1,12 +1,14 @@
 /* What the gate does for each driver function: which contexts it waits for, and which hooks run. */
 
 #include "common/settings/settings.h"
+#include "shim/copies/staging.h"
 #include "shim/core/driver.h"
 #include "shim/core/loaded/symbols.h"
 #include "shim/core/state/config.h"
 #include "shim/core/state/lock.h"
 #include "shim/interpose/bindings.h"
 #include "shim/interpose/gate.h"
+#include "shim/kernels/kernels.h"
 #include "shim/lifecycle/process.h"
 #include "shim/memory/card_memory.h"
 #include "shim/memory/pinned.h"
@@ -158,6 +160,8 @@ void *hooks_wrap(const char *name, void *real)
         {RESOURCE_HOOKS, VITAL},
         {ADAPTIVE_HOOKS, sync_policy_in_use(set, SYNC_ADAPTIVE)},
         {COPY_HOOKS, sync_policy_in_use(set, SYNC_ADAPTIVE)},
+        {STAGING_HOOKS, staging_is_wanted()},
+        {KERNEL_HOOKS, kernels_are_wanted()},
         {FREE_HOST_HOOKS, set->pinned != PINNED_OFF},
         {PINNED_HOOKS, set->pinned != PINNED_OFF},
         {CARD_MEMORY_HOOKS, true},
@@ -184,8 +188,11 @@ void *hooks_wrap(const char *name, void *real)
         if (named && !hooked && features[i].wanted == VITAL)
             return gate_stub(real, &UNKNOWN_VERSION, WAIT_ALL);
     }
-    const struct hook *of_stream = usage_is_observed() ? streams_hook(name, real) : NULL;
-    if (of_stream && outermost)
-        next = gate_stub(next, outermost, WAIT_INNER);
-    return gate_stub(next, of_stream ? of_stream : outermost, wait_rule_for(name));
+    const struct hook *of_stream[] = {staging_is_wanted() ? streams_turn_hook(name, real) : NULL,
+                                      usage_is_observed() ? streams_hook(name, real) : NULL};
+    for (size_t i = 0; i < COUNT_OF(of_stream); i++) {
+        next = of_stream[i] && outermost ? gate_stub(next, outermost, WAIT_INNER) : next;
+        outermost = of_stream[i] ? of_stream[i] : outermost;
+    }
+    return gate_stub(next, outermost, wait_rule_for(name));
 }

@@ -8,6 +8,7 @@
 #include "shim/core/state/config.h"
 #include "shim/interpose/bindings.h"
 #include "shim/interpose/gate.h"
+#include "shim/kernels/ahead.h"
 #include "shim/memory/pinned.h"
 #include "shim/python/python.h"
 #include "shim/start/early.h"
@@ -100,12 +101,15 @@ static const char *loaded_path(const char *name)
  * there to overlap imports: it goes on beside a library whose file shows no such constructor. */
 static void before_loader_runs_code(const char *library, const void *caller)
 {
-    if (!(early_is_pending() || cards_any_pending()) || driver_holds(caller))
+    if (!(early_is_pending() || cards_any_pending() || ahead_is_pending()) || driver_holds(caller))
         return;
     KEEP_ERRNO();
     early_wait();
-    if (!library || !early_was_begun() || constructors_may_need_cuda(library, loaded_path))
+    bool may_need_cuda = !library || constructors_may_need_cuda(library, loaded_path);
+    if (may_need_cuda || !early_was_begun())
         cards_wait_all("the loader");
+    if (may_need_cuda)
+        ahead_pause(0);
 }
 
 static void *open_renewed_driver(const char *name, int flags)
@@ -132,7 +136,10 @@ EXPORT int dlclose(void *handle)
 {
     before_loader_runs_code(NULL, __builtin_return_address(0));
     bindings_pin();
-    return REAL(dlclose)(handle);
+    ahead_hold();
+    int result = REAL(dlclose)(handle);
+    ahead_release();
+    return result;
 }
 
 /* What the program would have had in the place of one of the shim's stubs or wrappers. */

@@ -1,6 +1,7 @@
 #include "shim/lifecycle/process.h"
 
 #include "common/batch/batch.h"
+#include "shim/copies/staging.h"
 #include "shim/core/cards.h"
 #include "shim/core/driver.h"
 #include "shim/core/state/futex_table.h"
@@ -10,6 +11,7 @@
 #include "shim/core/state/timing.h"
 #include "shim/core/task.h"
 #include "shim/exit/exit.h"
+#include "shim/kernels/kernels.h"
 #include "shim/learn/driver_search.h"
 #include "shim/learn/learning.h"
 #include "shim/learn/queues.h"
@@ -55,11 +57,13 @@ static int64_t exit_deadline(void)
 
 void process_await_tasks(const char *who)
 {
-    if (!(early_is_pending() || cards_any_pending()) || process.owner != getpid())
+    if (!(early_is_pending() || cards_any_pending() || ahead_is_pending()) ||
+        process.owner != getpid())
         return;
     int64_t deadline = exit_deadline();
     early_wait_until(deadline);
     cards_wait_until(~(card_set)0, who, deadline);
+    ahead_pause(deadline);
 }
 
 /* The driver must not be copied in mid-call, with locks that the child could never take. */
@@ -89,6 +93,8 @@ static void in_any_forked_child(void)
 static void reset_in_forked_child(void)
 {
     driver_set_started_here(false);
+    ahead_reset_in_child();
+    staging_reset_in_child();
     /* A child of a process that has not called cuInit may yet be a GPU program itself. */
     bool anew = early_reset_in_child();
     if (process.driver_is_up)
@@ -126,6 +132,7 @@ static void account_for_run(int64_t exit_began, enum exit_action action)
     record_outcome(MECHANISM_DEFER, false, why_nothing_was_deferred());
     timing_copy(&timing);
     python_finish();
+    staging_finish();
     struct savings saved = summary_savings(&timing, action);
     summary_print(&timing, saved);
     launch_report_run();
@@ -153,10 +160,12 @@ static void at_exit(void)
     int64_t began = now_ns();
     int64_t deadline = exit_deadline();
     cards_finish(deadline);
+    ahead_pause(deadline);
     BLOCK_SIGNALS();
     if (!deadline && process.before_exit)
         process.before_exit();
     learning_finish();
+    kernels_finish();
     timing_note_first_call(began, 0); /* after an early start, there may have been none */
     if (deadline)
         record_outcome(MECHANISM_EXIT, false, CAUSE_EXIT_IN_HANDLER);
@@ -176,6 +185,7 @@ void process_end_abruptly(void)
     BLOCK_SIGNALS();
     int64_t began = now_ns();
     learning_finish();
+    kernels_finish();
     timing_note_first_call(began, 0);
     record_outcome(MECHANISM_EXIT, false, CAUSE_ABRUPT_END);
     account_for_run(began, LEAVE_TO_DRIVER);
@@ -207,6 +217,7 @@ static void stop_tasks(void)
     int64_t deadline = exit_deadline();
     early_finish(deadline);
     cards_finish(deadline);
+    ahead_pause(deadline);
     if (!deadline && early_was_begun())
         watch_exit();
 }
@@ -234,6 +245,8 @@ static void after_driver_start(void)
         report_ask_driver();
         if (!early_is_cancelled() && !process.is_parking)
             named_cards_start(named_cards_wanted(early_was_begun()));
+        if (!early_is_cancelled())
+            kernels_start(process.is_parking && launch_is_python());
     }
 }
 
@@ -315,6 +328,8 @@ static void begin_run_in_standby(int64_t launched_at)
         if (!driver_started_here())
             record_forget(MECHANISM_EARLY);
         note_start();
+        if (driver_started_here())
+            kernels_start(false);
     }
     log_debug("%s runs in a standby", program_invocation_short_name);
     before_init_note_variables();
@@ -364,6 +379,7 @@ static void look_at_library(const struct object *library)
     }
     if (usage_is_observed())
         streams_look_at(library);
+    ahead_continue();
     if (early_was_begun() && !timing_saw_first_call() && driver_search_finds_other(library)) {
         before_init_note(&shown.own_driver, 1);
         early_warn("it loads another libcuda.so.1");

@@ -6,6 +6,7 @@
 #include "shim/core/driver.h"
 #include "shim/core/state/log.h"
 #include "shim/core/state/signals.h"
+#include "shim/kernels/ahead.h"
 
 #include <stdatomic.h>
 #include <unistd.h>
@@ -52,6 +53,7 @@ static CUresult try_twice(void *a, void *b, void *c, void *d, void *e, void *f, 
     CUresult result = real(a, b, c, d, e, f, g, h, i, j, k);
     if (result != CUDA_ERROR_OUT_OF_MEMORY)
         return result;
+    ahead_give_up();
     make_room(MESSAGE_YIELD, true);
     return real(a, b, c, d, e, f, g, h, i, j, k) == CUDA_SUCCESS ? CUDA_SUCCESS : result;
 }

@@ -24,9 +24,7 @@ bool pinned_is_used(void)
 static enum cause why_cards_differ(void)
 {
     for (int card = 0, count = driver_card_count(); card < count; card++) {
-        if (driver_attribute(card, CU_DEVICE_ATTRIBUTE_INTEGRATED, 1) ||
-            driver_attribute(card, CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS_USES_HOST_PAGE_TABLES,
-                             0))
+        if (driver_shares_host_memory(card))
             return CAUSE_INTEGRATED_MEMORY;
         if (!driver_attribute(card, CU_DEVICE_ATTRIBUTE_HOST_REGISTER_SUPPORTED, 0))
             return CAUSE_CANNOT_REGISTER;

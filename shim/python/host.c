@@ -55,7 +55,8 @@ static py list_of(char *const *strings)
     X(unwatch) X(excuse) X(take_notes) X(keeper_of_arguments) X(refuse_import) X(fork) \
     X(take_over) X(branch) X(describe) X(serve) X(pass_imports) X(park) X(await_job) \
     X(refuse_job) X(quit) X(begin_probation) X(pass_probation) X(forbid_exit) X(setback) X(listen) X(explain) \
-    X(take_handler) X(set_handler) X(subclasses_of) X(add_saved) X(deallocator_of) X(send_imports) X(stop)
+    X(take_handler) X(set_handler) X(subclasses_of) X(add_saved) X(deallocator_of) X(send_imports) X(stop) \
+    X(record_exit)
 /* clang-format on */
 
 #define FUNCTION(name) \
@@ -219,6 +220,13 @@ FUNCTION(thaw)
     cpython.PyObject_GC_UnTrack(frozen);
     cpython.PyObject_GC_Track(frozen);
     return NONE;
+}
+
+FUNCTION(record_exit)
+{
+    const char *why_thawed = NULL;
+    TAKE("y", &why_thawed);
+    return cpython.Py_BuildValue("i", destructors_record_exit(why_thawed));
 }
 
 FUNCTION(deallocator_of)

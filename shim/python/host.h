@@ -1,6 +1,7 @@
 /* What the files of this folder share. */
 #pragma once
 
+#include "shim/core/loaded/objects.h"
 #include "shim/python/cpython.h"
 #include "shim/python/python.h"
 
@@ -34,7 +35,8 @@ bool library_is_left(const char *module); /* its row says why it is never import
 library_set libraries_with_brought(library_set libraries);
 library_set libraries_for_cards(void); /* those whose users probably use a card */
 library_set libraries_named(void);     /* in GPUFAST_IMPORTS */
-uint64_t libraries_version(void);      /* a digest of what the bits mean */
+bool library_has_idle_destructors(const char *file);
+uint64_t libraries_version(void); /* a digest of what the bits mean */
 
 /* guess.c: which libraries a script will import. A wrong guess costs time only. */
 
@@ -131,3 +133,12 @@ bool watch_pause(void);
 void watch_resume(const bool *was_paused);
 bool watch_is_paused(void);
 #define PAUSE_WATCH() UNDONE_BY(watch_resume) bool watch_was_paused = watch_pause()
+
+/* destructors.c. In a template: the first is called before a library's constructors, and the second
+ * when Python runs again. */
+void destructors_see_library(const struct object *library);
+void destructors_end_loading(void);
+
+/* At a run's exit. Returns whether the libraries' objects stay frozen, which `why_thawed` forbids
+ * unless it is "". */
+bool destructors_record_exit(const char *why_thawed);

@@ -146,6 +146,7 @@ static int hear_event(const char *event, py arguments, void *unused)
                                           "cpython.run_command", "cpython.run_stdin", NULL};
     (void)arguments;
     (void)unused;
+    destructors_end_loading();
     if (probation_is_on() && strcmp(event, "subprocess.Popen") == 0) {
         py answer = interpreter_call("is_question");
         probation_allow_command(answer && cpython.PyObject_IsTrue(answer));

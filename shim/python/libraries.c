@@ -1,4 +1,5 @@
-/* Reads from libraries.txt the names of each row's packages, and its `brings`, `card` and `left`.
+/* Reads from libraries.txt the names of each row's packages, and its `brings`, `card`, `left` and
+ * `destructors`.
  */
 #include "shim/python/host.h"
 
@@ -116,6 +117,17 @@ library_set libraries_named(void)
 {
     read_once();
     return table.named;
+}
+
+bool library_has_idle_destructors(const char *file)
+{
+    static const char KEY[] = "\ndestructors:";
+    size_t length = 0;
+    for (const char *word = host_source("libraries"); (word = strstr(word, KEY));)
+        for (word += strlen(KEY); (length = next_name(&word)); word += length)
+            if (strncmp(word, file, length) == 0 && !file[length])
+                return true;
+    return false;
 }
 
 uint64_t libraries_version(void)

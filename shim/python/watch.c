@@ -252,6 +252,7 @@ bool watch_begin(int verdict, const char *bytecode)
 void watch_end(void)
 {
     dispatch_end();
+    destructors_end_loading();
     watch.is_on = false;
     objects_find(swap_slots, NULL);
 }
@@ -307,6 +308,8 @@ void python_see_library(const void *address)
     struct object library = watch.has_begun ? object_at(address) : (struct object){0};
     if (library.path)
         swap_slots(&library, NULL);
+    if (library.path && watch.is_on)
+        destructors_see_library(&library);
 }
 
 /* Rust's crates, and ctypes, look these up and then call them past any slot. A recent glibc answers

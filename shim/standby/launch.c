@@ -258,6 +258,11 @@ void launch_send_imports(int file, bool to_first)
     tell_server(&(struct message){MESSAGE_IMPORTS, addressee, .request = *request}, file);
 }
 
+bool launch_is_python(void)
+{
+    return launch.is_python;
+}
+
 char **launch_arguments(void)
 {
     return launch.argv;

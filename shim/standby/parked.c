@@ -7,6 +7,7 @@
 #include "shim/core/driver.h"
 #include "shim/core/state/lock.h"
 #include "shim/core/state/log.h"
+#include "shim/kernels/kernels.h"
 #include "shim/learn/learning.h"
 #include "shim/learn/queues.h"
 #include "shim/start/named_cards.h"
@@ -15,7 +16,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { JOB_MS = 2000, LOOK_AGAIN_MS = 500, QUIET_MS = 100, MEASUREMENTS = 3 };
+enum { JOB_MS = 2000, LOOK_AGAIN_MS = 500, QUIET_MS = 50, MEASUREMENTS = 3 };
 
 static struct {
     enum handover_state state;
@@ -230,17 +231,41 @@ static void use_idle_time(void)
                      -1);
 }
 
-static bool await_offer(void)
+/* Returns true if there is more to do, because a launch has come or threads are still loading. */
+static bool bring_kernels(void)
 {
-    standby.copies_pages = standby.copies_pages && !shared_pages_copy();
-    bool has_work = standby.copies_pages || standby.measurements == MEASUREMENTS;
-    return socket_await(launch.socket, has_work ? QUIET_MS : LOOK_AGAIN_MS);
+    enum ahead_step step = STEP_NOTHING_LEFT;
+    int card = standby.cards ? __builtin_ctzll(standby.cards) : 0;
+    kernels_refresh();
+    if (!standby.cards || cards_any_pending() || !ahead_has_kernels_left() ||
+        !enter_card(card, &(size_t){0}, &(size_t){0}))
+        return ahead_is_pending();
+    do
+        step = ahead_bring_next();
+    while (step != STEP_NOTHING_LEFT && !socket_await(launch.socket, step == STEP_AWAITS_THREADS));
+    leave_card(card);
+    return step != STEP_NOTHING_LEFT;
+}
+
+/* Kernels come first, since they save a run more than its own copy of the pages does. */
+static void await_offer(void)
+{
+    for (int64_t looked_at = now_ns(); !socket_await(launch.socket, 0);) {
+        if (!bring_kernels())
+            standby.copies_pages = standby.copies_pages && !shared_pages_copy();
+        if (socket_await(launch.socket, QUIET_MS))
+            return;
+        if (standby.measurements == MEASUREMENTS ||
+            now_ns() - looked_at > LOOK_AGAIN_MS * 1000000LL) {
+            use_idle_time();
+            looked_at = now_ns();
+        }
+    }
 }
 
 static bool receive_job(void)
 {
-    while (!await_offer())
-        use_idle_time();
+    await_offer();
     if (!message_receive(launch.socket, &standby.heard, &standby.launch) || waiter_is_gone())
         standby_quit(CAUSE_NONE, NULL);
     if (!socket_await(standby.launch, JOB_MS))

@@ -27,15 +27,6 @@ static void copy_resident(uintptr_t start, size_t pages, size_t page_size)
     }
 }
 
-/* The fourth field counts the threads that want a processor now, this one among them. */
-static bool takes_processor_from_others(int processors)
-{
-    char text[128];
-    const char *slash = strchr(file_start("/proc/loadavg", text, sizeof text), '/');
-    const char *field = slash ? memrchr(text, ' ', (size_t)(slash - text)) : NULL;
-    return !field || strtoimax(field, NULL, 10) > processors;
-}
-
 /* Gives true to stop. */
 static bool copy_mapping(const char *line, const void *processors)
 {
@@ -46,7 +37,7 @@ static bool copy_mapping(const char *line, const void *processors)
     if (!starts_with(rest, " rw-p 00000000 00:00 0") || end - at > LARGEST_HEAP)
         return false;
     for (; at < end; at += PAGES_AT_ONCE * page_size) {
-        if (socket_await(launch.socket, 0) || takes_processor_from_others(*(const int *)processors))
+        if (socket_await(launch.socket, 0) || limits_running_tasks() > *(const int *)processors)
             return true;
         size_t left = (end - at) / page_size;
         copy_resident(at, left < PAGES_AT_ONCE ? left : PAGES_AT_ONCE, page_size);

@@ -40,6 +40,8 @@ void launch_report_python_run(void);
 /* Sends a file of imports to the run's own template, or to the interpreter's first. */
 void launch_send_imports(int file, bool to_first);
 
+bool launch_is_python(void);
+
 /* The argv that main was given. */
 char **launch_arguments(void);
 

@@ -3,6 +3,7 @@
 
 #include "shim/core/cards.h"
 #include "shim/core/state/lock.h"
+#include "shim/kernels/ahead.h"
 #include "shim/start/early.h"
 
 #include <stdlib.h>
@@ -61,7 +62,7 @@ static bool replace(const char *name, const char *value, char *entry)
 
 bool environment_change_aside(const char *name, const char *value, char *entry)
 {
-    if (!early_is_pending() && !cards_any_pending())
+    if (!early_is_pending() && !cards_any_pending() && !ahead_is_pending())
         return false;
     /* The driver's own variables change after the context is made, as they would have. */
     lock_take(LOCK_HEAP);
@@ -70,6 +71,7 @@ bool environment_change_aside(const char *name, const char *value, char *entry)
     if (!changed) {
         early_wait();
         cards_wait_all("a change of the environment");
+        ahead_pause(0);
     }
     return changed;
 }

@@ -2,19 +2,19 @@
 
 #include "common/batch/batch.h"
 
+#include <stdarg.h>
 #include <stdatomic.h>
 #include <stdio.h>
 
-const char *const MECHANISM_NAMES[MECHANISM_COUNT] = {"redirect", "defer",   "cards",  "exit",
-                                                      "early",    "keep",    "sync",   "profile",
-                                                      "queues",   "standby", "pinned", "imports"};
+const char *const MECHANISM_NAMES[MECHANISM_COUNT] = {
+    "redirect", "defer",   "cards",  "exit",    "early",   "keep",   "sync",      "profile",
+    "queues",   "standby", "pinned", "imports", "kernels", "copies", "quick_exit"};
 
 struct gains gains;
 
 static struct {
     _Atomic enum cause causes[MECHANISM_COUNT][2];
-    char of_standby[256];
-    char of_imports[IMPORTS_TEXT_SIZE];
+    char details[MECHANISM_COUNT][IMPORTS_TEXT_SIZE];
     enum cause first_attempt;
     char of_first_attempt[256];
 } record;
@@ -24,16 +24,24 @@ void record_outcome(enum mechanism mechanism, bool applied, enum cause cause)
     atomic_compare_exchange_strong(&record.causes[mechanism][applied], &(enum cause){0}, cause);
 }
 
+void record_detail(enum mechanism mechanism, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(record.details[mechanism], sizeof *record.details, format, arguments);
+    va_end(arguments);
+}
+
 void record_standby(enum cause cause, const char *detail)
 {
-    snprintf(record.of_standby, sizeof record.of_standby, "%s", detail ? detail : "");
+    record_detail(MECHANISM_STANDBY, "%s", detail ? detail : "");
     record_forget(MECHANISM_STANDBY);
     record_outcome(MECHANISM_STANDBY, cause == CAUSE_SERVED, cause);
 }
 
 void record_imports(enum cause cause, const char *detail)
 {
-    snprintf(record.of_imports, sizeof record.of_imports, "%s", detail);
+    record_detail(MECHANISM_IMPORTS, "%s", detail);
     record_outcome(MECHANISM_IMPORTS, cause == CAUSE_IMPORTS_AHEAD, cause);
 }
 
@@ -56,10 +64,7 @@ void record_forget(enum mechanism mechanism)
 struct outcome outcome_of(enum mechanism mechanism)
 {
     bool applied = record.causes[mechanism][true];
-    return (struct outcome){applied, record.causes[mechanism][applied],
-                            mechanism == MECHANISM_STANDBY   ? record.of_standby
-                            : mechanism == MECHANISM_IMPORTS ? record.of_imports
-                                                             : ""};
+    return (struct outcome){applied, record.causes[mechanism][applied], record.details[mechanism]};
 }
 
 const char *outcome_text(struct outcome outcome)

@@ -16,6 +16,9 @@ enum mechanism {
     MECHANISM_STANDBY,
     MECHANISM_PINNED,
     MECHANISM_IMPORTS,
+    MECHANISM_KERNELS,
+    MECHANISM_COPIES,
+    MECHANISM_QUICK_EXIT,
     MECHANISM_COUNT
 };
 
@@ -38,6 +41,10 @@ extern struct gains {
 
 /* The first cause to skip stands, until the mechanism is applied once. */
 void record_outcome(enum mechanism mechanism, bool applied, enum cause cause);
+
+/* What follows the cause's sentence. One thread at a time. */
+void record_detail(enum mechanism mechanism, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
 
 /* For a standby the last cause stands, and `detail` may be NULL. */
 void record_standby(enum cause cause, const char *detail);

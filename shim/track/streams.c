@@ -6,6 +6,7 @@
 #include "shim/core/loaded/symbols.h"
 #include "shim/core/state/lock.h"
 #include "shim/core/state/timing.h"
+#include "shim/track/turns.h"
 #include "shim/track/usage.h"
 
 #include <stdatomic.h>
@@ -131,13 +132,51 @@ static void *with_suffix(const char *name, size_t length, const char *suffix)
     return driver_symbol(symbol);
 }
 
+/* No driver function has as many arguments, and none that takes a stream has a float. */
+#define WORDS(word)                                                                         \
+    word a, word b, word c, word d, word e, word f, word g, word h, word i, word j, word k, \
+        word l, word m, word n
+
+static CUresult call_in_turn(WORDS(uintptr_t))
+{
+    CUresult result = NEXT(call_in_turn)(WORDS());
+    turn_leave_call();
+    return result;
+}
+
+static void await_turn(const uintptr_t *arguments)
+{
+    turn_enter_call(streams_watched(arguments));
+}
+
+static void await_any_turn(const uintptr_t *arguments)
+{
+    (void)arguments;
+    turn_enter_call(NULL);
+}
+
+enum row_kind { USES_STREAM, GIVES_WORK, COPIES, TAKES_TURN, ROW_KINDS };
+
+static const struct hook *row_for(enum row_kind kind, unsigned argument, bool per_thread)
+{
+    static void (*const WATCHERS[ROW_KINDS])(const uintptr_t *) = {note_use, note_work, note_copy,
+                                                                   await_turn};
+    enum { PLACES = 11, KEPT = PLACES - 2 }; /* the last two stand for the two that are none */
+    static struct hook rows[ROW_KINDS][PLACES][2];
+    struct hook *row =
+        &rows[kind][argument < KEPT ? argument : KEPT + argument - IN_LAUNCH_CONFIG][per_thread];
+    lock_take(LOCK_STATE);
+    if (!row->watcher)
+        *row = (struct hook){"", kind == TAKES_TURN ? (any_function)call_in_turn : NULL,
+                             WATCHERS[kind], .per_thread = per_thread, .argument = argument};
+    lock_release(LOCK_STATE);
+    return row;
+}
+
 /* A function takes a stream if the driver has a variant of it for the per-thread default stream. */
 const struct hook *streams_hook(const char *name, const void *real)
 {
     static const char VARIANTS[][12] = {"_ptsz", "_v2_ptsz", "_ptds", "_v2_ptds", "_v3_ptsz"};
-    static void (*const WATCHERS[])(const uintptr_t *) = {note_use, note_work, note_copy};
-    enum { PLACES = 11, KEPT = PLACES - 2 }; /* the last two stand for the two that are none */
-    static struct hook rows[COUNT_OF(WATCHERS)][PLACES][2];
     static const struct hook UNKNOWN = WATCH("", note_unknown);
 
     size_t length = strcspn(name, "_");
@@ -159,15 +198,23 @@ const struct hook *streams_hook(const char *name, const void *real)
     if (argument < 0)
         return takes_stream ? &UNKNOWN : NULL;
 
-    int kind = copies ? 2 : of_stream || starts_with(name, "cuEvent") ? 0 : 1;
-    struct hook *row =
-        &rows[kind][argument < KEPT ? argument : KEPT + argument - IN_LAUNCH_CONFIG][per_thread];
-    lock_take(LOCK_STATE);
-    if (!row->watcher)
-        *row = (struct hook){"", .watcher = WATCHERS[kind], .per_thread = per_thread,
-                             .argument = (unsigned)argument};
-    lock_release(LOCK_STATE);
-    return row;
+    bool only_uses = of_stream || starts_with(name, "cuEvent");
+    return row_for(copies      ? COPIES
+                   : only_uses ? USES_STREAM
+                               : GIVES_WORK,
+                   (unsigned)argument, per_thread);
+}
+
+const struct hook *streams_turn_hook(const char *name, const void *real)
+{
+    static const char *const GIVE_NO_WORK[] = {"cuStreamSynchronize", "cuStreamQuery",
+                                               "cuStreamGet", "cuStreamIsCapturing", NULL};
+    static const struct hook UNKNOWN = {"", (any_function)call_in_turn, .watcher = await_any_turn};
+    const struct hook *row = starts_with_one(name, GIVE_NO_WORK) ? NULL : streams_hook(name, real);
+    if (!row)
+        return NULL;
+    return row->watcher == note_unknown ? &UNKNOWN
+                                        : row_for(TAKES_TURN, row->argument, row->per_thread);
 }
 
 static void note_new_stream(const uintptr_t *arguments)

@@ -10,6 +10,9 @@ extern const struct hook STREAM_HOOKS[];
  * as for hooks_wrap. */
 const struct hook *streams_hook(const char *name, const void *real);
 
+/* A hook that makes such a function take turns (turns.h), or NULL for one that gives no work. */
+const struct hook *streams_turn_hook(const char *name, const void *real);
+
 /* In such a watcher: the stream, never 0. */
 CUstream streams_watched(const uintptr_t *arguments);
 enum { IN_LAUNCH_CONFIG = 98, NO_ARGUMENT = 99 }; /* values of a hook's `argument` */

@@ -11,6 +11,7 @@ EXAMPLES := $(patsubst %.cu,$(BUILD)/%,$(wildcard examples/*.cu)) \
         $(if $(HAS_OPENCL),opencl))
 
 $(BUILD)/examples/api: NVCC_LIBS = -Iinclude -L$(BUILD) -lgpufast -Xlinker -rpath,'$$ORIGIN/..'
+$(BUILD)/examples/product: NVCC_LIBS = -lcublas
 $(BUILD)/examples/api: | $(LIBRARY)
 
 $(BUILD)/examples/%: examples/%.cu examples/common.cuh
@@ -55,6 +56,10 @@ $(GPU)/linked: tests/fixtures/linked.c
 	@mkdir -p $(@D)
 	$(COMPILE) $< -o $@ $(STUBS) -lcuda
 
+$(GPU)/copies: tests/programs/copies.c
+	@mkdir -p $(@D)
+	$(COMPILE) $< -o $@ $(STUBS) -lcuda -pthread
+
 $(GPU)/%: tests/gpu/%.c
 	@mkdir -p $(@D)
 	$(COMPILE) $< -o $@ $(STUBS) -lcuda
@@ -62,7 +67,7 @@ $(GPU)/%: tests/gpu/%.c
 .PHONY: examples gpu-tests check-gpu
 examples: $(EXAMPLES)
 gpu-tests: all examples $(addprefix $(GPU)/,scenarios libraries libplugin.so linked resources pinned \
-    deep_free handshake $(if $(HAS_OPENCL),opencl-linked opencl-loaded))
+    deep_free handshake copies $(if $(HAS_OPENCL),opencl-linked opencl-loaded))
 
 HAS_GPU = $(shell nvidia-smi -L >/dev/null 2>&1 && echo yes)
 check-gpu: all

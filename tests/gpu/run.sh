@@ -144,6 +144,31 @@ test_full_card() {
     wait
 }
 
+compare_copies() { # ARGUMENTS
+    local log
+    log=$(mktemp -p "$XDG_CACHE_HOME")
+    diff <(outcome ./copies $1) <(outcome sh -c "GPUFAST_COPIES=on GPUFAST_LOG=1 LD_PRELOAD=$shim ./copies $1 2>$log") &&
+        grep -Eq "copies: (applied|skipped: a part of the host)" "$log" || echo "FAIL: copies $1"
+}
+
+test_copies() {
+    each_line compare_copies < <(printf '%s\n' {1..6}" 40" "bad-host to-"{card,host})
+}
+
+# Runs that get their kernels from threads, and then from a standby, print what stock does.
+test_kernels() {
+    local job level
+    for job in "./libraries blas" "./libraries fft" "$build/examples/product"; do
+        for level in fast max; do
+            rm -rf "$XDG_CACHE_HOME/gpufast"
+            diff <(for _ in 1 2 3 4; do echo "${stock=$($job)}"; done) <(GPUFAST_KEEP='' "$build/gpufast" batch -q \
+                --level $level --log summary -- sh -c "for _ in 1 2 3 4; do $job; sleep 0.3; done" 2>log) &&
+                [[ $(<log) == *"kernels: applied"* || "$level $job" == fast*fft ]]
+            verdict $? "$job has its kernels ahead at $level: $(grep kernels: log)"
+        done
+    done
+}
+
 test_pinned() {
     for level in default fast; do same GPUFAST_LEVEL=$level ./pinned; done
     logs "pinned: applied" ./pinned

@@ -137,10 +137,10 @@ class Freezer:
                 flush_replaced_streams()
         except Exception:
             pass
-        if why and self.shelf:
-            host.log(os.fsencode(f"exit collects the libraries' objects too, because of {why}"))
+        stays_frozen = self.shelf and host.record_exit(os.fsencode(why))
+        if self.shelf and not stays_frozen:
             self.shelf.forget()
             gc.unfreeze()
-        if why or not self.shelf:
+        if not stays_frozen:
             host.listen(None, False)
             unload()

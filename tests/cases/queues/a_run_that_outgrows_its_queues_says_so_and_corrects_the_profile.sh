@@ -17,7 +17,7 @@ lacks log "hardware queues"
 fast ./streams 1 # which takes the spare queue
 lacks log "hardware queues"
 fast GPUFAST_LOG=off ./streams 4 killed || true
-equal "$(count log CUDA_DEVICE_MAX_CONNECTIONS=8)" 1
+equal "$(count log GPUFAST_QUEUES=all)" 1
 fast ./streams 4
 equal "$(queues)" "6 1"
 lacks log "hardware queues"
