@@ -38,19 +38,22 @@ static const struct fatbin *fatbin_at(const struct object *object, const void *a
         wrapper->version == 1)
         address = wrapper->fatbin;
     const struct fatbin *fatbin = address;
-    const Elf64_Phdr *segment = segment_of(object, fatbin, sizeof *fatbin);
-    return segment && !(segment->p_flags & PF_W) && fatbin->magic == FATBIN_MAGIC &&
+    return segment_of(object, fatbin, sizeof *fatbin) && fatbin->magic == FATBIN_MAGIC &&
                    segment_of(object, fatbin, fatbin->header_size + fatbin->size)
                ? fatbin
                : NULL;
 }
 
-/* Returns 0 if there is no image. */
-static uint64_t digest_of(const struct object *object, const void *address)
+/* Returns 0 if there is no image that may be loaded ahead. cuFFT's lie in writable memory, so their
+ * bytes count too. Only a parked standby loads modules, and nothing can write to them meanwhile. */
+static uint64_t digest_of(const struct object *object, const void *address, enum image_call call)
 {
+    enum { LARGEST_WRITABLE = 1 << 20 };
     struct stat file;
     const struct fatbin *fatbin = fatbin_at(object, address);
-    if (!fatbin || stat(*object->path ? object->path : "/proc/self/exe", &file) != 0)
+    bool is_writable = fatbin && (object_segment(object, PT_LOAD, fatbin)->p_flags & PF_W);
+    if (!fatbin || (is_writable && (call != LOADS_MODULE || fatbin->size > LARGEST_WRITABLE)) ||
+        stat(*object->path ? object->path : "/proc/self/exe", &file) != 0)
         return 0;
     uint64_t facts[] = {file.st_ino,
                         (uint64_t)file.st_size,
@@ -58,7 +61,8 @@ static uint64_t digest_of(const struct object *object, const void *address)
                         (uint64_t)file.st_ctim.tv_nsec,
                         (uintptr_t)fatbin - object->base,
                         fatbin->size};
-    return hash_bytes(HASH_START, facts, sizeof facts);
+    return hash_bytes(hash_bytes(HASH_START, facts, sizeof facts), fatbin,
+                      is_writable ? fatbin->header_size + fatbin->size : 0);
 }
 
 bool image_at(const void *address, enum image_call call, struct image *image)
@@ -68,7 +72,7 @@ bool image_at(const void *address, enum image_call call, struct image *image)
         return false;
     stpcpy(image->file, object.path);
     image->offset = (uintptr_t)address - object.base;
-    image->digest = digest_of(&object, address);
+    image->digest = digest_of(&object, address, call);
     image->call = call;
     return image->digest;
 }
@@ -82,8 +86,9 @@ const void *image_address(const struct image *image)
 {
     struct object object = objects_find(has_path, (void *)image->file);
     const void *address = (const void *)(object.base + image->offset);
-    return object.path && image->digest && digest_of(&object, address) == image->digest ? address
-                                                                                        : NULL;
+    return object.path && image->digest && digest_of(&object, address, image->call) == image->digest
+               ? address
+               : NULL;
 }
 
 bool images_are_same(const struct image *one, const struct image *other)

@@ -17,8 +17,8 @@ struct image {
     enum image_call call;
 };
 
-/* Returns false unless a fat binary, or the runtime's wrapper of one, is at this address in a part
- * of a loaded file that cannot be written. */
+/* Returns false unless a fat binary, or the runtime's wrapper of one, is at this address in a
+ * loaded file. */
 bool image_at(const void *address, enum image_call call, struct image *image);
 
 /* Its address in this process, or NULL if its file is not loaded or has changed. */

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #define HEADER "gpufast-kernels 1\n"
 
@@ -115,7 +116,7 @@ static bool parse(char *text, struct image_list *list)
 
 struct image_list *list_read(const char *path)
 {
-    char *text = map(TEXT_SIZE);
+    char *text = access(path, F_OK) == 0 ? map(TEXT_SIZE) : NULL;
     struct image_list *list = text && *file_start(path, text, TEXT_SIZE) ? list_new() : NULL;
     if (list && !parse(text, list)) {
         list_free(list);

@@ -92,6 +92,10 @@ int64_t own_host_bytes(void);
 /* In a parked standby. Gives false if it has stopped for a launch, or because the node is busy. */
 bool shared_pages_copy(void);
 
+/* Gives the libraries' .bss its pages, up to 128 MiB. cuBLASLt's constructors write to 84 MiB of
+ * it, which is half of a small job's time. */
+void library_data_fill(void);
+
 /* Forks a standby, for which this process stays as the parent. Returns only in the standby. */
 void waiter_start(int server);
 
@@ -112,6 +116,11 @@ struct verdict {
     char detail[sizeof((struct message){0}.text)];
     bool had_signal; /* it is pending again */
 };
+
+/* Forks the proxy's witnesses, while the standby checks the job. One of the next two must follow.
+ */
+void proxy_prepare(void);
+void proxy_cancel(void);
 
 /* Returns only if the launch takes the job back, and then with its signals as they were. */
 struct verdict proxy_run(int waiter_socket, int run);

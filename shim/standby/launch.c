@@ -98,6 +98,7 @@ static bool hand_over(void)
                     (struct message){MESSAGE_MISS, .cause = CAUSE_DIFFERS, .text = "confinement"};
                 state = launch_step(state, HEARD_NOTHING);
             }
+            proxy_prepare();
         }
         if (state == LAUNCH_CLOSING) {
             shutdown(launch.socket, SHUT_RD); /* as a proxy it would still have to answer */
@@ -109,6 +110,8 @@ static bool hand_over(void)
         asking.verdict = proxy_run(waiter, standby);
     else
         python->last_template = 0;
+    if (standby && state != LAUNCH_IS_PROXY)
+        proxy_cancel();
     asking.lost_ns += now_ns() - began;
     close(launch.socket);
     launch.socket = -1;

@@ -179,6 +179,8 @@ void standby_start(void)
     standby.copies_pages = flags & COPY_PAGES;
     named_cards_start(standby.cards);
     standby.parked = (struct message){MESSAGE_PARKED, .number = getpid()};
+    if (!launch.is_python && cards_any_pending())
+        library_data_fill();
     if (!(flags & IS_AWAITED)) {
         cards_wait_all("a standby");
         check_cards();

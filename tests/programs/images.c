@@ -1,6 +1,6 @@
 /* Usage: images STEP... Loads the simulated driver's images, and prints the value of each one's
- * kernel. A step is a digit for cuLibraryLoadData of that image; or module, jit, writable, sleep,
- * reset, fill. -DFIRST changes the values. */
+ * kernel. A step is a digit for cuLibraryLoadData of that image; or module, changed, jit, writable,
+ * sleep, reset, fill. -DFIRST changes the values. */
 #include <cuda.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -55,11 +55,11 @@ static void load_library(const void *image, unsigned jit_count)
     last = library;
 }
 
-static void load_module(void)
+static void load_module(const struct fatbin *image)
 {
     CUmodule module = NULL;
     CUfunction function = NULL;
-    cuModuleLoadData(&module, &FATBINS[3]);
+    cuModuleLoadData(&module, image);
     cuModuleGetFunction(&function, module, "kernel");
     print_value(function);
 }
@@ -73,7 +73,9 @@ int main(int argc, char **argv)
     cuCtxSetCurrent(context);
     for (char **step = argv + 1; step < argv + argc; step++) {
         if (strcmp(*step, "module") == 0)
-            load_module();
+            load_module(&FATBINS[3]);
+        else if (strcmp(*step, "changed") == 0)
+            writable.value[0] += access("change", F_OK) == 0, load_module(&writable);
         else if (strcmp(*step, "jit") == 0)
             load_library(&WRAPPERS[0], 1);
         else if (strcmp(*step, "writable") == 0)

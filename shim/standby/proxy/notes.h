@@ -74,7 +74,7 @@ bool signal_read(int signals, struct signal_report *report);
 
 /* In the proxy: forks a witness, and returns its process ID and the waiter's socket to it. Both are
  * -1 after a failure. */
-int witness_start(enum witness which, int waiter, int *socket);
+int witness_start(enum witness which, int *socket);
 
 /* Asks the proxy to lead a process group or a session. */
 void proxy_ask_to_lead(int proxy, enum leadership what);

@@ -19,6 +19,7 @@ static struct {
     int run;
     int waiter;
     int witnesses[WITNESS_COUNT];
+    int sockets[WITNESS_COUNT]; /* to them, until the waiter has got these */
     bool is_on_probation;
     uint64_t had_signals; /* bit n-1 is signal n */
 } proxy;
@@ -33,22 +34,44 @@ static void end_witnesses(const int witnesses[WITNESS_COUNT])
             waitpid(witnesses[which], NULL, __WALL);
 }
 
-/* The waiter hears of the new ones first, or it would take the old ones' end for a supervisor's
- * SIGKILL. Without witnesses, the run gets a signal for the group twice. */
-static void replace_witnesses(void)
+void proxy_prepare(void)
+{
+    BLOCK_SIGNALS();
+    for (int which = 0; which < WITNESS_COUNT; which++)
+        proxy.witnesses[which] = witness_start(which, &proxy.sockets[which]);
+}
+
+static void close_sockets(void)
+{
+    for (int which = 0; which < WITNESS_COUNT; which++)
+        close(proxy.sockets[which]);
+}
+
+void proxy_cancel(void)
+{
+    end_witnesses(proxy.witnesses);
+    close_sockets();
+}
+
+/* Without witnesses, as after a failed fork, the run gets a signal for the group twice. */
+static void introduce_witnesses(void)
 {
     struct note note = {.kind = NOTE_WITNESSES};
-    int sockets[WITNESS_COUNT];
-    size_t count = 0;
-    for (int which = 0; which < WITNESS_COUNT; which++) {
-        note.witnesses[which] = witness_start(which, proxy.waiter, &sockets[which]);
-        count += sockets[which] >= 0;
-    }
-    packet_send(proxy.socket, &note, sizeof note, sockets, count == WITNESS_COUNT ? count : 0);
-    for (int which = 0; which < WITNESS_COUNT; which++)
-        close(sockets[which]);
-    end_witnesses(proxy.witnesses);
-    memcpy(proxy.witnesses, note.witnesses, sizeof proxy.witnesses);
+    memcpy(note.witnesses, proxy.witnesses, sizeof note.witnesses);
+    bool has_both = proxy.sockets[GROUP_WITNESS] >= 0 && proxy.sockets[CHILD_WITNESS] >= 0;
+    packet_send(proxy.socket, &note, sizeof note, proxy.sockets, has_both ? WITNESS_COUNT : 0);
+    close_sockets();
+}
+
+/* The waiter hears of the new ones first, or it would take the old ones' end for a supervisor's
+ * SIGKILL. */
+static void replace_witnesses(void)
+{
+    int old[WITNESS_COUNT];
+    memcpy(old, proxy.witnesses, sizeof old);
+    proxy_prepare();
+    introduce_witnesses();
+    end_witnesses(old);
 }
 
 static void hear_signal(struct signal_report signal)
@@ -142,10 +165,13 @@ static void take_back(struct verdict *verdict, int signals)
 static void begin(int waiter_socket, int run)
 {
     signals_set_mask(UINT64_MAX);
-    proxy = (__typeof__(proxy)){waiter_socket, run, socket_peer(waiter_socket),
-                                .is_on_probation = launch.is_python};
+    proxy.socket = waiter_socket;
+    proxy.run = run;
+    proxy.waiter = socket_peer(waiter_socket);
+    proxy.is_on_probation = launch.is_python;
+    proxy.had_signals = 0;
     log_debug("the standby %d runs the job, and this process is its proxy", run);
-    replace_witnesses();
+    introduce_witnesses();
     int memory = proxy.is_on_probation ? probation_create() : -1;
     prctl(PR_SET_PDEATHSIG, (long)PROXY_SIGNAL);
     message_send(launch.socket, &(struct message){.kind = MESSAGE_PROXY}, memory);

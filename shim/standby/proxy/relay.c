@@ -173,6 +173,8 @@ static bool hear_one_note(enum witness which)
     }
     if (note.kind != NOTE_SIGNAL)
         return false;
+    if (note.signal.sender == getpid())
+        return true;
     relay.signals[note.signal.number].reports[which]++;
     if (which == CHILD_WITNESS)
         hear_child_witness(note.signal);

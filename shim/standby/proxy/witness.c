@@ -25,7 +25,7 @@ bool signal_read(int signals, struct signal_report *report)
     return true;
 }
 
-static _Noreturn void report_signals(enum witness which, int proxy, int waiter, int socket)
+static _Noreturn void report_signals(enum witness which, int proxy, int socket)
 {
     prctl(PR_SET_PDEATHSIG, (long)SIGCONT); /* a stopped one could never exit */
     if (which == CHILD_WITNESS) {
@@ -40,7 +40,7 @@ static _Noreturn void report_signals(enum witness which, int proxy, int waiter, 
         if (watched[0].revents && !note_receive(socket, &note))
             syscall(SYS_exit_group, 0);
         for (struct signal_report signal; signal_read(watched[1].fd, &signal);)
-            if (signal.sender != waiter && signal.sender != proxy)
+            if (signal.sender != proxy)
                 note_send(socket, (struct note){NOTE_SIGNAL, .signal = signal});
         if (watched[0].revents)
             note_send(socket, note);
@@ -49,7 +49,7 @@ static _Noreturn void report_signals(enum witness which, int proxy, int waiter, 
     }
 }
 
-int witness_start(enum witness which, int waiter, int *socket)
+int witness_start(enum witness which, int *socket)
 {
     int pair[2];
     int proxy = getpid();
@@ -59,7 +59,7 @@ int witness_start(enum witness which, int waiter, int *socket)
     /* Without an exit signal, so that a launch which takes its job back gets no SIGCHLD. */
     int witness = (int)syscall(SYS_clone, 0L, NULL, NULL, NULL, NULL);
     if (witness == 0)
-        report_signals(which, proxy, waiter, pair[0]);
+        report_signals(which, proxy, pair[0]);
     close(pair[0]);
     if (witness > 0)
         *socket = pair[1];

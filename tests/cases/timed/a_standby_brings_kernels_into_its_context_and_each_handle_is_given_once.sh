@@ -9,4 +9,8 @@ equal "$(sed '/cuFuncGetAttribute/q' calls | grep -c 'loaded image\|brought imag
 sleep 0.6
 equal "$(served ./images reset module jit 2)" "13 10 12 "
 has err "kernels: skipped: it asked for its kernels before"
+warm_kernels 1 ./images changed
+equal "$(served ./images changed)" "14 "
+sleep 0.6 && touch change
+equal "$(served ./images changed)" "15 "
 S

@@ -1,10 +1,10 @@
-/* A standby shares its template's pages until it writes to them, and an interpreter's exit writes
- * to most: over 50,000 page faults for PyTorch. So a standby that is waiting anyway copies them
- * now. */
+/* Page faults that a waiting standby takes, so that its run need not. It shares its template's
+ * pages until it writes to them, and an interpreter's run and exit write to many. */
 #include "shim/standby/job.h"
 
 #include "common/system/limits.h"
 #include "common/system/records.h"
+#include "shim/core/loaded/objects.h"
 
 #include <inttypes.h>
 #include <sys/mman.h>
@@ -43,6 +43,28 @@ static bool copy_mapping(const char *line, const void *processors)
         copy_resident(at, left < PAGES_AT_ONCE ? left : PAGES_AT_ONCE, page_size);
     }
     return false;
+}
+
+static bool fill_zeroed_data(const struct object *library, void *room)
+{
+    uintptr_t page_size = (uintptr_t)getpagesize();
+    for (const Elf64_Phdr *at = library->segments;
+         *library->path && !object_is_shim((const void *)library->start) &&
+         at < library->segments + library->segment_count;
+         at++) {
+        uintptr_t start = roundup(library->base + at->p_vaddr + at->p_filesz, page_size);
+        uintptr_t end = library->base + at->p_vaddr + at->p_memsz;
+        if (at->p_type == PT_LOAD && start < end && end - start <= *(size_t *)room) {
+            madvise((void *)start, end - start, POPULATE_WRITE);
+            *(size_t *)room -= end - start;
+        }
+    }
+    return false;
+}
+
+void library_data_fill(void)
+{
+    objects_find(fill_zeroed_data, &(size_t){(size_t)128 << 20});
 }
 
 bool shared_pages_copy(void)
