@@ -100,7 +100,7 @@ static bool is_loadable(size_t index)
     return ahead.slots[index].state == LISTED && image_address(image_of(index));
 }
 
-void ahead_continue(void)
+void ahead_continue(int least_threads)
 {
     static _Atomic bool is_starting;
     if (!image_count() || ahead_is_pending() || atomic_exchange(&is_starting, true))
@@ -111,7 +111,7 @@ void ahead_continue(void)
         wanted += image_of(i)->call != LOADS_MODULE && is_loadable(i);
     int idle = wanted ? limits_idle_processors() : 0;
     ahead.is_paused = false;
-    for (int i = 0; i < MIN(wanted, idle); i++) {
+    for (int i = 0; i < MIN(wanted, MAX(idle, least_threads)); i++) {
         if (task_is_pending(&ahead.tasks[i]))
             continue;
         task_wait(&ahead.tasks[i], 0); /* only joins its last thread */

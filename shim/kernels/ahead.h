@@ -11,8 +11,9 @@
  * One thread at a time. */
 void ahead_follow(const struct image_list *list);
 
-/* Starts threads for those whose files are loaded by now. */
-void ahead_continue(void);
+/* Starts threads for those whose files are loaded by now: one for each idle processor, but at least
+ * so many. */
+void ahead_continue(int least_threads);
 
 bool ahead_is_pending(void);
 

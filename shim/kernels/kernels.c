@@ -85,14 +85,14 @@ void kernels_start(bool is_shared)
     if (!find_path(is_shared, kernels.path))
         *kernels.path = '\0';
     follow_list();
-    ahead_continue();
+    ahead_continue(0);
 }
 
 void kernels_refresh(void)
 {
     if (kernels.is_on && version_of(kernels.path) != kernels.version)
         follow_list();
-    ahead_continue();
+    ahead_continue(1);
 }
 
 void kernels_finish(void)
@@ -131,7 +131,7 @@ static bool begin_load(struct load *load, void **handle, const void *address, en
         kernels.is_on && driver_started_here() && handle && image_at(address, call, &load->image);
     void *loaded = load->is_listable ? ahead_take(&load->image, address) : NULL;
     if (load->is_listable)
-        ahead_continue(); /* after a pause, or for a library that has come since */
+        ahead_continue(0); /* after a pause, or for a library that has come since */
     load->began = now_ns();
     kernels.taken += loaded != NULL;
     return loaded && (*handle = loaded);

@@ -379,7 +379,7 @@ static void look_at_library(const struct object *library)
     }
     if (usage_is_observed())
         streams_look_at(library);
-    ahead_continue();
+    ahead_continue(0);
     if (early_was_begun() && !timing_saw_first_call() && driver_search_finds_other(library)) {
         before_init_note(&shown.own_driver, 1);
         early_warn("it loads another libcuda.so.1");
