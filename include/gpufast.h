@@ -5,7 +5,7 @@
 #ifndef GPUFAST_H
 #define GPUFAST_H
 
-#define GPUFAST_VERSION "0.3.0"
+#define GPUFAST_VERSION "0.4.0"
 
 #ifdef __cplusplus
 extern "C" {

@@ -3,7 +3,9 @@
 
 One build with a probe on each chosen line shows which tests reach it. Each fault then meets only
 those, the quickest first. A fault may send any signal or remove any file, so the tests run under
-bubblewrap, with their own processes and with nothing to write but an empty /tmp.
+bubblewrap, with their own processes and with nothing to write but an empty /tmp. A fault may also
+fork or allocate without end, so each sandbox has a bounded /tmp and a bounded number of processes, and
+is killed once its processes hold too much memory.
 """
 
 import argparse
@@ -19,9 +21,12 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
+from threading import Thread
 
-SOURCES = ["common/policy/**/*.c", "shim/exit/*.c", "common/profile/*.c", "shim/learn/*.c", "shim/standby/*.c",
+SOURCES = ["common/policy/**/*.c", "shim/exit/*.c", "common/profile/*.c", "shim/learn/*.c", "shim/standby/**/*.c",
+           "shim/kernels/*.c", "shim/copies/*.c", "shim/core/turns.c",
            "cli/batch/server.c", "shim/python/*.c", "shim/python/_gpufast/*.py"]
 # These need other builds, or a quiet machine, or take long.
 LEFT_OUT = re.compile("^(aarch64|install|mpi|ab|scenarios|timed)/|^alone/(?!.*(standby|helper))|sanitizers|"
@@ -36,6 +41,9 @@ PROBE_HEADER = """#include <errno.h>
     if (!done++) sprintf(path, "/tmp/hits/%d", n), mkdir(path, 0777); done = 1; errno = saved; })
 """
 WORKERS = 2 * (os.cpu_count() or 1)
+# For each sandbox. All of them together may take half of the machine's memory.
+MOST_PROCESSES = 400
+MOST_BYTES = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 2 // WORKERS
 
 
 @dataclass(frozen=True)
@@ -112,12 +120,15 @@ class Tree:
     def start(self, test: str, seconds: float) -> "subprocess.Popen[bytes]":
         hits = self.folder / "hits" / test
         hits.mkdir(parents=True, exist_ok=True)
-        return subprocess.Popen(
-            ["timeout", str(seconds), "bwrap", "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "--tmpfs",
-             "/tmp", "--bind", hits, "/tmp/hits", "--unshare-pid", "--as-pid-1", "--die-with-parent", "--new-session",
-             "--unshare-user", "--cap-add", "ALL", "bash", "-c", 'build/run-tests build "$0"; exit $?', test],
+        test_process = subprocess.Popen(
+            ["timeout", str(seconds), "bwrap", "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "--size",
+             str(MOST_BYTES // 4), "--tmpfs", "/tmp", "--bind", hits, "/tmp/hits", "--unshare-pid", "--as-pid-1",
+             "--die-with-parent", "--new-session", "--unshare-user", "--cap-add", "ALL", "bash", "-c",
+             'build/run-tests build "$0"; exit $?', test],
             cwd=self.folder, start_new_session=True,
             stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        Thread(target=watch, args=[test_process], daemon=True).start()
+        return test_process
 
     def time_of(self, test: str) -> float | None:
         began = time.monotonic()
@@ -144,6 +155,25 @@ def stop(test: "subprocess.Popen[bytes]") -> None:
     if test.returncode is None:
         with suppress(ProcessLookupError):
             os.killpg(test.pid, signal.SIGKILL)
+
+
+def sizes_in_tree(pid: str) -> Iterator[int]:
+    """Yields the anonymous memory of the process and of each descendant, in bytes."""
+    with suppress(OSError):
+        resident, of_files = map(int, Path(f"/proc/{pid}/statm").read_text().split()[1:3])
+        yield (resident - of_files) * os.sysconf("SC_PAGE_SIZE")
+        for children in Path(f"/proc/{pid}/task").glob("*/children"):
+            for child in children.read_text().split():
+                yield from sizes_in_tree(child)
+
+
+def watch(test: "subprocess.Popen[bytes]") -> None:
+    """RLIMIT_NPROC does not bind root, and RLIMIT_AS turns standbys off, so the limits are kept from outside."""
+    while test.returncode is None:
+        sizes = list(islice(sizes_in_tree(str(test.pid)), MOST_PROCESSES))
+        if len(sizes) == MOST_PROCESSES or sum(sizes) > MOST_BYTES:
+            stop(test)
+        time.sleep(0.1)
 
 
 def probe(fault: Fault, number: int) -> str:

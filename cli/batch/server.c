@@ -2,6 +2,7 @@
  * passes the messages (protocol.h). All signals are blocked in its process. */
 #include "cli/batch/service.h"
 
+#include "cli/batch/trace.h"
 #include "cli/util/cli.h"
 #include "common/system/limits.h"
 #include "common/system/processes.h"
@@ -22,9 +23,10 @@ struct peer {
     int socket;
     int pid;
     int waiter;
-    enum cause cause;          /* that it gave as it ended */
-    enum message_kind awaited; /* a caller's question that waits for standbys to end, or 0 */
-    card_set cards;            /* that it asked about */
+    enum cause cause; /* that it gave as it exited */
+    /* A caller's question that is answered once the standbys on these cards have exited. */
+    enum message_kind question;
+    card_set cards;
 };
 
 static struct {
@@ -36,11 +38,6 @@ static struct {
     struct peer callers[MAX_CALLERS];
     struct peer templates[MAX_SERIES];
     struct peer standbys[MAX_STANDBYS];
-    char details[MAX_SERIES][sizeof((struct message){0}.text)]; /* of each series' trouble */
-    struct {
-        int pid; /* of a program that needs these cards, while it lives */
-        card_set cards;
-    } claims[MAX_CARDS];
 } server;
 
 int server_listen(const char *path)
@@ -93,28 +90,11 @@ static void accept_caller(void)
     watch(socket, CALLER, index, EPOLL_CTL_ADD);
 }
 
-static void note_claims(int pid, card_set cards)
-{
-    card_set all = 0;
-    for (size_t i = 0; i < COUNT_OF(server.claims); i++) {
-        __typeof__(*server.claims) *claim = &server.claims[i];
-        if (claim->pid && !process_is_alive(claim->pid))
-            claim->pid = 0;
-        if (pid && (claim->pid == pid || !claim->pid)) {
-            claim->cards = cards | (claim->pid ? claim->cards : 0);
-            claim->pid = pid;
-            pid = 0;
-        }
-        all |= claim->pid ? claim->cards : 0;
-    }
-    pool_yield(&server.pool, all | cards);
-}
-
 /* Passes a file of imports on to a Python template. `fallback` is the series that gets it if the
  * one that it is meant for is gone. */
 static void route_imports(const struct message *message, int file, int fallback)
 {
-    int series = python_series_with_id(&server.pool, message->number);
+    int series = python_series_with_id(&server.pool, message->imports.addressee_id);
     series = series < 0 ? fallback : series;
     if (series >= 0 && server.templates[series].connected && file >= 0)
         message_send(server.templates[series].socket, message, file);
@@ -127,65 +107,105 @@ static void become_template(struct peer *caller, int series)
     caller->connected = false;
 }
 
-/* Returns whether the caller is still needed, as a launch or a template. */
+/* Only the batch's own descendants may be served, or change its templates. Returns whether the
+ * caller stays connected, as a launch or a template. */
 static bool hear_descendant(int index, const struct message *message, int file)
 {
     struct peer *caller = &server.callers[index];
-    int series = -1;
-    if (message->kind == MESSAGE_ASK)
+    if (server.ending || !process_descends_from(caller->pid, server.batch))
+        return false;
+    if (message->kind == MESSAGE_ASK) {
         pool_launch_asks(&server.pool, index, &message->request);
-    else if (message->kind == MESSAGE_IMPORTS)
-        route_imports(message, file, python_first_series(&server.pool, &message->request));
-    else if ((series = pool_template_branched(&server.pool, message->number, message->facts.id)) >=
-             0)
+        return true;
+    }
+    if (message->kind == MESSAGE_IMPORTS) {
+        route_imports(message, file, python_first_series(&server.pool, &message->imports.request));
+        return false;
+    }
+    int series =
+        pool_template_branched(&server.pool, message->branch.parent_id, message->branch.id);
+    if (series >= 0) {
         become_template(caller, series);
-    if (series >= 0)
-        message_say(caller->socket, MESSAGE_BRANCH, 0);
-    return message->kind == MESSAGE_ASK || series >= 0;
+        message_say(caller->socket, MESSAGE_BRANCH);
+    }
+    return series >= 0;
 }
 
+static bool await_standbys(struct peer *caller, enum message_kind question, uint64_t card_id)
+{
+    caller->question = question;
+    caller->cards = pool_cards_named(&server.pool, card_id);
+    if (question == MESSAGE_HELD)
+        pool_want_sizes(&server.pool, caller->cards);
+    else if (question == MESSAGE_YIELD)
+        pool_claim_cards(&server.pool, caller->pid, caller->cards);
+    else
+        pool_release(&server.pool, CAUSE_RELEASED);
+    return true;
+}
+
+/* Returns whether the caller stays connected. */
+static bool hear_call(int index, const struct message *message, int file)
+{
+    struct peer *caller = &server.callers[index];
+    switch (message->kind) {
+    case MESSAGE_ASK:
+    case MESSAGE_IMPORTS:
+    case MESSAGE_BRANCH:
+        return hear_descendant(index, message, file);
+    case MESSAGE_HELD:
+    case MESSAGE_YIELD:
+        return await_standbys(caller, message->kind, message->card_id);
+    case MESSAGE_RELEASE:
+        return await_standbys(caller, message->kind, 0);
+    case MESSAGE_RAN:
+        if (message->request.is_python)
+            pool_python_ran(&server.pool, &message->request);
+        else
+            pool_program_ran(&server.pool, message->request.program);
+        return false;
+    case MESSAGE_USAGE:
+        message_send(caller->socket,
+                     &(struct message){MESSAGE_HOLDINGS,
+                                       .holdings = pool_usage(&server.pool, message->program)},
+                     -1);
+        return false;
+    default:
+        return false;
+    }
+}
+
+/* A caller sends one message. Whatever follows it, its socket's end included, means that it has
+ * gone. */
 static void hear_caller(int index)
 {
     struct peer *caller = &server.callers[index];
     struct message message;
     int file = -1;
-    if (server.pool.launches[index].exists || caller->awaited ||
-        !message_receive(caller->socket, &message, &file))
-        message = (struct message){0};
-    caller->cards = pool_cards_named(&server.pool, message.cards[0]);
-    bool stays = (message.kind == MESSAGE_ASK || message.kind == MESSAGE_IMPORTS ||
-                  message.kind == MESSAGE_BRANCH) &&
-                 !server.ending && process_descends_from(caller->pid, server.batch) &&
-                 hear_descendant(index, &message, file);
-    close(file);
-    if (stays)
-        return;
-    if (message.kind == MESSAGE_RAN && message.request.is_python)
-        pool_python_ran(&server.pool, &message.request);
-    else if (message.kind == MESSAGE_RAN)
-        pool_program_ran(&server.pool, message.request.program);
-    else if (message.kind == MESSAGE_HELD)
-        pool_want_sizes(&server.pool, caller->cards);
-    else if (message.kind == MESSAGE_YIELD)
-        note_claims(caller->pid, caller->cards);
-    else if (message.kind == MESSAGE_RELEASE)
-        pool_release(&server.pool, CAUSE_RELEASED);
-    if (message.kind == MESSAGE_USAGE) {
-        struct message usage = pool_usage(&server.pool, message.request.program);
-        message_send(caller->socket, &usage, -1);
-    }
-    caller->awaited = message.kind;
-    if (message.kind < MESSAGE_HELD || message.kind > MESSAGE_RELEASE) {
+    bool has_spoken = !server.pool.launches[index].exists && !caller->question &&
+                      message_receive(caller->socket, &message, &file);
+    if (has_spoken)
+        trace_message("process", caller->pid, &message);
+    if (!has_spoken || !hear_call(index, &message, file)) {
         pool_launch_gone(&server.pool, index);
         hang_up(caller);
     }
+    close(file);
 }
 
-static void keep_trouble(struct peer *peer, int series, const struct message *message)
+/* Returns false if the peer has gone. */
+static bool receive(struct peer *peer, const char *role, int series, struct message *message,
+                    int *file)
 {
-    peer->cause = message->kind == MESSAGE_UNFIT ? message->cause : CAUSE_NONE;
-    if (message->cause)
-        memcpy(server.details[series], message->text, sizeof message->text);
+    bool has_spoken = message_receive(peer->socket, message, file);
+    trace_message(role, peer->pid, has_spoken ? message : NULL);
+    if (!has_spoken)
+        hang_up(peer);
+    if (has_spoken && message->kind == MESSAGE_UNFIT) {
+        peer->cause = message->reason.cause;
+        pool_note_reason(&server.pool, series, &message->reason);
+    }
+    return has_spoken;
 }
 
 static void hear_template(int series)
@@ -193,24 +213,19 @@ static void hear_template(int series)
     struct peer *template = &server.templates[series];
     struct message message;
     int file = -1;
-    if (!message_receive(template->socket, &message, &file)) {
-        hang_up(template);
+    if (!receive(template, "template", series, &message, &file)) {
         pool_template_gone(&server.pool, series, template->cause);
-        return;
-    }
-    keep_trouble(template, series, &message);
-    if (message.kind == MESSAGE_TEMPLATE) {
-        template->pid = message.number;
+    } else if (message.kind == MESSAGE_TEMPLATE) {
+        template->pid = message.template_pid;
         pool_template_imported(&server.pool, series);
         if (server.pool.series[series].template_state == TEMPLATE_ENDING)
             kill(template->pid, SIGKILL);
-    }
-    if (message.kind == MESSAGE_READY) {
-        pool_template_ready(&server.pool, series, message.bytes);
-        pool_template_described(&server.pool, series, message.facts);
-    }
-    if (message.kind == MESSAGE_IMPORTS)
+    } else if (message.kind == MESSAGE_READY) {
+        pool_template_ready(&server.pool, series, message.ready.host_bytes);
+        pool_template_described(&server.pool, series, message.ready.facts);
+    } else if (message.kind == MESSAGE_IMPORTS) {
         route_imports(&message, file, series);
+    }
     close(file);
 }
 
@@ -218,46 +233,34 @@ static void hear_standby(int index)
 {
     struct peer *standby = &server.standbys[index];
     struct message message;
-    if (!message_receive(standby->socket, &message, NULL)) {
-        hang_up(standby);
+    if (!receive(standby, "standby", server.pool.standbys[index].series, &message, NULL)) {
         pool_standby_gone(&server.pool, index, standby->cause);
-        return;
-    }
-    keep_trouble(standby, server.pool.standbys[index].series, &message);
-    if (message.kind == MESSAGE_WAITER) {
-        standby->waiter = message.number;
-        standby->pid = (int)message.bytes;
-    }
-    if (message.kind == MESSAGE_CARDS)
-        pool_standby_names_cards(&server.pool, index, &message);
-    if (message.kind == MESSAGE_PARKED) {
-        standby->pid = message.number;
-        pool_standby_parked(&server.pool, index, &message);
-    }
-    if (message.kind == MESSAGE_MEASURED)
+    } else if (message.kind == MESSAGE_WAITER) {
+        standby->waiter = message.pids.waiter;
+        standby->pid = message.pids.standby;
+    } else if (message.kind == MESSAGE_CARDS) {
+        pool_standby_names_cards(&server.pool, index, &message.cards);
+    } else if (message.kind == MESSAGE_PARKED) {
+        pool_standby_parked(&server.pool, index, &message.parking);
+    } else if (message.kind == MESSAGE_MEASURED) {
         pool_standby_measured(&server.pool, index, message.context_bytes);
-    if (message.kind == MESSAGE_STARTED)
+    } else if (message.kind == MESSAGE_STARTED) {
         pool_standby_started(&server.pool, index);
+    }
 }
 
 static void send_miss(struct pool_action action)
 {
     struct peer *caller = &server.callers[action.launch];
-    struct message miss = {MESSAGE_MISS, action.kind == ACTION_MISS_AND_FORK,
-                           .cause = action.cause};
-    bool has_detail = action.cause == CAUSE_TAKEOVER_FAILED || action.cause == CAUSE_NO_CONTEXT ||
-                      action.cause == CAUSE_STALE || action.cause == CAUSE_VARIABLE_READ ||
-                      action.cause == CAUSE_PYTHON_UNFIT ||
-                      (action.cause == CAUSE_DIFFERS && action.number == EQUAL_COUNT);
-    snprintf(miss.text, sizeof miss.text, "%s",
-             has_detail                      ? server.details[action.series]
-             : action.cause == CAUSE_DIFFERS ? equal_attribute_name(action.number)
-                                             : "");
-    message_send(caller->socket, &miss, -1);
-    if (action.kind == ACTION_MISS)
-        hang_up(caller);
-    else
+    bool forks = action.kind == ACTION_MISS_AND_FORK;
+    message_send(
+        caller->socket,
+        &(struct message){MESSAGE_MISS, .miss = {reason_of(action.cause, action.detail), forks}},
+        -1);
+    if (forks)
         become_template(caller, action.series);
+    else
+        hang_up(caller);
 }
 
 static void send_fork(struct pool_action action)
@@ -269,8 +272,7 @@ static void send_fork(struct pool_action action)
     }
     server.standbys[action.standby] = (struct peer){true, .socket = pair[0]};
     watch(pair[0], STANDBY, action.standby, EPOLL_CTL_ADD);
-    struct message fork = {MESSAGE_FORK,
-                           .request.python.start = server.pool.standbys[action.standby].start};
+    struct message fork = {MESSAGE_FORK, .start = server.pool.standbys[action.standby].start};
     message_send(server.templates[action.series].socket, &fork, pair[1]);
     close(pair[1]);
 }
@@ -281,17 +283,20 @@ static void carry_out(struct pool_action action)
     struct peer *caller = &server.callers[action.launch];
     const struct peer *standby = &server.standbys[action.standby < 0 ? 0 : action.standby];
     const struct peer *template = &server.templates[action.series];
+    trace_action(&action, caller->pid, standby->pid);
     switch (action.kind) {
     case ACTION_OFFER:
-        message_send(caller->socket,
-                     &(struct message){MESSAGE_OFFER, standby->pid,
-                                       .facts = server.pool.series[action.series].facts},
-                     -1);
-        message_send(standby->socket, &(struct message){.kind = MESSAGE_OFFER}, caller->socket);
+        message_send(
+            caller->socket,
+            &(struct message){MESSAGE_OFFER,
+                              .offer = {standby->pid, server.pool.series[action.series].facts.id}},
+            -1);
+        message_send(standby->socket, &(struct message){.kind = MESSAGE_LAUNCH}, caller->socket);
         hang_up(caller);
         break;
     case ACTION_WAIT:
-        message_say(caller->socket, MESSAGE_WAIT, action.number);
+        message_send(caller->socket, &(struct message){MESSAGE_WAIT, .wait_ms = action.wait_ms},
+                     -1);
         break;
     case ACTION_MISS:
     case ACTION_MISS_AND_FORK:
@@ -301,7 +306,8 @@ static void carry_out(struct pool_action action)
         send_fork(action);
         break;
     case ACTION_PROCEED:
-        message_say(standby->socket, MESSAGE_PROCEED, action.number);
+        message_send(standby->socket,
+                     &(struct message){MESSAGE_PROCEED, .permission = action.permission}, -1);
         break;
     case ACTION_END_STANDBY: /* its waiter ends it, unless it has just taken a job */
         if (standby->connected && shutdown(standby->socket, SHUT_WR) == 0 && standby->waiter)
@@ -327,10 +333,10 @@ static void answer_caller(struct peer *caller)
 {
     struct pool *pool = &server.pool;
     if (pool_is_releasing(pool, caller->cards) ||
-        (caller->awaited == MESSAGE_RELEASE && is_releasing_templates()))
+        (caller->question == MESSAGE_RELEASE && is_releasing_templates()))
         return;
-    struct message answer = {caller->awaited,
-                             .context_bytes = pool_card_bytes(pool, caller->cards)};
+    struct message answer = {MESSAGE_HOLDINGS,
+                             .holdings.card_bytes = pool_card_bytes(pool, caller->cards)};
     message_send(caller->socket, &answer, -1);
     hang_up(caller);
 }
@@ -338,11 +344,12 @@ static void answer_caller(struct peer *caller)
 static int64_t tend(void)
 {
     int64_t next = pool_tend(&server.pool);
+    pool_check(&server.pool);
     for (size_t i = 0; i < server.pool.action_count; i++)
         carry_out(server.pool.actions[i]);
     server.pool.action_count = 0;
     for (struct peer *caller = server.callers; caller < server.callers + MAX_CALLERS; caller++)
-        if (caller->connected && caller->awaited)
+        if (caller->connected && caller->question)
             answer_caller(caller);
     return next;
 }
@@ -386,14 +393,15 @@ static void continue_awaited(void)
     }
 }
 
-/* The budget is a share of what was free at the start, and other programs may need that later. */
+/* Tells the pool of what no message announces. */
 static void look_around(void)
 {
-    note_claims(0, 0);
+    for (int claim = 0; claim < MAX_CLAIMS; claim++)
+        if (server.pool.claims[claim].pid && !process_is_alive(server.pool.claims[claim].pid))
+            pool_claimant_gone(&server.pool, claim);
+    if (pool_host_bytes(&server.pool))
+        pool_hear_memory_left(&server.pool, limits_memory_left());
     continue_awaited();
-    int64_t held = pool_host_bytes(&server.pool);
-    if (held && limits_memory_left() < (uint64_t)server.pool.limits.host_bytes / 4)
-        pool_release(&server.pool, CAUSE_HOST_FULL);
 }
 
 void server_run(int listener, struct pool_limits limits)

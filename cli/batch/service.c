@@ -1,5 +1,6 @@
 #include "cli/batch/service.h"
 
+#include "cli/batch/trace.h"
 #include "cli/probe/preload.h"
 #include "common/batch/batch.h"
 #include "common/profile/profile.h"
@@ -57,6 +58,8 @@ static _Noreturn void hold(const char *folder, bool keeps, struct pool_limits li
     close_inherited_descriptors();
     pid_t keeper = keeps ? start_keeper(folder) : -1;
 
+    if (settings_in(environ)->log == LOG_DEBUG)
+        trace_into(text_of("%s/" BATCH_LOG, folder));
     server_run(listener < 0 ? -1 : STDIN_FILENO, limits);
     if (keeper > 0)
         kill(keeper, SIGKILL);

@@ -27,20 +27,20 @@ const struct usage USAGE_OF_STATUS = {
 };
 
 /* Below the level max there is no server, and nothing is held. */
-static struct message ask_server(enum message_kind kind, uint64_t program)
+static struct holdings ask_server(enum message_kind kind, uint64_t program)
 {
     char path[BATCH_PATH_SIZE];
-    struct message message = {kind, .request.program = program};
+    struct message message = {kind, .program = program};
     if (access(batch_path(BATCH_SOCKET, path) ? path : "", F_OK) != 0)
-        return (struct message){0};
+        return (struct holdings){0};
     if (!batch_request(&message, TIMEOUT_MS))
         quit(STATUS_FAULT, "%s", cause_text(CAUSE_NO_SERVER));
-    return message;
+    return message.holdings;
 }
 
 static json_t *tally_json(const struct program_tally *tally)
 {
-    struct message held = ask_server(MESSAGE_USAGE, tally->program);
+    struct holdings held = ask_server(MESSAGE_USAGE, tally->program);
     json_t *misses = json_array();
     for (const struct miss *miss = tally->misses; miss < tally->misses + tally->miss_count;
          miss++) {
@@ -54,13 +54,13 @@ static json_t *tally_json(const struct program_tally *tally)
                      (json_int_t)tally->served, "saved_seconds", tally->seconds_saved,
                      "import_seconds", tally->import_seconds, "last_imports",
                      json_text(tally->last_imports), "misses", misses, "held", "standbys",
-                     held.number, "card_bytes", (json_int_t)held.context_bytes, "host_bytes",
-                     (json_int_t)held.bytes);
+                     held.standbys, "card_bytes", (json_int_t)held.card_bytes, "host_bytes",
+                     (json_int_t)held.host_bytes);
 }
 
 static bool is_importing(void)
 {
-    return ask_server(MESSAGE_USAGE, 0).facts.importing;
+    return ask_server(MESSAGE_USAGE, 0).is_importing;
 }
 
 static void print_json(const struct tallies *all)
@@ -80,10 +80,10 @@ static void print_json(const struct tallies *all)
 
 static void print_row(const struct program_tally *tally, const char *name)
 {
-    struct message held = ask_server(MESSAGE_USAGE, tally->program);
+    struct holdings held = ask_server(MESSAGE_USAGE, tally->program);
     printf("%6ld %7ld %10s %9d %9lld %9lld  %s\n", tally->runs, tally->served,
-           duration_text(tally->seconds_saved), held.number, (long long)held.context_bytes >> 20,
-           (long long)held.bytes >> 20, terminal_text(name));
+           duration_text(tally->seconds_saved), held.standbys, (long long)held.card_bytes >> 20,
+           (long long)held.host_bytes >> 20, terminal_text(name));
 }
 
 static void print_text(const struct tallies *all)

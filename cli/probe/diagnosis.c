@@ -99,11 +99,10 @@ static json_t *profile_json(const char *file, const struct settings *settings)
     struct profile_key key;
     profile_read(file, &profile, &key);
     json_t *learned = json_object();
-#define PUT(name) \
-    json_object_set_new(learned, profile_field_name(#name), json_integer((json_int_t)profile.name));
+#define PUT(name) json_object_set_new(learned, #name, json_integer((json_int_t)profile.name));
     profile.learner = profile.learner != 0;
     profile.alike_digest = 0; /* neither number says anything to a reader */
-    PROFILE_ALL_FIELDS(PUT)
+    PROFILE_FIELDS(PUT)
     enum level level = settings->level == LEVEL_DEFAULT ? LEVEL_FAST : settings->level;
     struct start_plan plan = profile_plan(file, settings, level);
     return json_pack(

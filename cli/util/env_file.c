@@ -4,7 +4,6 @@
 #include "cli/util/text.h"
 
 #include <ctype.h>
-#include <iconv.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -24,19 +23,6 @@ static _Noreturn void refuse(const struct reader *reader, const char *place, con
     quit(STATUS_USAGE, "%s, line %d: %s", reader->path, line, why);
 }
 
-/* Windows PowerShell saves UTF-16. */
-static char *from_utf16(char *bytes, size_t *size)
-{
-    size_t room = 2 * *size;
-    char *text = must(calloc(room + 1, 1));
-    char *end = text;
-    iconv_t converter = iconv_open("UTF-8", "UTF-16");
-    bool whole = iconv(converter, &bytes, size, &end, &room) != (size_t)-1;
-    iconv_close(converter);
-    *size = whole ? (size_t)(end - text) : SIZE_MAX;
-    return text;
-}
-
 static char *read_text(const char *path)
 {
     FILE *file = fopen(path, "re");
@@ -48,7 +34,9 @@ static char *read_text(const char *path)
     if (size > MAX_BYTES)
         quit(STATUS_USAGE, "--env-file %s: it has over 1 MiB", path);
     if (starts_with(text, "\xff\xfe") || starts_with(text, "\xfe\xff"))
-        text = from_utf16(text, &size);
+        quit(STATUS_USAGE,
+             "--env-file %s: it is UTF-16, as Windows PowerShell saves files; save it as UTF-8",
+             path);
     if (strlen(text) != size)
         quit(STATUS_USAGE, "--env-file %s: it is not text", path);
     return starts_with(text, "\xef\xbb\xbf") ? text + 3 : text;

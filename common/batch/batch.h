@@ -10,7 +10,7 @@
 #define BATCH_KEEPER "keeper" /* as in keeper_state.h */
 #define BATCH_TALLY "tally"   /* a struct tally for each GPU process */
 #define BATCH_SOCKET "standbys"
-#define BATCH_LOG "log"          /* what templates and standbys say under GPUFAST_LOG=debug */
+#define BATCH_LOG "log" /* what the server, templates and standbys say under GPUFAST_LOG=debug */
 #define BATCH_TIMES "times-"     /* and a profile's hash: a struct start_times */
 #define BATCH_REFUSED "refused-" /* and a library: why no template may import it */
 

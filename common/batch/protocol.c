@@ -64,22 +64,21 @@ bool message_receive(int socket, struct message *message, int *descriptor)
     size_t count = descriptor != NULL;
     bool whole =
         packet_receive(socket, message, sizeof *message, &received, &count) == sizeof *message;
-    message->text[sizeof message->text - 1] = '\0';
     if (descriptor)
         *descriptor = received;
     return whole;
 }
 
-bool message_say(int socket, enum message_kind kind, int number)
+bool message_say(int socket, enum message_kind kind)
 {
-    return message_send(socket, &(struct message){.kind = kind, .number = number}, -1);
+    return message_send(socket, &(struct message){.kind = kind}, -1);
 }
 
-bool message_explain(int socket, enum message_kind kind, enum cause cause, const char *text)
+struct reason reason_of(enum cause cause, const char *detail)
 {
-    struct message message = {.kind = kind, .cause = cause};
-    snprintf(message.text, sizeof message.text, "%s", text ? text : "");
-    return message_send(socket, &message, -1);
+    struct reason reason = {.cause = cause};
+    snprintf(reason.detail, sizeof reason.detail, "%s", detail ? detail : "");
+    return reason;
 }
 
 bool socket_await(int socket, int milliseconds)

@@ -1,5 +1,5 @@
 /* The messages between a batch's server and the processes that it brings together. They travel as
- * packets on Unix sockets. docs/standbys.md follows one launch through them. */
+ * packets on Unix sockets. docs/architecture.md follows one launch through them. */
 #pragma once
 
 #include "common/batch/attributes.h"
@@ -7,51 +7,7 @@
 #include "common/causes.h"
 
 /* A standby keeps the numbers below this free for the launch's descriptors. */
-enum { LOW_DESCRIPTORS = 256, MAX_DESCRIPTORS = 128, MAX_CARDS_NAMED = 16 };
-
-enum message_kind {
-    /* The upper bytes are the format. A peer of another build is not understood, and the launch
-     * goes on by itself. */
-    MESSAGE_ASK = 0x67660300, /* launch to server: `request` */
-    MESSAGE_WAIT,             /* server to launch: for up to `number` ms */
-    MESSAGE_MISS,             /* to launch: `cause`, `text`; `number`: fork a template first */
-    /* Server to launch: `number` is the standby, and `facts` are its template's. To that standby:
-     * with the launch's socket. */
-    MESSAGE_OFFER,
-    MESSAGE_JOB,     /* launch to standby: a struct job, with the descriptors */
-    MESSAGE_STARTED, /* standby to launch: with a socket to the waiter; and to server */
-
-    MESSAGE_TEMPLATE, /* template to server: `number` is its pid, new after each import */
-    MESSAGE_READY,    /* the same: it can fork; `bytes` of the host's memory, and its `facts` */
-    MESSAGE_BRANCH, /* new Python template to server, and back: its `facts`, and its parent's id */
-    /* From a Python run or template, through the server, to the template whose id is `number`: with
-     * a file of imports to add. If that template is gone, the sender gets the message back; a run's
-     * goes to the first template for its `request`. */
-    MESSAGE_IMPORTS,
-    MESSAGE_FORK, /* server to template: with a socket for a standby with `request.python.start` */
-    MESSAGE_WAITER,   /* waiter to server: `number` is its pid */
-    MESSAGE_CARDS,    /* standby to server: `cards`, and `bytes` of the smallest */
-    MESSAGE_PROCEED,  /* server to standby: `number` has proceed_flags */
-    MESSAGE_PARKED,   /* standby to server: its pid, `bytes`, and the `cause` of a refusal */
-    MESSAGE_MEASURED, /* the same: `context_bytes` */
-    MESSAGE_UNFIT,    /* template or standby to server: `cause`, `text`; it ends */
-
-    MESSAGE_PROXY, /* proxy to standby: it is ready; for Python, with the memory of its probation */
-    MESSAGE_COMMIT, /* run to proxy: its probation is over; the answer is the socket's end */
-
-    MESSAGE_RAN,     /* program to server: a first run, or any Python run, of `request` has ended */
-    MESSAGE_HELD,    /* program to server, and back: standbys' `context_bytes` of cards[0] */
-    MESSAGE_YIELD,   /* the same: answered once they have let go of it */
-    MESSAGE_RELEASE, /* command to server: all of the memory is to go back */
-    MESSAGE_USAGE /* command to server, and back: `bytes`, `context_bytes`, `number` of standbys */
-};
-
-enum proceed_flags {
-    WITH_CONTEXT = 1,
-    MEASURE_CONTEXT = 2,
-    IS_AWAITED = 4, /* a launch is waiting, and takes the standby while its context is being made */
-    COPY_PAGES = 8  /* the host has room for its own copy of the template's memory */
-};
+enum { LOW_DESCRIPTORS = 256, MAX_DESCRIPTORS = 128, MAX_CARDS_NAMED = 16, DETAIL_SIZE = 256 };
 
 /* How long a launch would rather wait than start by itself. */
 enum will_wait {
@@ -71,17 +27,130 @@ struct request {
     struct python_request python;
 };
 
+/* Why a launch was not served, or why a template or a standby has given up. */
+struct reason {
+    enum cause cause;
+    char detail[DETAIL_SIZE];
+};
+
+/* The cards on which a standby wants contexts. */
+struct wanted_cards {
+    uint64_t ids[MAX_CARDS_NAMED]; /* digests of their UUIDs, then 0 */
+    int64_t smallest_bytes;        /* 0 if it will make no context */
+};
+
+/* What the server lets that standby do before it parks. */
+struct permission {
+    bool makes_contexts;
+    bool measures_context;
+    bool parks_at_once; /* a launch is waiting, and takes it while its contexts are being made */
+    bool copies_pages;  /* the host has room for its own copy of the template's memory */
+};
+
+/* A standby waits for a job, for the first time or after it has refused one. */
+struct parking {
+    int64_t host_bytes; /* that it does not share with its template */
+    struct reason refusal;
+};
+
+/* What templates and standbys hold. */
+struct holdings {
+    int standbys;
+    int64_t host_bytes;
+    int64_t card_bytes;
+    bool is_importing; /* a Python template */
+};
+
+/* Each kind, with its sender and receiver, and the member of struct message that it uses. */
+/* clang-format off */
+#define MESSAGE_KINDS(X) \
+    /* One launch. */ \
+    X(ASK)       /* launch to server: `request` */ \
+    X(WAIT)      /* server to launch: `wait_ms` */ \
+    X(MISS)      /* server or standby to launch: `miss`; it is to run the job itself */ \
+    X(OFFER)     /* server to launch: `offer` */ \
+    X(LAUNCH)    /* server to that standby: with the launch's socket */ \
+    X(JOB)       /* launch to standby: a struct job in place of a message, with the descriptors */ \
+    X(STARTED)   /* standby to launch, with a socket to the waiter; and to server */ \
+    X(PROXY)     /* launch to standby: it is a proxy; for Python, with the probation's memory */ \
+    X(COMMIT)    /* run to proxy: its probation is over; the answer is the socket's end */ \
+    /* A template. */ \
+    X(TEMPLATE)  /* to server: `template_pid`, which is new after each import */ \
+    X(READY)     /* to server: `ready`; it can fork */ \
+    X(BRANCH)    /* a new Python template to server, and back: `branch` */ \
+    X(IMPORTS)   /* run or template, through the server, to template: `imports`, with a file */ \
+    X(FORK)      /* from server: `start`, with a socket for the new standby */ \
+    X(UNFIT)     /* template or standby to server: `reason`; it exits */ \
+    /* A standby. */ \
+    X(WAITER)    /* its waiter to server: `pids` */ \
+    X(CARDS)     /* to server: `cards` */ \
+    X(PROCEED)   /* from server: `permission` */ \
+    X(PARKED)    /* to server: `parking` */ \
+    X(MEASURED)  /* to server: `context_bytes` */ \
+    /* Any program or command of the batch, to server. */ \
+    X(RAN)       /* `request`: a first run, or any Python run, has ended */ \
+    X(HELD)      /* `card_id`: how much of it do standbys hold? */ \
+    X(YIELD)     /* `card_id`: standbys are to leave it; answered once they have */ \
+    X(RELEASE)   /* all templates and standbys are to exit; answered once they have */ \
+    X(USAGE)     /* `program`: what is held for it? */ \
+    X(HOLDINGS)  /* the answer to those four: `holdings` */
+/* clang-format on */
+
+enum message_kind {
+    /* The upper bytes are the format. A peer of another build is not understood, and the launch
+     * goes on by itself. */
+    MESSAGE_NONE = 0x67660400,
+#define ENUMERATE(name) MESSAGE_##name,
+    MESSAGE_KINDS(ENUMERATE)
+#undef ENUMERATE
+};
+
 struct message {
     enum message_kind kind;
-    int number;
-    enum cause cause;
-    int64_t bytes;
-    int64_t context_bytes;
-    uint64_t cards[MAX_CARDS_NAMED]; /* digests of their UUIDs, then 0 */
-    struct request request;
-    struct template_facts facts;
-    char text[256];
+    union {
+        struct request request;
+        int wait_ms;
+        struct {
+            struct reason reason;
+            bool forks_template; /* before it runs the job */
+        } miss;
+        struct {
+            int standby_pid;
+            int template_id;
+        } offer;
+        int template_pid;
+        struct {
+            int64_t host_bytes;
+            struct template_facts facts;
+        } ready;
+        struct {
+            int parent_id;
+            int id;
+        } branch;
+        /* If the addressee is gone, a template gets its message back, and a run's goes to the first
+         * template for its request. */
+        struct {
+            int addressee_id;
+            struct request request;
+        } imports;
+        struct start_wish start;
+        struct reason reason;
+        struct {
+            int waiter;
+            int standby;
+        } pids;
+        struct wanted_cards cards;
+        struct permission permission;
+        struct parking parking;
+        int64_t context_bytes;
+        uint64_t card_id; /* 0: all cards */
+        uint64_t program; /* its profile's hash, or 0 for all */
+        struct holdings holdings;
+    };
 };
+
+/* `detail` may be NULL, and is cut to fit. */
+struct reason reason_of(enum cause cause, const char *detail);
 
 bool packet_send(int socket, const void *bytes, size_t size, const int *descriptors, size_t count);
 
@@ -93,8 +162,8 @@ size_t packet_receive(int socket, void *bytes, size_t size, int *descriptors, si
 bool message_send(int socket, const struct message *message, int descriptor);
 bool message_receive(int socket, struct message *message, int *descriptor);
 
-bool message_say(int socket, enum message_kind kind, int number);
-bool message_explain(int socket, enum message_kind kind, enum cause cause, const char *text);
+/* Sends a message that has nothing but its kind. */
+bool message_say(int socket, enum message_kind kind);
 
 /* Whether a packet, or the end, has come within that time; -1 is no limit. */
 bool socket_await(int socket, int milliseconds);

@@ -90,7 +90,7 @@ static enum cause why_not_before_main(const struct start_facts *facts)
     if (facts->profile->runs_until_next_early_start)
         return CAUSE_CONTEXT_UNNEEDED;
     if (!facts->profile->default_streams)
-        return CAUSE_OLD_PROFILE;
+        return CAUSE_NO_RUN_ENDED;
     return first_of(why_start_must_wait(facts->profile),
                     facts->level < LEVEL_MAX ? why_choice_may_come(facts) : CAUSE_NONE);
 }
@@ -101,7 +101,7 @@ static enum cause why_no_limit(const struct start_facts *facts)
     if (facts->wants_all_queues)
         return CAUSE_QUEUES_ALL;
     if (!facts->complete)
-        return profile->default_streams ? CAUSE_NO_RUN_ENDED : CAUSE_OLD_PROFILE;
+        return CAUSE_NO_RUN_ENDED;
     if (facts->mps || profile->under_mps)
         return CAUSE_MPS_QUEUES;
     if (profile->could_communicate && facts->may_have_peers)
@@ -127,7 +127,6 @@ struct start_plan start_plan_for(const struct start_facts *facts)
     };
     plan.why_no_template = facts->level < LEVEL_MAX     ? CAUSE_NEEDS_MAX
                            : profile->needs_own_process ? CAUSE_OWN_PROCESS
-                           : !profile->default_streams  ? CAUSE_OLD_PROFILE
                                                         : CAUSE_NONE;
     plan.why_no_standby = first_of(first_of(plan.why_no_template, why_not_before_main(facts)),
                                    !facts->complete        ? CAUSE_NO_RUN_ENDED

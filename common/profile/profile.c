@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define HEADER "gpufast-profile 1\n"
+#define HEADER "gpufast-profile 2\n"
 
 enum { RUNS_WITHOUT_EARLY_START = 8, RUNS_TO_NARROW = 16 };
 
@@ -28,15 +28,10 @@ bool profile_folder(const struct settings *settings, char path[PATH_MAX])
                     has_cache ? "" : "/.cache") < PATH_MAX;
 }
 
-const char *profile_field_name(const char *member)
-{
-    return strcmp(member, "runs_until_next_early_start") == 0 ? "distrust" : member;
-}
-
 static bool read_number(const char *member, uint64_t *number)
 {
     char label[32];
-    snprintf(label, sizeof label, "\n%s ", profile_field_name(member));
+    snprintf(label, sizeof label, "\n%s ", member);
     const char *line = strstr(text, label);
     char *end = NULL;
     *number = line ? strtoull(line + strlen(label), &end, 10) : 0;
@@ -55,22 +50,19 @@ bool profile_read(const char *path, struct profile *profile, struct profile_key 
     bool whole = starts_with(file_start(path, text, sizeof text), HEADER);
 #define READ(name) whole = read_number(#name, &profile->name) && whole;
     PROFILE_FIELDS(READ)
-    bool is_old = whole && !strstr(text, "\ndefault_streams ") && text[strlen(text) - 1] == '\n';
-    PROFILE_LATER_FIELDS(READ)
     if (key) {
         read_line("\nprogram ", key->program, sizeof key->program);
         read_line("\nscript ", key->script, sizeof key->script);
     }
-    return whole || is_old;
+    return whole;
 }
 
 bool profile_write(char *path, const struct profile *profile, const struct profile_key *key)
 {
-#define FORMAT(name) "%s %" PRIu64 "\n"
-#define VALUE(name) , profile_field_name(#name), profile->name
-    int size =
-        snprintf(text, sizeof text, HEADER "program %s\nscript %s\n" PROFILE_ALL_FIELDS(FORMAT),
-                 key->program, key->script PROFILE_ALL_FIELDS(VALUE));
+#define FORMAT(name) #name " %" PRIu64 "\n"
+#define VALUE(name) , profile->name
+    int size = snprintf(text, sizeof text, HEADER "program %s\nscript %s\n" PROFILE_FIELDS(FORMAT),
+                        key->program, key->script PROFILE_FIELDS(VALUE));
     return profile_replace_file(path, text, (size_t)size);
 }
 
@@ -90,7 +82,7 @@ struct profile profile_widen(struct profile known, struct profile run)
 {
     struct profile wider;
 #define MOST(name) wider.name = MAX(known.name, run.name);
-    PROFILE_ALL_FIELDS(MOST)
+    PROFILE_FIELDS(MOST)
     wider.cards = known.cards | run.cards;
     wider.cards_vary |= known.cards && (run.cards & ~known.cards) && !run.several_cards;
     if (run.visible_cards) {

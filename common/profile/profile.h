@@ -21,10 +21,7 @@
     X(changes_variables) \
     X(own_contexts)      /* from cuCtxCreate */ \
     X(asks_free_memory) \
-    X(runs_until_next_early_start) /* after a run that needed no card */
-
-/* These are 0 in a file from release 0.2.0, which did not look for them. */
-#define PROFILE_LATER_FIELDS(X) \
+    X(runs_until_next_early_start) /* after a run that needed no card */ \
     X(default_streams)   /* the legacy stream, and each thread's own that is in use */ \
     X(waits_on_memory)   /* it uses stream memory operations, or waits for another process's work */ \
     X(communicates)      /* it uses NCCL, NVSHMEM or UCX, for all that the shim can tell */ \
@@ -39,7 +36,6 @@
     X(learner)           /* the host and pid of the first run, until one is known to have ended */ \
     X(alike_runs)        /* in a row, that needed less than the profile says */ \
     X(alike_digest)      /* of what those needed */
-#define PROFILE_ALL_FIELDS(X) PROFILE_FIELDS(X) PROFILE_LATER_FIELDS(X)
 /* clang-format on */
 
 /* PyTorch sets CUDA_MODULE_LOADING=LAZY, which is the driver's default anyway. */
@@ -47,12 +43,9 @@ enum variable_writes { WRITES_NOTHING, WRITES_LAZY_LOADING, WRITES_ANY };
 
 struct profile {
 #define DECLARE(name) uint64_t name;
-    PROFILE_ALL_FIELDS(DECLARE)
+    PROFILE_FIELDS(DECLARE)
 #undef DECLARE
 };
-
-/* What a member is called in the file, and in doctor's JSON. */
-const char *profile_field_name(const char *member);
 
 /* Whose profile it is. */
 struct profile_key {
@@ -87,8 +80,8 @@ struct profile profile_count_run(struct profile known, struct profile run);
 /* This process, as the value of `learner`. */
 uint64_t profile_learner(void);
 
-/* Whether the streams have been counted in a whole run: not by release 0.2.0, and not by a first
- * run that may still be under way. */
+/* Whether the streams have been counted in a whole run, and not by a first run that may still be
+ * under way. */
 bool profile_is_complete(const struct profile *profile);
 
 /* The folder of profiles: the names of its files, and its bound. */

@@ -7,8 +7,8 @@
 #include "shim/core/driver.h"
 #include "shim/core/state/config.h"
 #include "shim/core/state/signals.h"
+#include "shim/core/turns.h"
 #include "shim/track/record.h"
-#include "shim/track/turns.h"
 
 #include <sched.h>
 #include <stdatomic.h>

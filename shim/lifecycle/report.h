@@ -1,4 +1,4 @@
-/* What a run tells at its end: what was saved, or why nothing was. */
+/* The record that a run leaves for gpufast report. */
 #pragma once
 
 #include "common/policy/savings.h"
@@ -9,12 +9,3 @@ void report_ask_driver(void);
 
 /* One JSON line for GPUFAST_REPORT; docs/report.md has the format. */
 void report_write(const struct timing *timing, int64_t exit_began, struct savings saved);
-
-/* What the shim saved this process, whose contexts ended in that way. */
-struct savings summary_savings(const struct timing *timing, enum exit_action exit);
-
-/* For GPUFAST_LOG=summary. */
-void summary_print(const struct timing *timing, struct savings saved);
-
-/* Adds the run to what gpufast batch and gpufast status count. */
-void summary_tell_batch(const struct timing *timing, struct savings saved);

@@ -20,8 +20,8 @@ static int64_t ask_batch(enum message_kind kind)
     struct message message = {.kind = kind};
     if (!batch_pid())
         return 0;
-    message.cards[0] = driver.cuCtxGetDevice(&card) == CUDA_SUCCESS ? driver_card_id(card) : 0;
-    return batch_request(&message, TIMEOUT_SECONDS * 1000 / 2) ? message.context_bytes : 0;
+    message.card_id = driver.cuCtxGetDevice(&card) == CUDA_SUCCESS ? driver_card_id(card) : 0;
+    return batch_request(&message, TIMEOUT_SECONDS * 1000 / 2) ? message.holdings.card_bytes : 0;
 }
 
 /* Waits only for the helpers that are there now: in a busy sweep there is always a newer one. */

@@ -62,6 +62,7 @@ struct py_method {
     X(py, PyErr_Occurred, (void)) \
     X(int, PyErr_ExceptionMatches, (py)) \
     X(void, PyErr_Fetch, (py *, py *, py *)) \
+    X(void, PyErr_NormalizeException, (py *, py *, py *)) \
     X(void, PyErr_Restore, (py, py, py)) \
     X(void, PyErr_Clear, (void)) \
     X(void, Py_IncRef, (py)) \

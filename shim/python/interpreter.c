@@ -64,11 +64,22 @@ const char *interpreter_error_text(void)
 {
     py kind = NULL;
     py error = NULL;
+    py traceback = NULL;
     const char *text = "";
-    cpython.PyErr_Fetch(&kind, &error, &(py){0});
-    if (error)
-        cpython.PyArg_ParseTuple(cpython.Py_BuildValue("(N)", cpython.PyObject_Repr(error)), "s",
-                                 &text);
+    cpython.PyErr_Fetch(&kind, &error, &traceback);
+    if (!kind)
+        return text;
+    cpython.PyErr_NormalizeException(&kind, &error, &traceback);
+    if (traceback)
+        cpython.PyObject_SetAttrString(error, "__traceback__", traceback);
+    py described =
+        interpreter.scope
+            ? cpython.PyObject_CallFunction(
+                  cpython.PyDict_GetItemString(interpreter.scope, "describe_error"), "O", error)
+            : cpython.PyObject_Repr(error);
+    if (!described ||
+        !cpython.PyArg_ParseTuple(cpython.Py_BuildValue("(N)", described), "s", &text))
+        cpython.PyErr_Clear();
     return text;
 }
 
@@ -227,6 +238,9 @@ static bool ask(const struct standby_calls *calls, const struct command *command
         .forks_first_template = uses_card || (guess.libraries & libraries_for_cards()),
         .has_no_terminal = !has_terminal(),
         .start = start};
+    log_debug("the script probably imports the libraries %#llx of the table, and %s",
+              (unsigned long long)guess.libraries,
+              start.driver == DRIVER_WANTED ? "needs a context" : "is not known to need a context");
     if (learning_plan()->why_no_template == CAUSE_OWN_PROCESS)
         record_standby(CAUSE_OWN_PROCESS, NULL);
     else if (python.request.forks_first_template || (guess.libraries & library_of("numpy")))

@@ -22,12 +22,9 @@ struct job {
     struct request request;
     bool is_kernel; /* these two: as in struct python_launch */
     bool reads_script_from_stdin;
-    struct {
-        enum cause cause;
-        char detail[sizeof((struct message){0}.text)];
-    } missed;         /* why its first attempt at a standby failed, if it did */
-    uint64_t plan;    /* a digest of what its profile chooses */
-    uint64_t blocked; /* bit n-1 is signal n */
+    struct reason missed; /* why its first attempt at a standby failed, if it did */
+    uint64_t plan;        /* a digest of what its profile chooses */
+    uint64_t blocked;     /* bit n-1 is signal n */
     uint64_t ignored;
     unsigned umask;
     int parent_death_signal;
@@ -113,7 +110,7 @@ void served_note_proxy(int proxy);
 /* Why a launch has taken its job back. */
 struct verdict {
     enum setback setback;
-    char detail[sizeof((struct message){0}.text)];
+    char detail[DETAIL_SIZE];
     bool had_signal; /* it is pending again */
 };
 

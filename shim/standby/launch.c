@@ -19,6 +19,7 @@ struct launch launch;
 
 static struct {
     struct message heard;
+    struct reason miss; /* why no standby took the job at the last attempt */
     bool has_no_profile;
     struct verdict verdict; /* of the last attempt */
     int64_t lost_ns;        /* in runs that were taken back */
@@ -65,7 +66,9 @@ static enum launch_event hear(int *milliseconds, int *descriptor)
         !message_receive(launch.socket, &message, descriptor))
         return HEARD_NOTHING;
     asking.heard = message;
-    *milliseconds = message.kind == MESSAGE_WAIT ? message.number + ANSWER_MS : HANDOVER_MS;
+    if (message.kind == MESSAGE_MISS)
+        asking.miss = message.miss.reason;
+    *milliseconds = message.kind == MESSAGE_WAIT ? message.wait_ms + ANSWER_MS : HANDOVER_MS;
     return message.kind == MESSAGE_WAIT      ? HEARD_WAIT
            : message.kind == MESSAGE_OFFER   ? HEARD_OFFER
            : message.kind == MESSAGE_STARTED ? HEARD_STARTED
@@ -84,18 +87,18 @@ static bool hand_over(void)
     asking.heard = (struct message){.kind = MESSAGE_ASK, .request = launch.job.request};
     message_send(launch.socket, &asking.heard, -1);
     asking.verdict.setback = python->setback = SETBACK_NONE;
+    asking.miss = (struct reason){0};
     python->last_template = 0;
     while (state != LAUNCH_RUNS_ITSELF && state != LAUNCH_IS_PROXY) {
         enum launch_event event = hear(&milliseconds, &waiter);
-        if (event == HEARD_MISS && asking.heard.number && state == LAUNCH_ASKING)
+        if (event == HEARD_MISS && asking.heard.miss.forks_template && state == LAUNCH_ASKING)
             return true; /* no job was sent */
         state = launch_step(state, event);
         if (event == HEARD_OFFER && state == LAUNCH_OFFERING) {
-            python->last_template = asking.heard.facts.id;
-            announcement = served_announce(standby = asking.heard.number);
+            python->last_template = asking.heard.offer.template_id;
+            announcement = served_announce(standby = asking.heard.offer.standby_pid);
             if (!send_job(standby)) {
-                asking.heard =
-                    (struct message){MESSAGE_MISS, .cause = CAUSE_DIFFERS, .text = "confinement"};
+                asking.miss = reason_of(CAUSE_DIFFERS, "confinement");
                 state = launch_step(state, HEARD_NOTHING);
             }
             proxy_prepare();
@@ -116,8 +119,8 @@ static bool hand_over(void)
     close(launch.socket);
     launch.socket = -1;
     close(announcement);
-    if (asking.heard.kind != MESSAGE_MISS)
-        asking.heard = (struct message){.cause = standby ? CAUSE_STANDBY_DIED : CAUSE_NO_SERVER};
+    if (!asking.miss.cause)
+        asking.miss.cause = standby ? CAUSE_STANDBY_DIED : CAUSE_NO_SERVER;
     return false;
 }
 
@@ -148,6 +151,7 @@ static bool describe_job(struct request request)
                          : NULL;
     }
     if (!launch.server || unservable) {
+        log_debug("no standby can serve this launch: %s", unservable ? unservable : "no server");
         close(launch.socket);
         launch.socket = -1;
         return miss(unservable ? CAUSE_UNSERVABLE : CAUSE_NO_SERVER, unservable);
@@ -171,13 +175,12 @@ static bool ask_for_python(const struct python_launch *python)
     for (int attempt = 1;; attempt++) {
         bool forks = hand_over();
         enum setback setback = request->setback = asking.verdict.setback;
-        enum cause cause = setback ? CAUSES[setback] : asking.heard.cause;
-        const char *detail = setback ? asking.verdict.detail : asking.heard.text;
+        enum cause cause = setback ? CAUSES[setback] : asking.miss.cause;
+        const char *detail = setback ? asking.verdict.detail : asking.miss.detail;
         log_debug("attempt %d at a standby: %s: %s", attempt, cause_text(cause), detail);
         /* The first cause says most: the later ones only follow from it. */
         if (attempt == 1 || launch.job.missed.cause == CAUSE_STANDBY_DIED) {
-            launch.job.missed.cause = cause;
-            snprintf(launch.job.missed.detail, sizeof launch.job.missed.detail, "%s", detail);
+            launch.job.missed = reason_of(cause, detail);
             miss(cause, detail);
         }
         if (setback && python->rewind_script)
@@ -225,7 +228,9 @@ bool launch_ask(const struct standby_calls *calls, const struct python_launch *p
     if (!describe_job(request))
         return false;
     bool forks = hand_over();
-    miss(asking.heard.cause, asking.heard.text);
+    log_debug("no standby serves this launch: %s: %s", cause_text(asking.miss.cause),
+              asking.miss.detail);
+    miss(asking.miss.cause, asking.miss.detail);
     return forks;
 }
 
@@ -258,7 +263,7 @@ void launch_send_imports(int file, bool to_first)
 {
     const struct request *request = &launch.job.request;
     int addressee = to_first ? 0 : request->python.last_template;
-    tell_server(&(struct message){MESSAGE_IMPORTS, addressee, .request = *request}, file);
+    tell_server(&(struct message){MESSAGE_IMPORTS, .imports = {addressee, *request}}, file);
 }
 
 bool launch_is_python(void)

@@ -28,7 +28,7 @@ static struct {
     size_t descriptor_count;
     int descriptors[MAX_DESCRIPTORS];
     struct offer offer;
-    struct message parked;
+    struct message parked; /* a MESSAGE_PARKED */
     struct message heard;
     _Atomic size_t names_size;
     char names[1 << 14]; /* of the variables that the driver has read; LOCK_STATE is for adding */
@@ -136,7 +136,7 @@ static bool start_driver(void)
     return true;
 }
 
-static void name_cards(struct message *message)
+static void name_cards(struct wanted_cards *cards)
 {
     size_t count = 0;
     for (card_set rest = standby.cards ? standby.cards : 1; rest && count < MAX_CARDS_NAMED;
@@ -145,8 +145,9 @@ static void name_cards(struct message *message)
         size_t bytes = 0;
         if (standby.cards && driver.get_total_memory)
             driver.get_total_memory(&bytes, card);
-        message->cards[count++] = driver_started_here() ? driver_card_id(card) : 1;
-        message->bytes = count == 1 ? (int64_t)bytes : MIN((int64_t)bytes, message->bytes);
+        cards->ids[count++] = driver_started_here() ? driver_card_id(card) : 1;
+        cards->smallest_bytes =
+            count == 1 ? (int64_t)bytes : MIN((int64_t)bytes, cards->smallest_bytes);
     }
 }
 
@@ -168,24 +169,24 @@ void standby_start(void)
         standby.cards = why_not ? 0 : standby.cards;
     }
 
-    standby.heard = (struct message){.kind = MESSAGE_CARDS};
-    name_cards(&standby.heard);
+    standby.heard = (struct message){MESSAGE_CARDS, .cards = {{0}, 0}};
+    name_cards(&standby.heard.cards);
     if (!message_send(launch.socket, &standby.heard, -1) ||
         !message_await(launch.socket, -1, &standby.heard, NULL))
         standby_quit(CAUSE_NONE, NULL);
-    int flags = standby.heard.number;
-    standby.cards = flags & WITH_CONTEXT ? standby.cards : 0;
-    standby.measurements = standby.cards && (flags & MEASURE_CONTEXT) ? MEASUREMENTS : 0;
-    standby.copies_pages = flags & COPY_PAGES;
+    struct permission may = standby.heard.permission;
+    standby.cards = may.makes_contexts ? standby.cards : 0;
+    standby.measurements = standby.cards && may.measures_context ? MEASUREMENTS : 0;
+    standby.copies_pages = may.copies_pages;
     named_cards_start(standby.cards);
-    standby.parked = (struct message){MESSAGE_PARKED, .number = getpid()};
     if (!launch.is_python && cards_any_pending())
         library_data_fill();
-    if (!(flags & IS_AWAITED)) {
+    if (!may.parks_at_once) {
         cards_wait_all("a standby");
         check_cards();
     }
-    standby.parked.bytes = own_host_bytes() - inherited_bytes;
+    standby.parked =
+        (struct message){MESSAGE_PARKED, .parking.host_bytes = own_host_bytes() - inherited_bytes};
 }
 
 static void free_strings(struct strings *strings)
@@ -195,14 +196,21 @@ static void free_strings(struct strings *strings)
     *strings = (struct strings){0};
 }
 
+static void tell_launch_of_miss(enum cause cause, const char *detail)
+{
+    message_send(standby.launch,
+                 &(struct message){MESSAGE_MISS, .miss.reason = reason_of(cause, detail)}, -1);
+}
+
 /* The server hears first, so that it knows of the cause when the launch asks again. */
 void standby_refuse(enum cause cause, const char *detail)
 {
-    standby.parked.cause = cause;
-    strncpy(standby.parked.text, detail ? detail : "", sizeof standby.parked.text - 1);
+    log_debug("refuses a job: %s: %s", cause ? cause_text(cause) : "it has not come",
+              detail ? detail : "");
+    standby.parked.parking.refusal = reason_of(cause, detail);
     message_send(launch.socket, &standby.parked, -1);
     if (standby.launch >= 0) {
-        message_explain(standby.launch, MESSAGE_MISS, cause ? cause : CAUSE_STANDBY_DIED, detail);
+        tell_launch_of_miss(cause ? cause : CAUSE_STANDBY_DIED, detail);
         close(standby.launch);
     }
     standby.launch = -1;
@@ -215,7 +223,7 @@ void standby_refuse(enum cause cause, const char *detail)
 
 static _Noreturn void give_up(enum cause cause, const char *detail)
 {
-    message_explain(standby.launch, MESSAGE_MISS, cause, detail);
+    tell_launch_of_miss(cause, detail);
     standby_quit(cause, detail);
 }
 
@@ -321,6 +329,7 @@ const struct offer *standby_await_job(void)
 void standby_accept(void)
 {
     const struct job *job = &standby.job;
+    log_debug("takes the job of the launch %d", job->pid);
     standby.state = handover_step(standby.state, true);
     const char *failed = takeover(job, standby.descriptors, &standby.offer);
     int waiter = failed ? -1 : waiter_claim(job->pid);
@@ -333,7 +342,7 @@ void standby_accept(void)
     if (standby.state != HANDOVER_RUNS)
         give_up(failed && process_is_alive(job->pid) ? CAUSE_TAKEOVER_FAILED : CAUSE_OUTDATED,
                 failed);
-    message_say(launch.socket, MESSAGE_STARTED, 0);
+    message_say(launch.socket, MESSAGE_STARTED);
     close(waiter);
     /* Until the launch is a proxy, a signal that the job handles would end it, and SIGSTOP would
      * stop it alone. */

@@ -24,7 +24,7 @@ struct probation {
     _Atomic enum probation_state state;
     _Atomic int64_t deadline; /* 0 until the run has set it */
     enum setback setback;
-    char detail[sizeof((struct message){0}.text)];
+    char detail[DETAIL_SIZE];
     _Atomic size_t write_count;
     struct held_write {
         int stream;
@@ -36,7 +36,7 @@ struct probation {
 static struct {
     struct probation *shared; /* NULL outside probation */
     int proxy;                /* the run's socket to it */
-    char why_no_exit[sizeof((struct probation *)0)->detail];
+    char why_no_exit[DETAIL_SIZE];
     bool may_start_command;
     bool has_started_command;
 } probation;
@@ -174,7 +174,7 @@ static void pass(void)
     bool must_wait =
         probation.shared->write_count; /* or later output could overtake what is held */
     unmap();
-    message_say(probation.proxy, MESSAGE_COMMIT, 0);
+    message_say(probation.proxy, MESSAGE_COMMIT);
     if (must_wait)
         socket_await(probation.proxy, -1);
     close(probation.proxy);

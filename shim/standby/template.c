@@ -1,6 +1,6 @@
-/* A template is a launch that has forked before any of the program's code has run. It never leaves
- * this file but as a standby, which never leaves parked.c but with a launch's job. So nothing can
- * run unasked, and it has the launch's own libraries, namespaces and confinement. */
+/* A template is a fork of a launch, made before any of the program's code has run. So it has the
+ * launch's own libraries, namespaces and confinement. It stays in this file's loop, and forks
+ * standbys, which stay in parked.c until a launch gives them a job. So nothing can run unasked. */
 #include "shim/standby/job.h"
 
 #include "common/batch/batch.h"
@@ -16,16 +16,24 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+static void say_unfit(enum cause cause, const char *detail)
+{
+    if (cause)
+        log_debug("gives up: %s: %s", cause_text(cause), detail ? detail : "");
+    message_send(launch.socket,
+                 &(struct message){MESSAGE_UNFIT, .reason = reason_of(cause, detail)}, -1);
+}
+
 void standby_quit(enum cause cause, const char *detail)
 {
-    message_explain(launch.socket, MESSAGE_UNFIT, cause, detail);
+    say_unfit(cause, detail);
     for (;;)
         syscall(SYS_exit_group, 1);
 }
 
 void template_decline(enum cause cause, const char *detail)
 {
-    message_explain(launch.socket, MESSAGE_UNFIT, cause, detail);
+    say_unfit(cause, detail);
     close(launch.socket);
     launch.socket = -1;
 }
@@ -65,7 +73,7 @@ static void drop_launchs_things(void)
 
 void template_announce(void)
 {
-    message_say(launch.socket, MESSAGE_TEMPLATE, getpid());
+    message_send(launch.socket, &(struct message){MESSAGE_TEMPLATE, .template_pid = getpid()}, -1);
 }
 
 static void become_template(int first_parent)
@@ -111,12 +119,12 @@ void template_describe(struct template_facts facts)
         next.kind == MESSAGE_IMPORTS)
         facts.importing = ~(library_set)0;
     message_send(launch.socket,
-                 &(struct message){MESSAGE_READY, .bytes = own_host_bytes(), .facts = facts}, -1);
+                 &(struct message){MESSAGE_READY, .ready = {own_host_bytes(), facts}}, -1);
 }
 
 bool template_branch(int parent_id, int id)
 {
-    struct message message = {MESSAGE_BRANCH, parent_id, .facts.id = id};
+    struct message message = {MESSAGE_BRANCH, .branch = {parent_id, id}};
     int server = batch_connect();
     /* Until the answer has come, the server would not know whom the parent's messages are for. */
     bool is_known = server >= 0 && dup3(server, launch.socket, O_CLOEXEC) >= 0 &&
@@ -128,7 +136,8 @@ bool template_branch(int parent_id, int id)
 
 void template_pass_imports(int addressee, int file)
 {
-    message_send(launch.socket, &(struct message){MESSAGE_IMPORTS, .number = addressee}, file);
+    message_send(launch.socket,
+                 &(struct message){MESSAGE_IMPORTS, .imports.addressee_id = addressee}, file);
 }
 
 bool template_serve(struct template_news *news, int other)
@@ -146,14 +155,14 @@ bool template_serve(struct template_news *news, int other)
         if (watched[0].revents && !message_receive(launch.socket, &message, &descriptor))
             standby_quit(CAUSE_NONE, NULL);
         if (news && (descriptor < 0 ? other >= 0 : message.kind == MESSAGE_IMPORTS)) {
-            *news = (struct template_news){descriptor, message.number};
+            *news = (struct template_news){descriptor, message.imports.addressee_id};
             return false;
         }
         if (descriptor >= 0 && libc_fork() == 0) {
             close(launch.socket);
             if (other >= 0)
                 close(other);
-            launch.start = message.request.python.start;
+            launch.start = message.start;
             waiter_start(launch.socket = fcntl(descriptor, F_DUPFD_CLOEXEC, LOW_DESCRIPTORS));
             return true;
         }

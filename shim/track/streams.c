@@ -6,7 +6,7 @@
 #include "shim/core/loaded/symbols.h"
 #include "shim/core/state/lock.h"
 #include "shim/core/state/timing.h"
-#include "shim/track/turns.h"
+#include "shim/core/turns.h"
 #include "shim/track/usage.h"
 
 #include <stdatomic.h>

@@ -106,7 +106,7 @@ struct profile usage_now(void)
 {
     enum { LAZY_BY_DEFAULT = 12020 };
 #define COPY(name) .name = shown.name,
-    struct profile run = {PROFILE_ALL_FIELDS(COPY)};
+    struct profile run = {PROFILE_FIELDS(COPY)};
     run.several_cards = __builtin_popcountll(run.cards) > 1;
     run.long_runs = timing_since_first_call_ns() > LONG_RUN_SECONDS * 1000000000LL;
     run.works_first = (timing_before_cuda_ns() > WORK_FIRST_MS * 1000000LL) +

@@ -9,7 +9,7 @@ extern const struct hook USAGE_HOOKS[];
 /* What the run has shown so far: a struct profile that any thread may add to, without a lock. */
 extern struct shown {
 #define DECLARE_FACT(name) fact name;
-    PROFILE_ALL_FIELDS(DECLARE_FACT)
+    PROFILE_FIELDS(DECLARE_FACT)
     fact adds_lazy_loading; /* it sets CUDA_MODULE_LOADING=LAZY before its first CUDA call */
 } shown;
 

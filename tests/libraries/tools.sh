@@ -55,6 +55,10 @@ test_a_notebook() {
     same python3 -m nbconvert --log-level ERROR --execute --to markdown --stdout notebook.ipynb && grep -q "tensor(2.)" expected
 }
 
+test_operators() {
+    python3 operators.py dynamo && await_templates && same python3 operators.py && grep -qF "tensor([2.])" expected
+}
+
 test_patched_transformers() { same python3 patched.py && grep -qx "status 0" expected; }
 
 shift

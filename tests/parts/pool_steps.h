@@ -15,6 +15,7 @@ static inline void after(int64_t milliseconds)
 {
     pool.now += milliseconds * MS;
     pool_tend(&pool);
+    pool_check(&pool);
     for (size_t i = 0; i < pool.action_count; i++) {
         last[pool.actions[i].kind] = pool.actions[i];
         counts[pool.actions[i].kind]++;
@@ -42,9 +43,9 @@ static inline enum cause launch(uint64_t program, enum will_wait will_wait)
 static inline int park(void)
 {
     int standby = last[ACTION_FORK].standby;
-    pool_standby_names_cards(&pool, standby, &(struct message){.cards = {7}, .bytes = 80000 * MIB});
+    pool_standby_names_cards(&pool, standby, &(struct wanted_cards){{7}, 80000 * MIB});
     after(0);
-    pool_standby_parked(&pool, standby, &(struct message){.bytes = 10 * MIB});
+    pool_standby_parked(&pool, standby, &(struct parking){.host_bytes = 10 * MIB});
     after(0);
     return standby;
 }

@@ -108,6 +108,7 @@ static void check_budgets(void)
 static void tend(void)
 {
     pool_tend(&pool);
+    pool_check(&pool);
     for (size_t i = 0; i < pool.action_count; i++)
         carry_out(pool.actions[i]);
     pool.action_count = 0;
@@ -207,9 +208,9 @@ static void step_handover(int index)
     } else if (standby->state == HANDOVER_PARKED) {
         send_to(standby->launch, standby->job, HEARD_MISS);
         standby->job = 0;
-        pool_standby_parked(
-            &pool, index,
-            &(struct message){.cause = pick(2) ? CAUSE_DIFFERS : CAUSE_NONE, .bytes = 1 << 20});
+        pool_standby_parked(&pool, index,
+                            &(struct parking){.refusal.cause = pick(2) ? CAUSE_DIFFERS : CAUSE_NONE,
+                                              .host_bytes = 1 << 20});
     }
 }
 
@@ -230,11 +231,10 @@ static void step_standby(int index)
         end_process(index, CAUSE_NONE);
     } else if (standby->stage == FORKED) {
         standby->stage = NAMED;
-        pool_standby_names_cards(&pool, index,
-                                 &(struct message){.cards = {card + 1}, .bytes = 80LL << 30});
+        pool_standby_names_cards(&pool, index, &(struct wanted_cards){{card + 1}, 80LL << 30});
     } else if (standby->stage == PROCEEDS) {
         standby->stage = PARKED;
-        pool_standby_parked(&pool, index, &(struct message){.bytes = (1 + pick(100)) << 20});
+        pool_standby_parked(&pool, index, &(struct parking){.host_bytes = (1 + pick(100)) << 20});
     } else if (standby->job) {
         step_handover(index);
     }

@@ -36,9 +36,9 @@ TEST(what_is_held_is_summed_for_each_program_and_card)
     ck_assert_int_eq(pool_card_bytes(&pool, 1), 0);
     pool_standby_measured(&pool, park(), 300 * MIB);
     repeat(2, TAKES_ONLY_PARKED, 50);
-    struct message one = pool_usage(&pool, 1);
-    ck_assert(one.number == 1 && one.bytes == 110 * MIB && one.context_bytes == 300 * MIB);
-    ck_assert_int_eq(pool_usage(&pool, 0).bytes, 160 * MIB);
+    struct holdings one = pool_usage(&pool, 1);
+    ck_assert(one.standbys == 1 && one.host_bytes == 110 * MIB && one.card_bytes == 300 * MIB);
+    ck_assert_int_eq(pool_usage(&pool, 0).host_bytes, 160 * MIB);
     ck_assert_int_eq(pool_card_bytes(&pool, pool_cards_named(&pool, 7)), 300 * MIB);
     ck_assert_int_eq(pool_card_bytes(&pool, pool_cards_named(&pool, 8)), 0);
 }
@@ -48,9 +48,9 @@ TABLE_TEST(only_a_python_standby_copies_its_templates_pages_and_within_half_of_t
     int64_t template_mib = _i == 1 ? 251 : 250;
     _i == 2 ? repeat(1, AWAITS_FORK, template_mib) : first_template(1, template_mib);
     park();
-    ck_assert_int_eq(last[ACTION_PROCEED].number & COPY_PAGES, _i ? 0 : COPY_PAGES);
+    ck_assert_int_eq(last[ACTION_PROCEED].permission.copies_pages, !_i);
     ck_assert_int_eq(pool_host_bytes(&pool), (template_mib * (_i ? 1 : 2) + 10) * MIB);
-    ck_assert_int_eq(pool_usage(&pool, 1).bytes, pool_host_bytes(&pool));
+    ck_assert_int_eq(pool_usage(&pool, 1).host_bytes, pool_host_bytes(&pool));
 }
 
 TABLE_TEST(a_replacement_starts_into_the_job_and_after_a_pause_at_its_end, 2)
@@ -109,7 +109,7 @@ TABLE_TEST(a_template_whose_standbys_refuse_is_replaced, ROWS(REFUSALS))
     int standby = park();
     for (int refusal = 1; refusal <= REFUSALS[_i].refusals; refusal++) {
         ck_assert_int_eq(launch(1, TAKES_ONLY_PARKED), CAUSE_SERVED);
-        pool_standby_parked(&pool, standby, &(struct message){.cause = REFUSALS[_i].cause});
+        pool_standby_parked(&pool, standby, &(struct parking){.refusal.cause = REFUSALS[_i].cause});
         after(0);
         ck_assert_int_eq(counts[ACTION_END_TEMPLATE], refusal == REFUSALS[_i].refusals);
     }
@@ -203,7 +203,7 @@ TEST(a_miss_names_what_differs_from_the_programs_latest_launch)
         after(0);
     }
     ck_assert_int_eq(last[ACTION_MISS].cause, CAUSE_DIFFERS);
-    ck_assert_int_eq(last[ACTION_MISS].number, 2);
+    ck_assert_str_eq(last[ACTION_MISS].detail, equal_attribute_name(2));
 }
 
 TEST(a_program_whose_templates_keep_dying_gets_no_more)

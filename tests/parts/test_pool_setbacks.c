@@ -13,7 +13,10 @@ static void fill_with_templates(int count, enum template_state state)
 
 TEST(a_launch_is_answered_even_if_every_series_is_in_use)
 {
-    fill_with_templates(MAX_SERIES, TEMPLATE_ENDING);
+    for (int index = 0; index < MAX_SERIES; index++) { /* each has a run that goes on */
+        pool.series[index] = (struct series){.exists = true, .request.program = 100};
+        pool.standbys[index] = (struct standby){STANDBY_RUNNING, .series = index};
+    }
     ck_assert_int_eq(launch(1, AWAITS_FORK), CAUSE_TOO_MANY_PROGRAMS);
 }
 
@@ -148,7 +151,7 @@ TEST(a_standby_that_comes_back_from_an_offer_leaves_a_card_that_is_needed)
     int standby = park();
     launch(1, TAKES_ONLY_PARKED);
     pool_yield(&pool, 1);
-    pool_standby_parked(&pool, standby, &(struct message){0});
+    pool_standby_parked(&pool, standby, &(struct parking){0});
     after(0);
     ck_assert_int_eq(counts[ACTION_END_STANDBY], 1);
 }
@@ -165,7 +168,7 @@ TEST(a_question_about_free_memory_replaces_a_standby_with_one_that_measures)
     ck_assert_int_eq(counts[ACTION_FORK], 1);
     after(1);
     park();
-    ck_assert(last[ACTION_PROCEED].number & MEASURE_CONTEXT);
+    ck_assert(last[ACTION_PROCEED].permission.measures_context);
 }
 
 /* Until the program has so many parked. */
@@ -185,7 +188,7 @@ TEST(room_on_a_card_is_made_before_the_new_context)
 {
     hold(1, 2);
     repeat(2, TAKES_ONLY_PARKED, 1);
-    pool_standby_names_cards(&pool, last[ACTION_FORK].standby, &(struct message){.cards = {7}});
+    pool_standby_names_cards(&pool, last[ACTION_FORK].standby, &(struct wanted_cards){{7}, 0});
     ck_assert_int_eq(pool.action_count, 2);
     ck_assert_int_eq(pool.actions[0].kind, ACTION_END_STANDBY);
 }

@@ -2,12 +2,14 @@
 #include "common/policy/standby/tending.h"
 
 enum {
-    CONTEXT_MIB = 600, /* the standbys may take a tenth of a card */
-    PAUSE_MS = 400,    /* long enough to make a standby in */
+    CONTEXT_MIB = 600, /* for the rule that standbys take at most a tenth of a card */
+    PAUSE_MS = 400,    /* a gap between launches in which a standby can be made */
     MOST_FAILURES = 3,
     MOST_REFUSALS = 2,
-    SPARE = 2,            /* standbys past the launches that run side by side */
-    USES_FOR_ANOTHER = 3, /* each is wasted when the series ends, so their number grows slowly */
+    SPARE = 2, /* standbys beyond one for each run that is under way */
+    /* The standbys that wait when a sweep ends were made in vain. So a series gets one more only
+     * after so many have been used. */
+    USES_FOR_ANOTHER = 3,
 };
 
 static bool is_unused(const struct pool *pool, int index)
@@ -17,7 +19,6 @@ static bool is_unused(const struct pool *pool, int index)
            !count_launches(pool, index);
 }
 
-/* There is always one: there are more places than templates and their runs can take for long. */
 int oldest_unused(const struct pool *pool)
 {
     int oldest = -1;
@@ -55,7 +56,9 @@ static int nearest_series(const struct pool *pool, const struct request *request
     return nearest;
 }
 
-/* A launch is a repeat if its standby could have lasted since the one before. */
+/* Counts a launch, and returns CAUSE_NONE if the series has earned standbys. A launch is a repeat
+ * only if fewer other programs have run since the last one than the card has standbys. Otherwise a
+ * standby that was made then would have been ended for theirs. */
 static enum cause count_repeat(struct pool *pool, struct series *series)
 {
     int between = 0;
@@ -70,7 +73,7 @@ static enum cause count_repeat(struct pool *pool, struct series *series)
         }
     bool in_reach = between < budget_of(pool, series->cards);
     series->repeats = in_reach && series->seen_turn ? series->repeats + 1 : 0;
-    /* Where most standbys have been made in vain, one repeat promises too little. */
+    /* If most standbys on this card have gone unused, ask for three repeats and not one. */
     if (series->repeats >= (made > 2 * used + 1 ? 3 : 1))
         return CAUSE_NONE;
     return series->seen_turn && !in_reach ? CAUSE_TOO_MANY_PROGRAMS : CAUSE_NOT_REPEATED;
@@ -93,8 +96,9 @@ void note_launch(struct pool *pool, int index)
     struct series *series = &pool->series[index];
     series->follows_pause = pool->now - series->seen_at > PAUSE_MS * MS &&
                             !count_standbys(pool, index, STANDBY_OFFERED, STANDBY_RUNNING);
-    if (!series->trouble && series->not_before > pool->now + PAUSE_MS * MS)
-        series->not_before = pool->now;
+    /* The last launch was expected to be followed by a pause, but was not. */
+    if (series->spares_from > pool->now + PAUSE_MS * MS)
+        series->spares_from = pool->now;
 }
 
 void pool_launch_asks(struct pool *pool, int launch, const struct request *request)
@@ -110,7 +114,8 @@ void pool_launch_asks(struct pool *pool, int launch, const struct request *reque
     if (index < 0 || attribute < EQUAL_COUNT) {
         index = oldest_unused(pool);
         if (index < 0) {
-            act(pool, (struct pool_action){ACTION_MISS, launch, .cause = CAUSE_TOO_MANY_PROGRAMS});
+            act(pool, (struct pool_action){ACTION_MISS, launch, .cause = CAUSE_TOO_MANY_PROGRAMS,
+                                           .detail = ""});
             return;
         }
         pool->series[index] = (struct series){.exists = true};
@@ -155,11 +160,12 @@ void pool_program_ran(struct pool *pool, uint64_t program)
                                           .seen_turn = ++pool->turn};
 }
 
-/* Each of its standbys would leave the new import to its run. One that has not named its cards may
- * not be forked yet, and then gets the import. */
+/* Ends the standbys that were forked before the import, since their runs would have to do it. One
+ * in STANDBY_FORKED may not really be forked yet, and then gets the import, so it stays. */
 void pool_template_imported(struct pool *pool, int series)
 {
-    /* They were no wrong guess. */
+    /* These standbys exit because their template has changed, not because nobody wanted them. Take
+     * them out of `made`, or count_repeat would think that we make too many. */
     pool->series[series].made -= count_standbys(pool, series, STANDBY_STARTING, STANDBY_PARKED);
     end_standbys_of(pool, series, STANDBY_STARTING);
 }
@@ -171,14 +177,15 @@ void pool_template_ready(struct pool *pool, int series, int64_t bytes)
     pool->series[series].template_bytes = bytes;
 }
 
-/* Nothing starts for a time, which doubles with each setback. */
+/* Forks nothing for the series for a time, which doubles with each setback up to 128 times the
+ * first. */
 static void pause_series(struct pool *pool, int index, enum cause cause, int64_t first_ms)
 {
     struct series *series = &pool->series[index];
-    if (series->failures >= MOST_FAILURES)
+    if (series->has_given_up)
         return;
     series->trouble = cause;
-    series->not_before =
+    series->paused_until =
         pool->now + (first_ms * MS << (series->setbacks < 7 ? series->setbacks : 7));
     series->setbacks++;
 }
@@ -191,10 +198,11 @@ static void count_failure(struct pool *pool, int index)
         return;
     end_template(pool, index, CAUSE_NONE);
     series->trouble = CAUSE_STANDBYS_FAIL;
-    series->not_before = INT64_MAX;
+    series->has_given_up = true;
 }
 
-/* The next launch forks a new template, unless that has been in vain twice. */
+/* Ends the template, so that the next launch forks a new one. After two such setbacks in a row a
+ * new template is unlikely to help, so the series also pauses. */
 static void replace_template(struct pool *pool, int index, enum cause cause)
 {
     if (pool->series[index].template_state > TEMPLATE_READY)
@@ -226,15 +234,15 @@ static card_set add_card(struct pool *pool, uint64_t id, int64_t bytes)
     return card_bit(index);
 }
 
-void pool_standby_names_cards(struct pool *pool, int standby, const struct message *cards)
+void pool_standby_names_cards(struct pool *pool, int standby, const struct wanted_cards *cards)
 {
     struct standby *forked = &pool->standbys[standby];
     if (forked->state != STANDBY_FORKED)
         return;
     struct series *series = &pool->series[forked->series];
     series->cards = forked->cards = 0;
-    for (size_t i = 0; i < MAX_CARDS_NAMED && cards->cards[i]; i++)
-        series->cards |= add_card(pool, cards->cards[i], cards->bytes);
+    for (size_t i = 0; i < MAX_CARDS_NAMED && cards->ids[i]; i++)
+        series->cards |= add_card(pool, cards->ids[i], cards->smallest_bytes);
     bool is_awaited = count_launches(pool, forked->series) >
                       count_standbys(pool, forked->series, STANDBY_STARTING, STANDBY_PARKED);
     bool parks_at_once = is_awaited && is_python(series);
@@ -245,35 +253,39 @@ void pool_standby_names_cards(struct pool *pool, int standby, const struct messa
         return;
     }
     bool measures = series->request.asks_free_memory && !series->context_bytes;
-    /* A copy gains less than a standby or a template, so half of the budget is left to those. */
+    /* A standby's own copy of the template's pages saves less time than another standby or template
+     * would. So copies may fill only half of the host's budget. */
     bool copies = is_python(series) && !parks_at_once &&
                   pool_host_bytes(pool) + series->template_bytes <= pool->limits.host_bytes / 2;
     forked->state = STANDBY_STARTING;
     forked->cards = has_room ? series->cards : 0;
-    forked->has_context = has_room && cards->bytes;
+    forked->has_context = has_room && cards->smallest_bytes;
     forked->copied_bytes = copies ? series->template_bytes : 0;
-    act(pool, (struct pool_action){
-                  ACTION_PROCEED, .standby = standby,
-                  .number = (has_room ? WITH_CONTEXT : 0) | (measures ? MEASURE_CONTEXT : 0) |
-                            (parks_at_once ? IS_AWAITED : 0) | (copies ? COPY_PAGES : 0)});
+    act(pool, (struct pool_action){ACTION_PROCEED, .standby = standby,
+                                   .permission = {has_room, measures, parks_at_once, copies}});
 }
 
-void pool_standby_parked(struct pool *pool, int standby, const struct message *parked)
+void pool_standby_parked(struct pool *pool, int standby, const struct parking *parking)
 {
     struct standby *which = &pool->standbys[standby];
     struct series *series = &pool->series[which->series];
     if (which->state != STANDBY_STARTING && which->state != STANDBY_OFFERED)
         return;
     which->state = STANDBY_PARKED;
-    series->standby_bytes = parked->bytes;
+    series->standby_bytes = parking->host_bytes;
+    enum cause refusal = parking->refusal.cause;
+    pool_note_reason(pool, which->series, &parking->refusal);
     for (card_set rest = which->cards; rest && which->state == STANDBY_PARKED; rest &= rest - 1)
-        if (pool->cards[__builtin_ctzll(rest)].yielded) /* while it was being offered a job */
+        if (pool->cards[__builtin_ctzll(rest)]
+                .yielded) /* pool_yield spared it, as it had an offer */
             end_standby(pool, standby);
-    if (!parked->cause || (parked->cause != CAUSE_STALE && ++series->refusals < MOST_REFUSALS))
+    if (!refusal || (refusal != CAUSE_STALE && ++series->refusals < MOST_REFUSALS))
         return;
-    replace_template(pool, which->series, parked->cause);
-    if (is_python(series)) /* a standby refuses only for what all of them have from the first */
-        python_end_kin(pool, which->series, parked->cause);
+    replace_template(pool, which->series, refusal);
+    /* A Python standby refuses for something that the interpreter's start has read. All of the
+     * interpreter's templates come from that one start. */
+    if (is_python(series))
+        python_end_kin(pool, which->series, refusal);
 }
 
 void pool_standby_started(struct pool *pool, int standby)
@@ -283,7 +295,7 @@ void pool_standby_started(struct pool *pool, int standby)
     which->state = STANDBY_RUNNING;
     series->used++;
     series->refusals = series->setbacks = 0;
-    series->failures = series->failures < MOST_FAILURES ? 0 : series->failures;
+    series->failures = 0;
 }
 
 void pool_standby_gone(struct pool *pool, int standby, enum cause cause)
@@ -294,8 +306,10 @@ void pool_standby_gone(struct pool *pool, int standby, enum cause cause)
     which->state = STANDBY_FREE;
     if (state == STANDBY_RUNNING) {
         series->seen_at = pool->now;
-        if (!series->trouble || series->trouble == CAUSE_CARD_FULL) /* the run may have filled it */
-            series->not_before = series->setbacks = 0;
+        series->spares_from = 0;
+        /* If the card was full, it may have been this run that filled it. */
+        if (!series->trouble || series->trouble == CAUSE_CARD_FULL)
+            series->paused_until = series->setbacks = 0;
     } else if (state == STANDBY_ENDING || cause == CAUSE_OUTDATED) {
         return;
     } else if (cause == CAUSE_CARD_FULL) {
@@ -326,6 +340,47 @@ void pool_yield(struct pool *pool, card_set cards)
             end_standby(pool, standby);
 }
 
+static card_set claimed_cards(const struct pool *pool)
+{
+    card_set all = 0;
+    for (const struct claim *claim = pool->claims; claim < pool->claims + MAX_CLAIMS; claim++)
+        all |= claim->cards;
+    return all;
+}
+
+/* If all places are taken, the program shares the first, and its claim ends with that one. */
+void pool_claim_cards(struct pool *pool, int pid, card_set cards)
+{
+    struct claim *place = NULL;
+    for (struct claim *claim = pool->claims; claim < pool->claims + MAX_CLAIMS; claim++)
+        if (claim->pid == pid || (!claim->pid && !place))
+            place = claim;
+    if (place)
+        place->pid = pid;
+    (place ? place : pool->claims)->cards |= cards;
+    pool_yield(pool, claimed_cards(pool));
+}
+
+void pool_claimant_gone(struct pool *pool, int claim)
+{
+    pool->claims[claim] = (struct claim){0};
+    pool_yield(pool, claimed_cards(pool));
+}
+
+/* The budget is a share of what was free when the batch began, and other programs may have taken
+ * the rest since. */
+void pool_hear_memory_left(struct pool *pool, uint64_t bytes)
+{
+    if (bytes < (uint64_t)pool->limits.host_bytes / 4)
+        pool_release(pool, CAUSE_HOST_FULL);
+}
+
+void pool_note_reason(struct pool *pool, int series, const struct reason *reason)
+{
+    if (reason->cause)
+        memcpy(pool->series[series].detail, reason->detail, DETAIL_SIZE - 1);
+}
+
 void pool_want_sizes(struct pool *pool, card_set cards)
 {
     for (int standby = 0; standby < MAX_STANDBYS; standby++) {
@@ -337,9 +392,9 @@ void pool_want_sizes(struct pool *pool, card_set cards)
     for (struct series *series = pool->series; series < pool->series + MAX_SERIES; series++)
         if ((series->cards & cards) && !series->request.asks_free_memory) {
             series->request.asks_free_memory = true;
-            /* A context that is half made would count as neither free nor ours. */
-            if (!series->trouble)
-                series->not_before = pool->now + 200 * MS;
+            /* The program is about to ask the driver what is free. A context that is half made then
+             * would count neither as free nor as a standby's, so none is begun for a moment. */
+            series->spares_from = pool->now + 200 * MS;
         }
 }
 
@@ -354,8 +409,8 @@ void pool_release(struct pool *pool, enum cause cause)
         end_template(pool, index, cause);
         struct series *series = &pool->series[index];
         series->wanted = series->made = series->used = 0;
-        if (cause == CAUSE_RELEASED && series->not_before != INT64_MAX)
-            series->not_before = 0;
+        if (cause == CAUSE_RELEASED)
+            series->paused_until = series->spares_from = 0;
     }
 }
 
@@ -385,25 +440,24 @@ int64_t pool_card_bytes(const struct pool *pool, card_set cards)
     return bytes;
 }
 
-struct message pool_usage(const struct pool *pool, uint64_t program)
+struct holdings pool_usage(const struct pool *pool, uint64_t program)
 {
     const int64_t usual_context = (int64_t)500 << 20;
-    struct message usage = {.kind = MESSAGE_USAGE};
+    struct holdings usage = {0};
     for (int index = 0; index < MAX_SERIES; index++) {
         const struct series *series = &pool->series[index];
         if (!series->exists || (program && series->request.program != program))
             continue;
-        usage.facts.importing |= has_template(series) && python_is_importing(pool, series);
-        usage.bytes += series->template_state != NO_TEMPLATE ? series->template_bytes : 0;
+        usage.is_importing |= has_template(series) && python_is_importing(pool, series);
+        usage.host_bytes += series->template_state != NO_TEMPLATE ? series->template_bytes : 0;
         for (const struct standby *standby = pool->standbys;
              standby < pool->standbys + MAX_STANDBYS; standby++) {
             if (standby->series != index || standby->state != STANDBY_PARKED)
                 continue;
-            usage.number++;
-            usage.bytes += series->standby_bytes + standby->copied_bytes;
-            usage.context_bytes +=
-                (series->context_bytes ? series->context_bytes : usual_context) *
-                (standby->has_context ? __builtin_popcountll(standby->cards) : 0);
+            usage.standbys++;
+            usage.host_bytes += series->standby_bytes + standby->copied_bytes;
+            usage.card_bytes += (series->context_bytes ? series->context_bytes : usual_context) *
+                                (standby->has_context ? __builtin_popcountll(standby->cards) : 0);
         }
     }
     return usage;

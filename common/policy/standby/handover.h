@@ -40,7 +40,7 @@ enum handover_state handover_step(enum handover_state state, bool succeeded);
 /* A Python job that a standby has started can still go back to the launch; see probation.c. */
 enum probation_state { PROBATION_ON, PROBATION_PASSED, PROBATION_FAILED };
 
-/* Changes the state that the launch and the run share, unless one of them has. Returns what holds.
- */
+/* Sets the state that the launch and the run share, unless either has set it already. Returns the
+ * state that holds from now on. */
 enum probation_state probation_settle(_Atomic enum probation_state *state,
                                       enum probation_state wanted);

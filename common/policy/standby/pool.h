@@ -1,36 +1,46 @@
-/* Which launches get a template and standbys, and when those start and end. Events and the time go
- * in, and actions come out; cli/batch/server.c does the input and output.
+/* The pool decides which launches get a template and standbys, and when those start and exit. It
+ * does no input or output: events and the time go in, and actions come out, which
+ * cli/batch/server.c carries out. events.c has the events, tending.c and python.c the decisions.
  *
- * Making a context holds a lock that all processes share, so a standby that is never used slows
- * every job. They are therefore made only for what is being repeated. */
+ * The driver holds a lock that all processes share while it makes a context, so a standby that is
+ * never used slows every job. Standbys are therefore made only for a program that is repeated. */
 #pragma once
 
 #include "common/batch/protocol.h"
 
-enum { MAX_SERIES = 256, MAX_TEMPLATES = 64, MAX_STANDBYS = 384, MAX_CALLERS = 256 };
+enum {
+    MAX_SERIES = 256,
+    MAX_TEMPLATES = 64,
+    MAX_STANDBYS = 384,
+    MAX_CALLERS = 256,
+    MAX_CLAIMS = 64
+};
 
 enum template_state { NO_TEMPLATE, TEMPLATE_STARTING, TEMPLATE_READY, TEMPLATE_ENDING };
 
-/* A Python template has not suited this script, `count` times in a row. */
+/* The launch of this script has taken its job back from a Python template, `count` times in a row.
+ */
 struct strike {
     uint64_t script;
-    int launch; /* the last time */
+    int launch; /* the process ID of the last of those launches */
     int count;
 };
 
-/* The launches of one program that are equal in all EQUAL_ATTRIBUTES. They share a template. For
- * Python the program is the interpreter, and it has a series for each set of libraries. */
+/* A series is the launches of one program that are equal in all EQUAL_ATTRIBUTES, and so can share
+ * a template. For Python the program is the interpreter, with a series for each set of libraries.
+ */
 struct series {
-    struct request request;
+    struct request request; /* of its latest launch */
     bool exists;
-    bool only_ran; /* nothing but the program is known, from MESSAGE_RAN */
-    int64_t seen_at;
-    uint64_t seen_turn;
-    int repeats;
-    bool follows_pause; /* its latest launch does */
-    int wanted;         /* standbys */
-    int made;
-    int used;
+    bool only_ran;   /* no launch has asked yet: MESSAGE_RAN has told of the program's first run */
+    int64_t seen_at; /* when a launch last came, or a run ended */
+    uint64_t seen_turn;  /* the pool's `turn` at its last launch, which orders the series by age */
+    int repeats;         /* launches in a row that a standby could have waited for */
+    bool follows_pause;  /* its latest launch came after a pause, with no run under way */
+    int wanted;          /* how many standbys are to wait */
+    int made;            /* standbys, in all */
+    int used;            /* those of them that got a job */
+    int64_t spares_from; /* before this time a standby is forked only for a launch that waits */
 
     enum template_state template_state;
     int64_t template_since;
@@ -39,20 +49,24 @@ struct series {
     int64_t context_bytes; /* 0: not measured */
     card_set cards;
 
-    enum cause trouble; /* why no standby starts before `not_before`, or why none is left */
-    int64_t not_before;
-    int setbacks; /* since a launch was last served: each makes the next pause longer */
-    int refusals;
-    int failures;
+    /* Why the series has no template, or gets no standby; launches are told so. While it is set,
+     * nothing is forked before `paused_until`, and nothing at all once the pool has given up. */
+    enum cause trouble;
+    char detail[DETAIL_SIZE]; /* what its template or a standby last gave with a cause */
+    int64_t paused_until;
+    bool has_given_up;
+    int setbacks; /* pauses since a launch was last served; each doubles the next */
+    int refusals; /* jobs in a row that standbys have refused */
+    int failures; /* standbys or templates in a row that have died */
 
     /* For Python only. */
     bool is_branch; /* another template has forked its template, and not a launch */
     struct template_facts facts;
     struct start_wish start; /* for its spare standbys */
-    int streak;              /* launches in a row, less one, of the latest script */
+    int streak;              /* how often in a row its latest script has been repeated */
     int64_t importing_since;
-    int64_t imported_at;
-    library_set imported; /* what it tried last */
+    int64_t imported_at;  /* when its last import ended */
+    library_set imported; /* the library of that import */
     struct strike strikes[64];
     size_t next_strike;
 };
@@ -89,9 +103,9 @@ struct waiting_launch {
 };
 
 struct pool_card {
-    uint64_t id; /* 0: the place is free */
-    int budget;
-    bool yielded;
+    uint64_t id;  /* 0: the place is free */
+    int budget;   /* how many standbys may wait on it */
+    bool yielded; /* a program has run out of its memory, so no standby may be there */
 };
 
 struct pool_action {
@@ -109,7 +123,9 @@ struct pool_action {
     int series;
     int standby;
     enum cause cause;
-    int number; /* milliseconds, proceed_flags or an attribute */
+    const char *detail; /* of a miss's cause */
+    int wait_ms;
+    struct permission permission; /* for ACTION_PROCEED */
 };
 
 struct pool_limits {
@@ -122,12 +138,16 @@ struct pool_limits {
 /* A new one is all zeros, but for its limits. */
 struct pool {
     struct pool_limits limits;
-    int64_t now; /* the caller sets it before each event */
-    uint64_t turn;
+    int64_t now;   /* the caller sets it before each event */
+    uint64_t turn; /* counts the launches */
     struct series series[MAX_SERIES];
     struct standby standbys[MAX_STANDBYS];
     struct waiting_launch launches[MAX_CALLERS];
     struct pool_card cards[MAX_CARDS];
+    struct claim {
+        int pid; /* of a program that has run out of these cards' memory; 0: the place is free */
+        card_set cards;
+    } claims[MAX_CLAIMS];
     /* What one event and pool_tend have asked for. The caller carries them out, and empties it. */
     struct pool_action actions[2 * (MAX_SERIES + MAX_STANDBYS + MAX_CALLERS)];
     size_t action_count;
@@ -151,8 +171,8 @@ void pool_template_ready(struct pool *pool, int series, int64_t bytes);
 /* `cause` is what it gave as it ended, if anything; and so for a standby. */
 void pool_template_gone(struct pool *pool, int series, enum cause cause);
 
-void pool_standby_names_cards(struct pool *pool, int standby, const struct message *cards);
-void pool_standby_parked(struct pool *pool, int standby, const struct message *parked);
+void pool_standby_names_cards(struct pool *pool, int standby, const struct wanted_cards *cards);
+void pool_standby_parked(struct pool *pool, int standby, const struct parking *parking);
 void pool_standby_measured(struct pool *pool, int standby, int64_t context_bytes);
 void pool_standby_started(struct pool *pool, int standby);
 void pool_standby_gone(struct pool *pool, int standby, enum cause cause);
@@ -160,8 +180,16 @@ void pool_standby_gone(struct pool *pool, int standby, enum cause cause);
 /* The card with this id, or every card for 0. */
 card_set pool_cards_named(const struct pool *pool, uint64_t id);
 
-/* Ends the standbys on these cards, and starts none there until the next call leaves them out. */
-void pool_yield(struct pool *pool, card_set cards);
+/* Ends the standbys on these cards, and forks none for them while this program lives. The caller
+ * reports its exit with the claim's index. */
+void pool_claim_cards(struct pool *pool, int pid, card_set cards);
+void pool_claimant_gone(struct pool *pool, int claim);
+
+/* Ends all templates and standbys if the host has little memory left. */
+void pool_hear_memory_left(struct pool *pool, uint64_t bytes);
+
+/* Keeps the detail for the launches that will be told this cause. */
+void pool_note_reason(struct pool *pool, int series, const struct reason *reason);
 
 /* Ends the standbys on these cards whose size is not known, so that their successors measure it. */
 void pool_want_sizes(struct pool *pool, card_set cards);
@@ -169,7 +197,7 @@ void pool_want_sizes(struct pool *pool, card_set cards);
 /* Ends all templates and standbys. */
 void pool_release(struct pool *pool, enum cause cause);
 
-/* After each event, and when the time that it gave last has come. */
+/* Makes all decisions that are due. Call it after each event, and at the time that it returns. */
 int64_t pool_tend(struct pool *pool);
 
 /* Whether a launch is waiting for the series' template or for one of its standbys. */
@@ -179,5 +207,8 @@ bool pool_is_releasing(const struct pool *pool, card_set cards);
 int64_t pool_card_bytes(const struct pool *pool, card_set cards);
 int64_t pool_host_bytes(const struct pool *pool);
 
-/* The answer to MESSAGE_USAGE about a program, or about all for 0. */
-struct message pool_usage(const struct pool *pool, uint64_t program);
+/* Asserts what must hold after pool_tend. */
+void pool_check(const struct pool *pool);
+
+/* What is held for a program, or for all with 0. */
+struct holdings pool_usage(const struct pool *pool, uint64_t program);

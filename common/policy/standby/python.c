@@ -4,7 +4,8 @@
 
 enum {
     MOST_STRIKES = 2,
-    HAND_ON_MS = 20,   /* between two imports, a template passes the work to another */
+    HAND_ON_MS =
+        20, /* a template counts as importing for so long after an import, as the next may follow */
     UNKNOWN_MS = 1000, /* the longest wait for imports, if no run of the script has timed its own */
     STANDBY_MS = 2000  /* the longest wait for a standby of a template that is ready */
 };
@@ -53,7 +54,9 @@ int python_first_series(const struct pool *pool, const struct request *request)
     return found;
 }
 
-/* One changed input may be this run's alone, so it takes two in a row to rule a template out. */
+/* Notes how the launch's last template has suited it. A script that acts before its imports will do
+ * so again, and that rules the template out at once. An input that differs may be this run's alone,
+ * so that takes two runs in a row. */
 static void hear_verdict(struct pool *pool, const struct python_request *request)
 {
     int index = python_series_with_id(pool, request->last_template);
@@ -84,6 +87,8 @@ static bool may_serve(const struct pool *pool, struct series *series, const stru
            count_strikes(series, python) < MOST_STRIKES;
 }
 
+/* The template with more modules saves more. Among equals, prefer the one that has failed this
+ * script less often, and then the one that was used last. */
 static bool is_better(struct series *one, struct series *other, const struct python_request *python)
 {
     if (one->facts.needed_modules != other->facts.needed_modules)
@@ -127,8 +132,8 @@ struct start_wish python_start_for(const struct series *series, const struct req
                                        : (struct start_wish){.driver = DRIVER_UNWANTED};
 }
 
-/* Fewer queues suit one script only, so spare standbys get them while that one is being repeated.
- */
+/* Makes the series' spare standbys suit launches like this one. A limit on queues suits one script
+ * alone, so they get it only from the third launch in a row of that script. */
 static void expect_like(struct pool *pool, struct series *series, const struct request *request)
 {
     struct start_wish start = python_start_for(series, request);
@@ -140,7 +145,8 @@ static void expect_like(struct pool *pool, struct series *series, const struct r
     series->seen_turn = ++pool->turn;
 }
 
-/* The first template makes all others, so it stays while any of them is in use. */
+/* Counts the launch as a use of the interpreter's first template too. All others are forked from
+ * that one, so it must not exit as idle while any of them is in use. */
 static void keep_first_template(struct pool *pool, const struct request *request)
 {
     int first = python_first_series(pool, request);
@@ -194,7 +200,7 @@ int pool_template_branched(struct pool *pool, int parent_id, int id)
         .start = from->start,
         .importing_since = from->importing_since,
         .imported_at = pool->now};
-    if (!from->used) { /* it was only a step on the way here */
+    if (!from->used) { /* no run has used the parent, so its standbys would be made in vain */
         from->wanted = 0;
         end_standbys_of(pool, parent, STANDBY_FORKED);
     }
@@ -220,8 +226,9 @@ bool python_is_importing(const struct pool *pool, const struct series *series)
             pool->now - series->imported_at < HAND_ON_MS * MS);
 }
 
-/* Imports that have taken a template some time would take the launch about as long. So it waits for
- * half of that at most, and never for longer than its last run's own imports took. */
+/* Whether the launch should go on waiting for a template that is importing its libraries. What that
+ * has done so far would take the launch about as long, so it waits for half of that time at most.
+ * It never waits for longer than the script's last run took to import them itself. */
 static bool awaits_imports(const struct pool *pool, const struct waiting_launch *launch)
 {
     const struct python_request *python = &launch->request.python;
@@ -263,7 +270,7 @@ static void miss(struct pool *pool, int index)
     struct waiting_launch *launch = &pool->launches[index];
     int first = first_series_for(pool, &launch->request);
     struct pool_action action = {ACTION_MISS, index, MAX(first, 0),
-                                 .cause = CAUSE_TOO_MANY_PROGRAMS};
+                                 .cause = CAUSE_TOO_MANY_PROGRAMS, .detail = ""};
     if (first >= 0) {
         struct series *series = &pool->series[first];
         enum cause trouble = why_none_can_start(pool, series);
@@ -274,6 +281,7 @@ static void miss(struct pool *pool, int index)
                        : series->trouble && (forks || !has_template(series)) ? series->trouble
                        : launch->series >= 0                                 ? CAUSE_NOT_READY
                                                                              : CAUSE_NO_TEMPLATE;
+        action.detail = miss_detail(series, action.cause, EQUAL_COUNT);
         if (forks) {
             series->trouble = CAUSE_NONE;
             series->facts = (struct template_facts){0};
@@ -287,8 +295,8 @@ static void miss(struct pool *pool, int index)
     act(pool, action);
 }
 
-/* A first template that is ending leaves its place in a moment, and one that starts has no import
- * to do before it is ready. */
+/* Whether a moment's wait will settle the first template: one that is exiting makes room for this
+ * launch's, and one that is starting is ready at once, since it imports nothing. */
 static bool awaits_first_template(const struct pool *pool, const struct request *request)
 {
     int first = python_first_series(pool, request);

@@ -1,18 +1,22 @@
 /* What the pool does after each event: it answers launches, and starts and ends standbys. */
 #include "common/policy/standby/tending.h"
 
+#include <assert.h>
+
 enum {
     TEND_MS = 100,
     IMPORTING_MS = 10, /* the same while a launch may be waiting for a template's imports */
     START_MS = 20000,  /* for a context, or a hand-over, before it counts as stuck */
-    /* A context that is being made holds up other processes' allocations, and a job makes most of
-     * its own at once. So its replacement starts so much later, or when it ends. */
+    /* While a context is being made, other processes' allocations wait, and a job makes most of its
+     * own at its start. So the replacement of a standby is forked so long after its job began, or
+     * when that ends. After a pause the next launch is probably far off, and it can wait longer. */
     HEAD_START_MS = 20,
-    AFTER_PAUSE_MS = 2000, /* the same where the next launch is likely to leave time for it */
+    AFTER_PAUSE_MS = 2000,
 };
 
 void act(struct pool *pool, struct pool_action action)
 {
+    assert(pool->action_count < COUNT_OF(pool->actions));
     pool->actions[pool->action_count++] = action;
 }
 
@@ -77,7 +81,7 @@ void end_template(struct pool *pool, int series, enum cause cause)
     end_standbys_of(pool, series, STANDBY_FORKED);
     which->template_state = TEMPLATE_ENDING;
     which->trouble = cause;
-    act(pool, (struct pool_action){ACTION_END_TEMPLATE, .series = series});
+    act(pool, (struct pool_action){ACTION_END_TEMPLATE, .series = series, .cause = cause});
 }
 
 bool is_python(const struct series *series)
@@ -85,7 +89,8 @@ bool is_python(const struct series *series)
     return series->request.is_python;
 }
 
-/* A standby that a launch is waiting for does not count: the launch would have taken as much. */
+/* Counts the series' idle standbys on a card, less one for each launch that waits. Such a launch
+ * would have made a context itself, so its standby takes nothing extra from the card. */
 static int spare_on_card(const struct pool *pool, int series, card_set card)
 {
     int count = -count_launches(pool, series);
@@ -95,7 +100,8 @@ static int spare_on_card(const struct pool *pool, int series, card_set card)
     return count;
 }
 
-/* Gives the spare standbys on a card, and the last made of them in the series seen longest ago. */
+/* Returns the number of spare standbys on a card. `victim` becomes the one to end first if there
+ * are too many: the newest of the series that was launched longest ago. */
 static int survey_card(const struct pool *pool, card_set card, int *victim)
 {
     int count = 0;
@@ -133,7 +139,8 @@ bool make_room_on_cards(struct pool *pool, int series)
             return false;
         if (has < 0 || survey_card(pool, rest & -rest, &victim) < card->budget)
             continue;
-        /* From a series that was seen earlier, and only if that leaves the shares fair. */
+        /* The card is at its budget. Take a place from an older series if this one has none, if the
+         * older one seems to have ended, or if it has at least two more than this one. */
         int other = victim < 0 ? series : pool->standbys[victim].series;
         bool is_older = pool->series[other].seen_turn < pool->series[series].seen_turn;
         bool has_ended = pool->turn - pool->series[other].seen_turn > 2 * (uint64_t)card->budget;
@@ -156,7 +163,7 @@ int64_t pool_host_bytes(const struct pool *pool)
     return bytes;
 }
 
-/* Of those that were seen before this turn, or -1. */
+/* Returns the series with a template that was launched longest ago, and before this turn; or -1. */
 static int oldest_template(const struct pool *pool, uint64_t before)
 {
     int oldest = -1;
@@ -178,7 +185,8 @@ static bool make_room_on_host(struct pool *pool, int series, int64_t bytes)
     return true;
 }
 
-/* A standby's or a template's true size may be known only once it exists. */
+/* Ends standbys and templates until the budgets hold again. They can be exceeded because the size
+ * of each is known only once it exists. */
 static void keep_budgets(struct pool *pool)
 {
     for (int card = 0; card < MAX_CARDS && pool->cards[card].id; card++)
@@ -195,7 +203,7 @@ static void keep_budgets(struct pool *pool)
             evict(pool, spare);
         } else {
             end_template(pool, oldest, CAUSE_HOST_FULL);
-            pool->series[oldest].not_before = pool->now + pool->limits.standby_idle_ns;
+            pool->series[oldest].paused_until = pool->now + pool->limits.standby_idle_ns;
         }
     }
 }
@@ -227,10 +235,11 @@ bool fork_template(struct pool *pool, int index)
 
 static bool is_paused(const struct pool *pool, const struct series *series)
 {
-    return series->trouble && pool->now < series->not_before;
+    return series->has_given_up || (series->trouble && pool->now < series->paused_until);
 }
 
-/* A Python standby is worth having even without a context. */
+/* A full card does not stop a Python series, since its standbys save the imports even without a
+ * context. */
 enum cause why_none_can_start(const struct pool *pool, const struct series *series)
 {
     if (is_paused(pool, series) && !(is_python(series) && series->trouble == CAUSE_CARD_FULL))
@@ -272,7 +281,8 @@ static int count_suited(const struct pool *pool, int series, enum standby_state 
     return count;
 }
 
-/* One with a context is best, and then the oldest. */
+/* Returns the parked standby to offer, or -1: one with a context if there is any, and the oldest.
+ */
 static int best_parked(const struct pool *pool, const struct waiting_launch *launch)
 {
     const struct standby *best = NULL;
@@ -295,8 +305,8 @@ bool offer_parked(struct pool *pool, int index)
         return false;
     pool->standbys[standby].state = STANDBY_OFFERED;
     pool->standbys[standby].since = pool->now;
-    if (!series->trouble && !launch->told_to_wait)
-        series->not_before =
+    if (!launch->told_to_wait)
+        series->spares_from =
             pool->now + (series->follows_pause ? AFTER_PAUSE_MS : HEAD_START_MS) * MS;
     launch->exists = false;
     act(pool, (struct pool_action){ACTION_OFFER, index, launch->series, .standby = standby});
@@ -306,7 +316,7 @@ bool offer_parked(struct pool *pool, int index)
 void tell_to_wait(struct pool *pool, int index, int milliseconds)
 {
     if (!pool->launches[index].told_to_wait)
-        act(pool, (struct pool_action){ACTION_WAIT, index, .number = milliseconds});
+        act(pool, (struct pool_action){ACTION_WAIT, index, .wait_ms = milliseconds});
     pool->launches[index].told_to_wait = true;
 }
 
@@ -325,6 +335,18 @@ bool provide_standby(struct pool *pool, const struct waiting_launch *launch, int
            fork_standby(pool, launch->series, true, python_start_for(series, &launch->request));
 }
 
+const char *miss_detail(const struct series *series, enum cause cause, int attribute)
+{
+    if (cause == CAUSE_DIFFERS && attribute < EQUAL_COUNT)
+        return equal_attribute_name(attribute);
+    bool comes_with_detail = cause == CAUSE_DIFFERS || cause == CAUSE_TAKEOVER_FAILED ||
+                             cause == CAUSE_NO_CONTEXT || cause == CAUSE_STALE ||
+                             cause == CAUSE_VARIABLE_READ || cause == CAUSE_PYTHON_UNFIT;
+    return comes_with_detail ? series->detail : "";
+}
+
+/* Offers the launch a parked standby, or has it wait for one, or has it run the job itself. In the
+ * last case it forks the template first, if the series has earned one. */
 static void answer(struct pool *pool, int index, int ahead)
 {
     struct waiting_launch *launch = &pool->launches[index];
@@ -350,10 +372,11 @@ static void answer(struct pool *pool, int index, int ahead)
     series->trouble = forks ? CAUSE_NONE : series->trouble;
     launch->exists = false;
     act(pool, (struct pool_action){forks ? ACTION_MISS_AND_FORK : ACTION_MISS, index,
-                                   launch->series, .cause = cause, .number = launch->attribute});
+                                   launch->series, .cause = cause,
+                                   .detail = miss_detail(series, cause, launch->attribute)});
 }
 
-/* In the order in which they came. */
+/* Answers the waiting launches in the order in which they came. */
 static void answer_launches(struct pool *pool)
 {
     int order[MAX_CALLERS] = {0};
@@ -377,6 +400,7 @@ static void answer_launches(struct pool *pool)
     }
 }
 
+/* Ends the standbys that have not parked or started in time, and those whose template is gone. */
 static void end_what_is_late(struct pool *pool)
 {
     for (int index = 0; index < MAX_STANDBYS; index++) {
@@ -384,7 +408,8 @@ static void end_what_is_late(struct pool *pool)
         struct series *series = &pool->series[standby->series];
         bool stuck = (is_idle(standby) || standby->state == STANDBY_OFFERED) &&
                      standby->state != STANDBY_PARKED && pool->now - standby->since > START_MS * MS;
-        if (stuck && standby->state == STANDBY_FORKED) /* its template may be stopped */
+        if (stuck &&
+            standby->state == STANDBY_FORKED) /* so it is the template that has not forked */
             end_template(pool, standby->series, CAUSE_STANDBY_DIED);
         if (standby->state != STANDBY_ENDING &&
             (stuck || (is_idle(standby) && !has_template(series))))
@@ -392,6 +417,8 @@ static void end_what_is_late(struct pool *pool)
     }
 }
 
+/* Ends what has been idle for too long, and forks the standbys that are wanted. Returns when to
+ * look again, at `next` or before. */
 static int64_t tend_series(struct pool *pool, int index, int64_t next)
 {
     struct series *series = &pool->series[index];
@@ -402,7 +429,7 @@ static int64_t tend_series(struct pool *pool, int index, int64_t next)
     if (series->template_state == TEMPLATE_STARTING &&
         pool->now - series->template_since > START_MS * MS) {
         end_template(pool, index, CAUSE_STANDBY_DIED);
-        series->not_before = pool->now + START_MS * MS;
+        series->paused_until = pool->now + START_MS * MS;
     }
     if (idle > pool->limits.template_idle_ns)
         end_template(pool, index, CAUSE_RELEASED);
@@ -414,10 +441,11 @@ static int64_t tend_series(struct pool *pool, int index, int64_t next)
         return next;
     if (python_is_importing(pool, series)) /* a standby that is forked now would soon be replaced */
         return MIN(pool->now + IMPORTING_MS * MS, next);
-    if (pool->now < series->not_before)
-        return MIN(series->not_before, next);
+    int64_t forks_from = MAX(series->paused_until, series->spares_from);
+    if (pool->now < forks_from)
+        return MIN(forks_from, next);
     series->trouble = CAUSE_NONE;
-    /* The first one finds out which cards they need. */
+    /* Until one standby has named its cards, their budgets are unknown, so only one is forked. */
     int wanted =
         count_launches(pool, index) + (series->cards || !series->wanted ? series->wanted : 1);
     while (series->wanted && count_suited(pool, index, STANDBY_PARKED, series->start) < wanted &&
@@ -436,4 +464,27 @@ int64_t pool_tend(struct pool *pool)
             next = tend_series(pool, index, next);
     keep_budgets(pool);
     return next;
+}
+
+void pool_check(const struct pool *pool)
+{
+    int templates = 0;
+    for (const struct series *series = pool->series; series < pool->series + MAX_SERIES; series++) {
+        templates += series->template_state != NO_TEMPLATE;
+        assert(series->exists || series->template_state == NO_TEMPLATE);
+        assert(!(series->has_given_up && has_template(series)));
+    }
+    assert(templates <= MAX_TEMPLATES);
+    assert(pool_host_bytes(pool) <= pool->limits.host_bytes);
+    for (const struct standby *standby = pool->standbys; standby < pool->standbys + MAX_STANDBYS;
+         standby++) {
+        assert(standby->state == STANDBY_FREE || pool->series[standby->series].exists);
+        assert(!is_idle(standby) || has_template(&pool->series[standby->series]));
+        assert(!standby->has_context || standby->cards);
+    }
+    for (const struct waiting_launch *launch = pool->launches;
+         launch < pool->launches + MAX_CALLERS; launch++) {
+        assert(!launch->exists || launch->told_to_wait);
+        assert(!launch->exists || launch->series >= 0 || launch->request.is_python);
+    }
 }

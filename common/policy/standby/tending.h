@@ -13,7 +13,8 @@ bool is_idle(const struct standby *standby);
 bool is_python(const struct series *series);
 bool has_template(const struct series *series);
 
-/* A place for a new series, or -1. */
+/* Returns a free place for a series, or else that of the oldest series that holds nothing, or -1.
+ */
 int oldest_unused(const struct pool *pool);
 
 /* A launch has come for this series. */
@@ -44,11 +45,17 @@ void end_standby(struct pool *pool, int standby);
 /* Ends its idle standbys that have reached the state `first`. */
 void end_standbys_of(struct pool *pool, int series, enum standby_state first);
 
-/* With its idle standbys. `cause` is what its next launch is told. */
+/* Ends the template and its idle standbys. `cause` is what its next launch is told. */
 void end_template(struct pool *pool, int series, enum cause cause);
 
 /* Whether one more standby of the series fits each of its cards. It may end another's for it. */
 bool make_room_on_cards(struct pool *pool, int series);
+
+/* Ends the standbys on these cards, and forks none for them until a later call leaves them out. */
+void pool_yield(struct pool *pool, card_set cards);
+
+/* What a launch is told with this cause. `attribute` is the one that differs, or EQUAL_COUNT. */
+const char *miss_detail(const struct series *series, enum cause cause, int attribute);
 
 /* python.c has the rest. */
 void python_launch_asks(struct pool *pool, int launch, const struct request *request);

@@ -2,7 +2,7 @@
 
 They run inside the user's interpreter, from 3.9 on, and must leave no trace there. So this file
 loads the others past `sys.modules`, with their own copy of the built-ins, and compiles them without
-evaluating their annotations. interpreter.c calls the last four functions, and has put `host` here.
+evaluating their annotations. interpreter.c calls describe_error and the last four functions, and has put `host` here.
 """
 
 import builtins
@@ -46,12 +46,23 @@ def load(name: str) -> "ModuleType":
 
 
 def unload() -> None:
-    """At exit. C keeps this file's globals for good, and they must keep nothing of the interpreter's alive."""
+    """Empties our modules at exit. C never frees this file's globals, so they would keep the run's objects alive."""
     while loaded:
         vars(loaded.popitem()[1]).clear()
 
 
-setattr(loaded[""], "unload", unload)
+def describe_error(error: "BaseException | None" = None) -> str:
+    """Returns an exception, by default the one that is being handled, with its traceback in one line. The traceback
+    module cannot be used, since it may be hidden."""
+    error = error or sys.exc_info()[1]
+    step, lines = error.__traceback__ if error else None, []
+    while step:
+        lines.append(f"{step.tb_frame.f_code.co_filename}:{step.tb_lineno}")
+        step = step.tb_next
+    return f"{error!r} at {' > '.join(lines[-6:])}"
+
+
+vars(loaded[""]).update(unload=unload, describe_error=describe_error)
 
 
 def serve() -> None:
@@ -60,15 +71,15 @@ def serve() -> None:
 
 
 def begin_run() -> None:
-    """In that standby, just before the script is read."""
+    """Makes that standby's interpreter the launch's, just before the script is read."""
     load("run").begin(load("standby").Standby.current)
 
 
 def is_question() -> object:
-    """On probation, as subprocess starts a command."""
+    """Whether the command that subprocess is about to start is allowed on probation."""
     return load("run").is_question()
 
 
 def listen() -> None:
-    """In a run that has no standby, at its first import of a listed library."""
+    """Begins to tell the template of a run's imports. It is for a run that has no standby."""
     load("steps").Steps().listen()

@@ -15,13 +15,13 @@ NATIVE = sys.modules.get("_warnings") or __import__("_warnings")
 
 
 def owner() -> Any:
-    """The module `warnings`, once its import is far enough."""
+    """Returns the module that has the filters: `warnings` once that has made its list, and `_warnings` before."""
     module = sys.modules.get("warnings")
     return module if hasattr(module, "filters") else NATIVE
 
 
 def current() -> list[Filter]:
-    """catch_warnings puts another list in force, as pytest does for each test."""
+    """Returns the list of filters that is in force. catch_warnings replaces it, as pytest does for each test."""
     module = owner()
     found: list[Filter] = module._get_filters() if hasattr(module, "_get_filters") else module.filters
     return found

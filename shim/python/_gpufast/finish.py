@@ -11,7 +11,7 @@ import os
 import sys
 from itertools import filterfalse
 
-from . import host, unload
+from . import describe_error, host, unload
 from .places import of_class
 from .recorder import is_standard
 from .streams import ORIGINALS
@@ -37,7 +37,7 @@ def name_of(kind: type) -> str:
 def may_act_at_death(kind: type, is_runs: bool) -> bool:
     if issubclass(kind, type) and "__del__" not in vars(kind):  # a class, whose death frees memory alone
         return False
-    if kind is GENERATOR:  # one that an import has left holds nothing outside the process, or the guard had refused
+    if kind is GENERATOR:  # a library's cannot hold a file or a lock, or the guard would have refused
         return is_runs
     for base in type.mro(kind):
         if name_of(base) in IDLE:
@@ -84,7 +84,8 @@ def with_untracked(tracked: list[object]) -> list[object]:
 
 
 def written_files() -> set[tuple[int, int]]:
-    """A native library may finish such a file when its object dies."""
+    """Returns the regular files that are open for writing. A native library may write the end of one when its object
+    is freed."""
     files = set()
     for name in os.listdir("/proc/self/fd"):
         try:
@@ -98,7 +99,8 @@ def written_files() -> set[tuple[int, int]]:
 
 
 def flush_replaced_streams() -> None:
-    """CPython flushes only the streams that are in force, and leaves the first ones to their finalisers."""
+    """Flushes the original streams if the script has replaced them. CPython leaves that to their finalisers, which
+    do not run while they are frozen."""
     for name in "stdout", "stderr":
         if getattr(sys, name) is not ORIGINALS[name] and not ORIGINALS[name].closed:
             getattr(getattr(sys, name), "flush", int)()
@@ -110,7 +112,7 @@ class Freezer:
         self.must_thaw = ""  # the class of a frozen object that has something to do
         self.inherited: set[tuple[int, int]] = set()
         self.shelf: Shelf | None = None
-        atexit.register(self.finish)  # the first, so it runs last
+        atexit.register(self.finish)  # handlers run in reverse order, so this one runs last
 
     def freeze(self) -> None:
         self.must_thaw = self.must_thaw or first_with_work(gc.get_objects(), False)
@@ -136,7 +138,7 @@ class Freezer:
             if not why:
                 flush_replaced_streams()
         except Exception:
-            pass
+            host.log(os.fsencode(describe_error()))
         stays_frozen = self.shelf and host.record_exit(os.fsencode(why))
         if self.shelf and not stays_frozen:
             self.shelf.forget()

@@ -51,15 +51,16 @@ class Part:
         self.imported: set[str] = set()  # the modules that it imports, but for its own
         self.names: set[str] = set()  # all names and short strings in the code that ran for it
         self.sought: set[str] = set()  # the modules that were looked for, found or not
-        self.tested: dict[str, bool] = {}  # libraries that it may look for in sys.modules, and if they were
+        self.tested: dict[str, bool] = {}  # libraries that its code may look for in sys.modules, and if they were there
         self.files = b""  # records for host.changed_file
-        self.patches_seen = 0  # bit n is set if segment n had patches, and they were in force
+        self.patches_seen = 0  # bit n is set if the patches of segment n were in force when its import ended
         self.subclasses: list[tuple[type, type]] = []  # an older part's class, and one of its own
         self.natives: list[str] = []  # its extension modules
         self.is_standard = False
-        self.is_firm = False  # it cannot be imported a second time
+        self.is_firm = False  # it cannot be imported a second time in one process, as with native code
         self.renewals: list[tuple[str, Callable[[], object]]] = []  # among its actions, with their modules
-        self.on_drop: list[Callable[[], object]] = []
+        # The PyTorch operators that it has defined, with what removes them; see renewals.operator_libraries.
+        self.operators: list[tuple[set[str], Callable[[], object]]] = []
         self.is_visible = True
         self.why_dropped = ""
 
@@ -74,7 +75,7 @@ class Part:
         return found
 
     def packages(self) -> set[str]:
-        """Those whose objects its code can reach."""
+        """Returns the packages whose objects its code can reach: its own, and those that it imports."""
         parts = self.closure(bool)
         return {"builtins", *(part.package for part in parts),
                 *(name.partition(".")[0] for part in parts for name in part.imported)}

@@ -48,7 +48,7 @@ def is_cache(write: Write) -> bool:
     place, key, old, new = write
     if place.kind != NAMESPACE or type(key) is not str:
         return False
-    # To read the annotations of a class that has none gives it empty ones.
+    # CPython gives a class empty annotations when they are first read. That is no change by the script.
     is_empty = old is Absent and (new is None or (type(new) is dict and not new))
     return key in CACHES or f"{place.package}.{key}" in CACHES or (is_empty and key.startswith("__annotat"))
 
@@ -60,7 +60,7 @@ def link_subclass(base: type, subclass: type, is_linked: bool) -> None:
         return
     if is_linked:
         links[id(subclass)] = ref(subclass)
-        host.class_changed(subclass)  # it has not heard of changes to its base
+        host.class_changed(subclass)  # clears its method cache, which has missed changes to its base
     else:
         links.pop(id(subclass), None)
 
@@ -112,13 +112,13 @@ class Place:
         return dict.get(self.live, key, Absent)
 
     def put(self, key: Any, value: object) -> None:
-        """Changes the copy too, so that the change is not taken for the script's."""
+        """Sets the value, and our copy of it too, so that the change is not taken for one of the script's."""
         live = self.live
         if self.kind == SET:
             for each in live, self.copy:
                 each.discard(key) if value is Absent else each.add(key)
             return
-        # An OrderedDict keeps a second table, and a class's slots follow its special methods.
+        # A direct write would miss an OrderedDict's second table, and the slots of a class's special methods.
         base: Any = dict if type(live) is dict else next(
             base for base in type.mro(type(live)) if base is dict or base.__name__ == "OrderedDict")
         is_class = self.kind == NAMESPACE and issubclass(type(self.holder), type)

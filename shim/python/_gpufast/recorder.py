@@ -1,7 +1,7 @@
 """Runs a template's imports under the guard of watch.c, and makes parts of them.
 
 An import that does anything for which the table has no excuse ends this process, through
-host.refuse_import. So a recorder lives only in a fork that can be spared.
+host.refuse_import. So a recorder is used only in a trial, which is a fork of the template.
 """
 
 import sys
@@ -55,7 +55,8 @@ def limits() -> bytes:
 
 
 def names_in(code: CodeType) -> set[str]:
-    """Its names, its short strings, which getattr may use, and the name of its own module."""
+    """Returns every name by which the code could reach an attribute: its names, its short strings, which it may give
+    to getattr, and the name of its own module."""
     if code.co_filename.startswith(("<frozen importlib", "<gpufast")):
         return set()
     names = set(code.co_names)
@@ -92,8 +93,8 @@ class Recorder:
         self.segment = Segment(self.outside, 0)
         self.known = set(sys.modules)
         self.codes: dict[int, tuple[set[str], set[Part]]] = {}  # by id: the names in each, and for whom it ran
-        self.kept_codes: list[CodeType] = []  # so that no other gets its id
-        self.imports_of: dict[str, set[str]] = {}  # each module
+        self.kept_codes: list[CodeType] = []  # kept alive, so that no other code object gets one of those ids
+        self.imports_of: dict[str, set[str]] = {}  # the modules that each module imports
         self.path, self.meta_path = sys.path, sys.meta_path
         self.modules_run: list[str] = []  # in this segment
         self.renewed: set[tuple[str, str]] = set()
@@ -130,7 +131,7 @@ class Recorder:
 
     def imported(self, name: str, globals: dict[str, Any] | None = None, locals: object = None,
                  fromlist: tuple[str, ...] | None = (), level: int = 0) -> None:
-        """After an import statement, which does not reach `enter` if its module is loaded."""
+        """Notes what an import statement needs. One for a module that is loaded already never reaches `enter`."""
         if level and globals:
             package = globals.get("__package__") or str(getattr(globals.get("__spec__"), "parent", ""))
             name = ".".join(filter(None, (package.rsplit(".", level - 1)[0], name)))
@@ -191,8 +192,8 @@ class Recorder:
                 part.needs.update([owner] if owner else [])
 
     def claim_modules(self) -> None:
-        """New entries of sys.modules belong to the running part. They come last, but for the modules that have
-        just been finished, which importlib moves behind them."""
+        """Gives the new entries of sys.modules to the running part. To save time it looks only at the last few,
+        where new ones are: importlib moves a module to the end when its import finishes."""
         if len(sys.modules) == len(self.known) and next(reversed(sys.modules)) in self.known:
             return
         new = {name for name in islice(reversed(sys.modules), 8) if name not in self.known}
@@ -219,7 +220,7 @@ class Recorder:
         self.segment.part.renewals.append((module, renew))
 
     def switch(self) -> None:
-        """The module on top of the stack is the one that runs from now on."""
+        """Charges what happens next to the module on top of the stack, and puts its excuses in force."""
         name, part = self.stack[-1]
         if part is not self.segment.part:
             self.close_segment()
@@ -271,7 +272,8 @@ class Recorder:
         return self.codes.setdefault(id(code), (names, set()))
 
     def note_tests_of_modules(self, code: CodeType) -> None:
-        """Code such as `"torch" in sys.modules` depends on what the script has imported."""
+        """Notes the listed libraries that the code names as strings, and whether each is loaded. A test such as
+        `"torch" in sys.modules` must have the same answer in the run."""
         for name in code.co_consts:
             if type(name) is str and name.isascii() and name.replace(".", "").isidentifier() and (
                     host.library_of(name) and name.partition(".")[0] != self.segment.part.package):
@@ -351,7 +353,8 @@ class Recorder:
         self.resumed_at = time.thread_time()
 
     def can_stay_loaded(self, native: str) -> bool:
-        """Beside a second import of its package. It must not hold the classes of the first."""
+        """Whether this extension module can be kept while the run imports its package's Python a second time. It
+        cannot if it imports that Python itself, since it would hold on to the first import's classes."""
         package = native.partition(".")[0]
         files = (file_of(sys.modules.get(name)) for name in self.imports_of.get(native, ())
                  if name.startswith(package + ".") and not native.startswith(name + "."))
@@ -372,7 +375,7 @@ class Recorder:
             self.use_excuse(module, "ipython")
         self.close_segment(len(self.stack) == 2)
         part.patches_seen = self.shelf.patches_in_force
-        # Code reaches a lazy package's submodule without an import statement, and nothing shows that once it is there.
+        # Code may reach a lazy package's submodule as an attribute. If that is loaded already, no import shows it.
         part.needs.update([owner for owner, package, holder, name in self.shelf.lazy_submodules if name in part.names
                            and owner.is_visible and owner is not part and part.may_use(package, holder, name)])
         for name in [name for name in part.modules if name not in sys.modules]:
@@ -387,7 +390,7 @@ class Recorder:
             (bool(host.library_of(part.name)) and not may_repeat)
             or not all(map(self.can_stay_loaded, part.natives)))
         written = [write for segment in part.segments for write in segment.writes]
-        part.on_drop = renewals.undo_for_second_import(written)
+        part.operators = renewals.operator_libraries(written)
         older = len(self.shelf.places.all)
         self.shelf.places.adopt(part.modules, written, part.package,
                                 lambda holder, key, name: keep_stream(self.segment, holder, key, name))

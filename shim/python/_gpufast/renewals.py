@@ -22,13 +22,13 @@ TORCH_STATE = "PyTorch's default dtype, device or mode"
 
 
 def finished(name: str) -> Any:
-    """A module whose import is over, or None. To call into a library any earlier can crash it."""
+    """Returns the module if its import has ended, or else None. A call into a half-imported library can crash."""
     module = sys.modules.get(name)
     return None if getattr(getattr(module, "__spec__", None), "_initializing", False) else module
 
 
 def generator_states() -> dict[str, Any]:
-    """Those of the generators that all code shares."""
+    """Returns the states of the global random generators of `random`, NumPy and PyTorch, for those that are loaded."""
     states: dict[str, Any] = {}
     if hasattr(random := finished("random"), "getstate"):
         states["random"] = random.getstate()
@@ -65,29 +65,33 @@ PRISTINE = ("torch.float32", "cpu", 0, 0, True)
 
 
 def renew_older_modules() -> None:
-    """A .pth file may have imported these as the interpreter started."""
+    """Renews the standard modules that a .pth file may have imported, before any trial could note their acts."""
     for name, renew in (("logging", start_time), ("threading", main_thread), ("multiprocessing.process", process_key)):
         if name in sys.modules:
             renew(sys.modules[name])
 
 
-def undo_for_second_import(writes: Iterable[Any]) -> list[Callable[[], object]]:
-    """PyTorch's dispatcher refuses an operator that it has. Each torch.library.Library leaves a weakref.finalize."""
-    torch: Any = sys.modules.get("torch")  # it may be hidden by then
+def operator_libraries(writes: Iterable[Any]) -> list[tuple[set[str], Callable[[], object]]]:
+    """Finds each torch.library.Library that an import has made, by the weakref.finalize that it leaves. Returns the
+    names of its operators, and a function that takes them out of PyTorch's dispatcher. That is needed before anyone
+    defines them again, because the dispatcher refuses an operator that it has."""
+    torch: Any = sys.modules.get("torch")  # it may be hidden by the time that they are removed
 
     def remover(operators: set[str], native: Any) -> Callable[[], object]:
         def remove() -> None:
             native.reset()
             for space, _, name in (operator.partition(".")[0].partition("::") for operator in operators):
-                vars(getattr(torch.ops, space)).pop(name, None)  # it would lead to freed memory
+                vars(getattr(torch.ops, space)).pop(name, None)  # this cached object points into freed memory
         return remove
 
-    return [remover(new.args[3], new.args[5]) for place, _, _, new in writes if place.name == "_registry"
-            and getattr(getattr(new, "func", None), "__name__", "") == "_del_library" and hasattr(new.args[5], "reset")]
+    return [(new.args[3], remover(new.args[3], new.args[5])) for place, _, _, new in writes
+            if place.name == "_registry" and getattr(getattr(new, "func", None), "__name__", "") == "_del_library"
+            and hasattr(new.args[5], "reset")]
 
 
 def register(function: Callable[..., object], /, *given: object, **named: object) -> None:
-    """weakref.finalize registers its handler at its first use, which in a run may be another one."""
+    """Calls atexit.register for a revealed import. weakref.finalize registers its one handler at its first use, and
+    the run may have used it already, so that handler is not registered a second time."""
     if getattr(function, "__qualname__", "") == "finalize._exitfunc":
         finalize = getattr(function, "__self__")
         if finalize._registered_with_atexit:
@@ -97,7 +101,8 @@ def register(function: Callable[..., object], /, *given: object, **named: object
 
 
 def renumber_finalizers(writes: Iterable[Any]) -> list[Callable[[], object]]:
-    """They run from the newest to the oldest, and a run may have made its own before it gets these."""
+    """Returns an action that gives an import's weakref.finalize objects new numbers. At exit they run from the newest
+    to the oldest, and in stock they would be newer than those that the script made before the import."""
     made = [(key, new) for place, key, _, new in writes if place.name == "_registry" and type(new).__name__ == "_Info"]
 
     def renumber() -> None:
@@ -158,7 +163,7 @@ def numpy_generator(mtrand: Any) -> None:
 
 
 def torch_generator(native: Any) -> None:
-    """The card's generators do not exist before the run."""
+    """Seeds the CPU's generator. Those of the cards are made at their first use, and so in the run."""
     native.default_generator.seed()
 
 
@@ -171,7 +176,7 @@ def sympy_generators(random: Any) -> None:
 
 
 def sympy_dummies(symbol: Any) -> None:
-    """It only grows, so that it stays clear of the symbols that imports have made."""
+    """Moves the number of the next Dummy by a random amount. Only upward, so that it cannot meet an existing one."""
     symbol.Dummy._base_dummy_index += int.from_bytes(os.urandom(3), "big")
 
 
@@ -180,7 +185,7 @@ def rich_directory(rich: Any) -> None:
 
 
 def rich_link_numbers(style: Any) -> None:
-    """The draw also moves a seeded generator on, as it would have."""
+    """Draws rich's first link number again. If the script has seeded `random`, that advances it as in stock."""
     style._id_generator = style.count(style.getrandbits(24))
 
 
@@ -215,7 +220,7 @@ def wandb_process(settings: Any) -> None:
 
 
 def retry_times(cluster: Any) -> None:
-    """The draw also moves a seeded generator on, as it would have."""
+    """Draws the default delays again. If the script has seeded NumPy, that advances its generator as in stock."""
     numpy = cluster.np
     cluster.retry.__defaults__ = tuple(numpy.logspace(-1, 1, 5) * numpy.random.rand(5) if isinstance(
         default, numpy.ndarray) else default for default in cluster.retry.__defaults__)

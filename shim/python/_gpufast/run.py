@@ -4,13 +4,12 @@ import _imp
 import os
 import sys
 
-from . import host, streams, variables
+from . import describe_error, host, streams, variables
 from .renewals import AFTER_PROBATION
 from .shelf import EFFECT, INPUT, STALE, Obstacle
 from .start import has_script_entry
 from .steps import Steps
 from .table import ASKERS, SET_BY_KERNELS, UNREAD
-from .template import describe_error
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -51,10 +50,12 @@ class Run:
         self.shelf = shelf
         self.steps = Steps()
         self.firm = {part for part in shelf.parts if part.is_firm}  # those that it has yet to ask for
+        self.watches_operators = False
         self.lost: set[Part] = set()  # those that it can neither be given nor import
 
     def begin(self, is_kernel: bool) -> None:
-        """Native code cannot be loaded a second time, so what it has read is checked while there is a way back."""
+        """Checks the files that native code has read, and begins the probation. Native code cannot be loaded again,
+        so a change must be found now, while the launch can still take the job back."""
         for part in (part for part in self.shelf.parts if part.natives and (is_kernel or not part.is_firm)):
             if path := host.changed_file(part.files):
                 host.setback(STALE if path.startswith(b"/") else INPUT, path)
@@ -96,6 +97,7 @@ class Run:
             except Obstacle as obstacle:
                 self.avoid(obstacle)
             except Exception:
+                host.log(os.fsencode(describe_error()))
                 self.avoid(Obstacle(part, f"gpufast has met an error: {describe_error()}"))
         if self.shelf.part_of[name] in self.lost:
             self.stop(self.shelf.part_of[name])
@@ -114,16 +116,27 @@ class Run:
         elif any(part.is_firm for part in parts):
             # A hidden library shows through one that the run has, as torchvision's operators do through torch.
             host.forbid_exit(os.fsencode(f"it ends without importing {min(part.name for part in self.firm)}"))
-        if logging := sys.modules.get("logging"):  # a hidden logger has missed the changes of its parents' levels
+        if logging := sys.modules.get("logging"):  # a hidden logger's cache has missed changes of its parents' levels
             logging.Logger.manager._clear_cache()
         for action in actions:
             action()
         while AFTER_PROBATION and not self.firm:
             AFTER_PROBATION.pop()()
+        if not self.watches_operators and (native := sys.modules.get("torch._C")):
+            self.watches_operators = True
+            vars(native)["_dispatch_library"] = host.wrap(native._dispatch_library, self.free_namespace, None)
         self.shelf.places.accept_changes()
 
+    def free_namespace(self, kind: object = "", namespace: object = "", *_: object, **__: object) -> None:
+        """Runs before torch.library makes a Library. The dispatcher still has the operators that hidden parts have
+        defined, and would refuse the same names to the script. So such a part is dropped, with its operators."""
+        for part in self.shelf.parts if kind != "IMPL" else ():
+            if not part.is_visible and not part.why_dropped and any(
+                    name.startswith(f"{namespace}::") for names, _ in part.operators for name in names):
+                self.avoid(Obstacle(part, f"the run defines operators in {namespace}"))
+
     def put_back(self, name: str) -> None:
-        """The Python around this extension module is being imported again."""
+        """Gives the run an extension module of a dropped part, whose Python it is importing again."""
         parent, _, child = name.rpartition(".")
         if parent and parent not in sys.modules:
             sys.modules["builtins"].__import__(parent)
@@ -138,7 +151,8 @@ class Run:
                     renew()
 
     def avoid(self, obstacle: Obstacle) -> None:
-        """The run imports the doomed parts itself if it can. If not, the launch takes the job back if it can."""
+        """Drops a part that cannot be given to the run, and all that need it, so that the run imports them itself.
+        If one cannot be imported again, the launch takes the job back; after the probation it becomes `lost`."""
         doomed = self.shelf.doomed_with(obstacle.part)
         why = obstacle.why if obstacle.setback != STALE else f"{obstacle.why} has changed"
         host.log(os.fsencode(f"{obstacle.part.name} cannot be given to the run: {why}"))

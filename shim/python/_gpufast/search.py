@@ -54,7 +54,7 @@ class Search:
             return frozenset()
 
     def accept_what_imports_added(self) -> None:
-        """In a template, before it hides them."""
+        """Notes the entries and finders that the imports have added. A template calls it before it hides them."""
         self.finders += [finder for finder in sys.meta_path if not any(finder is known for known in self.finders)]
         self.before.update({entry: self.listing(entry) for entry in sys.path if entry not in self.before})
 

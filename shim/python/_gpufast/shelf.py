@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from .places import Place
 
 INPUT, EFFECT, STALE = 2, 3, 4  # enum setback
-# Every import goes through these, although its own code does not name them.
+# The import system's own functions. Every import depends on them, although its code does not name them.
 MACHINERY = {"__import__", "__build_class__", "__path__", "path_hooks", "exec_module", "source_to_code", "get_code",
              "_load_unlocked", "_find_and_load_unlocked", "_find_spec", "find_spec"}
 IMPORTERS = ("builtins", "sys", "importlib", "_frozen_importlib", "_frozen_importlib_external")
@@ -53,8 +53,8 @@ def rebased(now: list[Any], before: list[Any], after: list[Any]) -> list[Any]:
 
 
 def names_of_edit(place: Place, key: object, old: object, new: object) -> tuple[str, set[str]] | None:
-    """Code that depends on this change mentions the first name, and one of the others if there are any.
-    Returns None if no import can depend on it."""
+    """Says how to recognise an import that may depend on this change of the script's. Its code mentions the first name
+    that is returned, and one of those in the set unless that is empty. Returns None if no import can depend on it."""
     if place.kind != NAMESPACE:
         if place.kind == LIST or old is not Absent:
             return place.name, set()
@@ -77,7 +77,7 @@ class Shelf:
         self.search = Search()
         self.parts: list[Part] = []
         self.part_of: dict[str, Part] = {}  # by the name of each of its modules
-        # Those of the interpreter's start. Nothing may keep __main__ from dying at exit.
+        # The modules of the interpreter's start. __main__ is left out: a reference would keep it alive at exit.
         self.older: dict[str, Any] = {name: None if name == "__main__" else each for name, each in sys.modules.items()}
         self.kept: dict[str, Any] = {}  # the extension modules of dropped parts, which cannot be loaded twice
         self.segment_count = 0
@@ -169,7 +169,8 @@ class Shelf:
         return any(home.copy.get(key, Absent) is new for home in reversed(homes))
 
     def check_edits(self, parts: set[Part]) -> None:
-        """An import may have depended on whatever the run has changed under names that its code mentions."""
+        """Raises Obstacle if the script has changed an attribute whose name a part's code mentions. In stock that
+        import would have seen the new value."""
         edits: dict[str, list[tuple[Place, object, set[str]]]] = {}
         for place, key, old, new in self.places.edits():
             if (found := names_of_edit(place, key, old, new)) and not self.is_by_library(place, key, old, new):
@@ -186,8 +187,8 @@ class Shelf:
                         raise Obstacle(part, f"the run has changed {what} in {place.package}")
 
     def check_order(self, parts: set[Part], segments: list[Segment]) -> int:
-        """One library may have patched what another's import used. The run must have the same patches in force.
-        Returns those that these segments bring."""
+        """Raises Obstacle if a part uses something that another library patches, and the run imports the two in
+        another order than the template did. Returns the patches that these segments bring, as in Part.patches_seen."""
         coming = sum(1 << segment.number for segment in segments if segment.patches)
         for part in parts:
             differing = (self.patches_in_force | (coming & part.patches_seen)) ^ part.patches_seen
@@ -258,12 +259,12 @@ class Shelf:
     def drop(self, parts: Iterable[Part], why: str) -> None:
         for part in (part for part in parts if not part.why_dropped):
             part.why_dropped = why
-            for action in part.on_drop:
-                action()
+            for _, remove in part.operators:
+                remove()
             self.kept.update({name: part.modules[name] for name in part.natives if not part.is_standard})
 
     def forget(self) -> None:
-        """At exit, so that nothing of ours keeps an object alive."""
+        """Drops all of our references at exit, so that the libraries' objects can be collected."""
         self.places.forget()
         self.parts, self.part_of, self.older, self.kept, self.patchers, self.undo = [], {}, {}, {}, {}, []
         self.lazy_submodules, self.search.finders = [], []

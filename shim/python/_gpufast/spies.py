@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 else:
     ModuleType = type(sys)
 
-# Each template has these, whatever its libraries import.
+# The standard modules in which functions are replaced. Each trial imports them first, so that it can do that.
 SPIED_MODULES = ("warnings", "logging", "tempfile")
 ARGUMENT_USES = """__getitem__ __setitem__ __delitem__ __iter__ __reversed__ __len__ __eq__ __ne__ __add__ __radd__
     __iadd__ __contains__ __repr__ append clear copy count extend index insert pop remove""".split()
@@ -111,7 +111,7 @@ class Spies:
         self.filter = spy_filter(recorder)
 
     def count_new_holders(self) -> int:
-        """Of sys.argv, since the last call."""
+        """Returns how many references to sys.argv have been added since the last call."""
         before, self.holders = self.holders, sys.getrefcount(self.arguments)
         return max(self.holders - before, 0)
 
@@ -150,7 +150,7 @@ class Spies:
             (self.install_in_logging if module == "logging" else self.install_in_tempfile)(sys.modules[module])
 
     def install_in_logging(self, logging: Any) -> None:
-        """What a logger answers depends on how the script has set logging up."""
+        """Notes each question to a logger as an input. The answer depends on how the script has set logging up."""
         def ask(logger: Any, level: int = 0) -> None:
             """With a level: whether it would log at that. Without: whether it has a handler."""
             # A logger that this very import has made is as it is now, whatever the script does.
@@ -183,7 +183,7 @@ class Spies:
         choose = getattr(tempfile, name)
 
         def ask() -> tuple[object]:
-            """The choice is kept for the rest of the process, so only a run may keep it."""
+            """Keeps tempfile from caching its choice of a directory, since the run's $TMPDIR must decide that."""
             kept = tempfile.tempdir
             self.recorder.probe("the temporary directory", choose)
             answer, tempfile.tempdir = tempfile.tempdir, kept

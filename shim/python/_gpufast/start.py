@@ -1,4 +1,8 @@
-"""What the interpreter's own start has read and changed, before any template. Nothing has watched that."""
+"""What the interpreter's own start has read and changed, as by `site` and .pth files.
+
+That ran before the template was forked, and so without the guard. Its inputs are therefore worked out afterwards, from
+the files that it has run, and a standby refuses a launch for which one of them differs.
+"""
 
 import os
 import sys
@@ -13,7 +17,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import NoReturn
 
-# These must see, or patch, each module as it is imported.
+# A start that loads one of these gets no template: they must see, or patch, each module as it is imported.
 TOOLS = {"coverage", "debugpy", "pydevd", "gevent", "eventlet"}
 CUSTOMIZERS = ("sitecustomize", "usercustomize")
 

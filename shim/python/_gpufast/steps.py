@@ -42,7 +42,7 @@ def file_with(message: object) -> int:
 
 
 def why_not_ahead(module: str) -> bytes:
-    """A template that has refused the import has left its reason in the batch's folder."""
+    """Returns the reason that a template has left in the batch's directory, if it has refused the import."""
     try:
         with open(host.batch_file("refused-" + module), "rb") as file:
             return file.read()
@@ -82,7 +82,7 @@ class Steps:
         return True
 
     def send(self, module: str) -> None:
-        """The run is about to import this step itself."""
+        """Sends the steps so far to the template, as the run is about to import this one itself."""
         host.explain(module, why_not_ahead(module))
         self.post(list(self.steps.items()), False)
         if not self.has_sent:
@@ -98,7 +98,8 @@ class Steps:
         os.close(file)
 
     def send_core(self) -> None:
-        """The next script may import PyTorch alone, so that gets a template too, whatever came before it here."""
+        """Asks the first template for PyTorch, or the like, by itself. This script has imported other libraries too,
+        and its template would not suit the next script if that imports PyTorch alone."""
         core = next((name for name in self.steps if name in FOR_CARDS), "")
         if core and os.getpid() == self.pid and set(self.steps) - {core, "numpy"}:
             self.post([step for step in self.steps.items()

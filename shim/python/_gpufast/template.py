@@ -10,7 +10,7 @@ import os
 import sys
 import time
 
-from . import host
+from . import describe_error, host
 from .finish import Freezer
 from .shelf import Shelf
 from .start import Start
@@ -27,11 +27,11 @@ if TYPE_CHECKING:
 LONGEST_TRIAL = 120  # seconds
 MOST_REFUSALS = 3  # the first run of a library may make caches, which a template may not
 MOST_BRANCHES = 4  # for one import, whose runs differ in a variable, say
-MOST_REBUILDS, REBUILDS_SPAN = 10, 300  # of those in so many seconds, as when the host has no room to keep them
+MOST_REBUILDS, REBUILDS_SPAN = 10, 300  # so many branches for one import in so many seconds, if they keep exiting
 
 
 class Attempt:
-    """What a template knows of its fork."""
+    """A trial that is under way, as its template sees it."""
 
     def __init__(self, pid: int, socket: int, request: Request, module: str) -> None:
         self.pid, self.socket, self.request, self.module = pid, socket, request, module
@@ -82,10 +82,11 @@ class Template:
         request: Request = marshal.loads(os.pread(file, os.fstat(file).st_size, 0))
         os.close(file)
         for ids in self.branches.values():
-            ids[:] = [each for each in ids if each != addressee]  # it has come back since that branch is gone
+            ids[:] = [each for each in ids if each != addressee]  # the server has returned it: that branch is gone
         self.queue(request)
 
     def queue(self, request: Request) -> None:
+        """A run's later request replaces its earlier one. A shorter one, from Steps.send_core, is kept beside it."""
         key = request[0] if len(request[1]) >= len(self.requests.get(request[0], (0, []))[1]) else -request[0]
         self.requests[key] = request
 
@@ -96,6 +97,8 @@ class Template:
         os.close(file)
 
     def consider(self, request: Request) -> None:
+        """Finds the run's first import that this template lacks. Passes the request to a branch that has that import,
+        or else forks a trial for it."""
         run, steps, tried = request
         steps = [step for step in steps if not self.is_refused(step[0], run)]
         known = {*self.shelf.part_of, *self.shelf.older} if self.shelf else set(sys.modules)
@@ -152,6 +155,8 @@ class Template:
         host.take_over(True)
 
     def conclude(self, attempt: Attempt, verdict: str, detail: str) -> None:
+        """Acts on a trial's last word: it replaces this template (`successor`), stays beside it (`branch`), or has
+        exited, since it found nothing new (`same`), or the import is `refused`, `unsuited` or `stale`."""
         host.log(os.fsencode(f"the trial of {attempt.module or 'known imports'}: {verdict} {detail}"))
         if verdict == "successor":
             for request in self.requests.values():
@@ -176,13 +181,3 @@ class Template:
             with open(host.batch_file("refused-" + attempt.module) or os.devnull, "wb") as file:
                 file.write(os.fsencode(detail))
             self.requests.setdefault(attempt.request[0], attempt.request)
-
-
-def describe_error() -> str:
-    """The exception that is being handled, in one line: the traceback module may be hidden."""
-    _, error, step = sys.exc_info()
-    lines = []
-    while step:
-        lines.append(f"{step.tb_frame.f_code.co_filename}:{step.tb_lineno}")
-        step = step.tb_next
-    return f"{error!r} at {' > '.join(lines[-6:])}"

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from .shelf import Obstacle, Shelf
     from .steps import Step, Surroundings
 
-# jemalloc does without this thread after a fork.
+# The one thread that an import may leave. A fork loses it, and jemalloc works without it.
 FORK_SAFE_THREAD = b"jemalloc_bg_thd\n"
 FIRST_FILTERS = filters.current()[:]
 
@@ -48,7 +48,8 @@ def count_threads() -> int:
 
 
 def threads_survive_fork() -> bool:
-    """OpenBLAS ends its threads before a fork, and starts them again when it needs them."""
+    """Whether a fork would lose no thread. It tries one, because OpenBLAS ends its threads in a fork handler and
+    starts them again when it needs them."""
     if count_threads() > 1:
         child, socket = host.fork()
         if not child:
@@ -63,7 +64,7 @@ def threads_survive_fork() -> bool:
 
 
 def process_state() -> dict[str, object]:
-    """What no single system call shows, by what a change is called."""
+    """Returns state that an import must leave as it was, and that the guard cannot see. Each key describes a change."""
     return {"leaves a descriptor open": os.listdir("/proc/self/fd"),
             "changes the collector's settings": (gc.get_threshold(), gc.isenabled()),
             "sets a tracer": sys.gettrace(),
@@ -80,7 +81,8 @@ class Trial:
         os._exit(0)
 
     def give_up(self, obstacle: Obstacle) -> None:
-        """A part that the template has does not suit this run's surroundings."""
+        """Drops a part of the template whose inputs differ in this run's surroundings, so that it is imported again.
+        Ends the trial if it cannot be."""
         doomed = self.shelf.doomed_with(obstacle.part)
         host.log(os.fsencode(f"{obstacle.part.name} does not suit the run: {obstacle.why}"))
         if obstacle.setback == STALE:
@@ -163,7 +165,8 @@ class Trial:
             owner.needs.update(recorder.outside.needs - {owner})
 
     def require_kept_streams(self, parts: list[Part]) -> None:
-        """A stream in a closure or a bound method cannot be replaced, so the run must still have that one."""
+        """Finds the standard streams that the import has kept where we cannot replace them, as in a closure. A run
+        then gets the part only if the script has not replaced that stream."""
         known = self.shelf.places.by_id
         for name, stream in ORIGINALS.items():
             if id(host.namespace(stream.buffer)) in known:

@@ -16,7 +16,7 @@ SMALL_FILE, LARGEST_SEARCHED = 1 << 16, 8 << 20
 
 
 def table_of(entries: Iterable[bytes]) -> dict[bytes, bytes]:
-    """The first of two entries with one name counts, as for getenv."""
+    """Makes a dict of NAME=VALUE entries. Of two with one name the first counts, as for getenv."""
     table: dict[bytes, bytes] = {}
     for name, equals, value in (entry.partition(b"=") for entry in entries):
         if equals:
@@ -29,7 +29,7 @@ def differing(one: dict[bytes, bytes], other: dict[bytes, bytes]) -> list[bytes]
 
 
 def python_table() -> dict[bytes, bytes]:
-    """A template traces it while it imports, and a script may have put a dict in os.environ's place."""
+    """Returns the dict inside os.environ, anew each time: a trial's spy, or the script, may have replaced it."""
     table = getattr(os.environ, "_data", None)
     if isinstance(table, dict):
         return table

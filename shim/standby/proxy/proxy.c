@@ -146,6 +146,7 @@ static void leave_job_to_run(void)
 static void take_back(struct verdict *verdict, int signals)
 {
     static const int HARMLESS[] = {SIGCHLD, SIGCONT, SIGWINCH, SIGURG, SIGTSTP, SIGTTIN, SIGTTOU};
+    log_debug("the launch takes its job back: %s", verdict->detail);
     close(proxy.socket); /* the waiter then kills the run */
     close(signals);
     end_witnesses(proxy.witnesses);

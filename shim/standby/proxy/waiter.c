@@ -213,7 +213,7 @@ void waiter_start(int server)
     setsid();
     take_title("gpufast-waiter");
     (void)!chdir("/");
-    message_send(server, &(struct message){MESSAGE_WAITER, getpid(), .bytes = waiter.run}, -1);
+    message_send(server, &(struct message){MESSAGE_WAITER, .pids = {getpid(), waiter.run}}, -1);
     note_send(waiter.pair[0], (struct note){.kind = NOTE_MAY_START});
     wait_for_run(NULL);
 }

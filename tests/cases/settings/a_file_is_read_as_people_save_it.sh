@@ -10,4 +10,5 @@ export B=1
 END
 gives 'two words|a "b" #c' < <(printf '\xef\xbb\xbfA = two words # why\r\n\r\n  export\tB="a \\"b\\" #c"\r\n')
 gives $'$(touch ran)|two\nlines' < <(printf '%s' $'A=$(touch ran) B=\'two\nlines\'')
-gives 'x|' < <(printf '\xff\xfeA\0=\0x\0\r\0\n\0B\0=\0')
+printf '\xff\xfeA\0=\0x\0' >saved && run gpufast run --env-file saved -- true
+status_is 2 && has err "it is UTF-16"

@@ -11,7 +11,7 @@ ssize_t recvmsg(int socket, struct msghdr *packet, int flags)
 {
     ssize_t size = ((ssize_t (*)(int, void *, int))dlsym(RTLD_NEXT, "recvmsg"))(socket, packet, flags);
     struct message *message = packet->msg_iov->iov_base;
-    if (size == sizeof *message)
+    if (size == sizeof *message && message->kind == MESSAGE_ASK)
         memset(message->request.digests, 0, sizeof message->request.digests);
     return size;
 }

@@ -1,4 +1,4 @@
-#include "shim/track/turns.h"
+#include "shim/core/turns.h"
 
 #include "shim/core/driver.h"
 
