@@ -261,7 +261,7 @@ python_own() {
     local job twice
     for job in mlp resnet gpt; do
         twice=$GPUFAST_PROFILES-$job.py
-        { grep -E '^(import|from) ' "$job.py" && echo "import sys, time
+        { grep -E '^(import|from) ' "$job.py" && printf '%s\n' "import sys, time
 for turn in 'first', 'second':
     began = time.perf_counter()
     exec(open('$job.py').read())

@@ -9,7 +9,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { SPIN_NS = 300000, IDLE_SECONDS = 2 };
+enum { SPIN_NS = 300000, IDLE_NS = 250000000 };
 
 /* Pieces are numbered on from job to job, so a late helper cannot mistake one job's for the next's.
  * The job does not change while a piece is claimed and not finished. */
@@ -57,14 +57,14 @@ bool crew_lend_hand(void)
     return true;
 }
 
-/* Returns false if it has slept for IDLE_SECONDS. */
+/* Returns false if it has slept for IDLE_NS. */
 static bool sleep_until_rung(void)
 {
     unsigned bell = crew.bell;
     crew.asleep++;
     bool is_wanted = crew.claimed < crew.allowed ||
                      syscall(SYS_futex, &crew.bell, FUTEX_WAIT_PRIVATE, bell,
-                             &(struct timespec){.tv_sec = IDLE_SECONDS}) == 0 ||
+                             &(struct timespec){.tv_nsec = IDLE_NS}) == 0 ||
                      errno != ETIMEDOUT;
     crew.asleep--;
     return is_wanted;

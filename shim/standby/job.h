@@ -81,6 +81,9 @@ void takeover_unblock_signals(const struct job *job);
 /* Names this process for ps, and so hides the launch's arguments from pkill -f. */
 bool take_title(const char *title);
 
+/* The same with another process's name and command line. */
+void take_name_of(int pid);
+
 void descriptors_close_all_but(int kept);
 
 /* The anonymous memory that this process has in use. */

@@ -74,6 +74,15 @@ bool take_title(const char *title)
     return show_in_proc(&(struct strings){.start = launch.title, .size = size}, NULL);
 }
 
+void take_name_of(int pid)
+{
+    static struct strings arguments; /* /proc shows them from here */
+    struct process process;
+    arguments = process_strings(pid, "cmdline");
+    if (arguments.count && process_read(pid, &process) && show_in_proc(&arguments, NULL))
+        prctl(PR_SET_NAME, process.name);
+}
+
 static size_t count_of(char *const *words)
 {
     size_t count = 0;

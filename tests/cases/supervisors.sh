@@ -9,7 +9,7 @@ prepare() { rm -rf pids gpufast/*.profile && warm ./family warm; }
 await_family() {
     until_true test -e pids
     read -r run child grandchild <pids || true
-    [ "$(ps -o comm= -p "$(ps -o ppid= -p "$run" | xargs)")" = gpufast-waiter ] || fail "it was not served"
+    [ -n "$(in_batch_named gpufast-witness)" ] || fail "it was not served"
 }
 
 start_family() { # WAY

@@ -36,9 +36,11 @@ void cancellation_restore(const int *state)
     pthread_setcancelstate(*state, NULL);
 }
 
-void signals_set_mask(uint64_t blocked)
+uint64_t signals_set_mask(uint64_t blocked)
 {
-    syscall(SYS_rt_sigprocmask, SIG_SETMASK, &blocked, NULL, sizeof blocked);
+    uint64_t old = 0;
+    syscall(SYS_rt_sigprocmask, SIG_SETMASK, &blocked, &old, sizeof blocked);
+    return old;
 }
 
 static uint64_t signals_blocked(void)

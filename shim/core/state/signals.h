@@ -14,8 +14,9 @@ void cancellation_restore(const int *state);
 #define DISABLE_CANCELLATION() \
     UNDONE_BY(cancellation_restore) int saved_state = cancellation_disable()
 
-/* Bit n-1 is signal n. This reaches the two that glibc keeps for itself too. */
-void signals_set_mask(uint64_t blocked);
+/* Bit n-1 is signal n. This reaches the two that glibc keeps for itself too, which the functions
+ * above unblock. Returns the old mask. */
+uint64_t signals_set_mask(uint64_t blocked);
 
 /* Remembers which signals this thread has blocked outside any handler. */
 void signals_note_usual_mask(void);

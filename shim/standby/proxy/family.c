@@ -1,5 +1,6 @@
-/* The run's descendants. They are noted before the run gets a signal, because they leave its tree
- * when it exits. Each is known by its process ID and start time, since an ID may be used again. */
+/* The run's descendants. They are noted from time to time, and before the run is sent a signal,
+ * because they leave its tree when it exits. Each is known by its process ID and start time, since
+ * an ID may be used again. */
 #include "shim/standby/proxy/notes.h"
 
 #include "common/system/records.h"
@@ -8,10 +9,12 @@
 #include <stdlib.h>
 
 static struct {
+    unsigned searches;
     size_t count;
     struct member {
         int pid;
         uint64_t started;
+        unsigned search; /* the last one that found it */
     } members[4096];
 } family;
 
@@ -32,7 +35,7 @@ static bool add_member(const char *number, const void *unused)
     while (place < family.count && family.members[place].pid != process.pid)
         place++;
     if (place < COUNT_OF(family.members)) {
-        family.members[place] = (struct member){process.pid, process.started};
+        family.members[place] = (struct member){process.pid, process.started, family.searches};
         family.count += place == family.count;
     }
     return false;
@@ -54,14 +57,21 @@ static void add_children(int pid)
     folder_each(tasks, add_children_of_thread, tasks);
 }
 
-void family_note(int run, bool anew)
+void family_note(int run, bool prunes)
 {
-    family.count = anew ? 0 : family.count;
+    family.searches++;
     if (run)
         add_children(run);
-    for (size_t i = 0; i < family.count; i++)
-        if (is_alive(&family.members[i]))
+    for (size_t i = 0; i < family.count; i++) /* a parent comes before its children */
+        if ((!prunes || family.members[i].search == family.searches) &&
+            is_alive(&family.members[i]))
             add_children(family.members[i].pid);
+    prunes = prunes && family.count && process_is_alive(run);
+    size_t kept = 0;
+    for (size_t i = 0; i < family.count; i++)
+        if (prunes ? family.members[i].search == family.searches : is_alive(&family.members[i]))
+            family.members[kept++] = family.members[i];
+    family.count = kept;
 }
 
 size_t family_signal(int number)

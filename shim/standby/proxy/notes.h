@@ -4,7 +4,7 @@
  *
  *   proxy.c    the launched process: reports its signals, and stops and exits as the run does
  *   witness.c  its two children, which report their signals
- *   waiter.c   the run's parent, which hears all three
+ *   waiter.c   the run's parent, which hears all three, and has the job's name
  *   relay.c    in the waiter: decides who gets each signal
  *   family.c   in the waiter: the run's descendants */
 #pragma once
@@ -16,8 +16,8 @@
 enum { PROXY_SIGNAL = 32 };
 
 enum witness {
-    GROUP_WITNESS, /* has the launch's process group, name and command line */
-    CHILD_WITNESS, /* has none of those, so only a walk of the process tree finds it */
+    GROUP_WITNESS, /* is in the launch's process group */
+    CHILD_WITNESS, /* has a session of its own, so only a walk of the process tree finds it */
     WITNESS_COUNT
 };
 
@@ -79,18 +79,21 @@ int witness_start(enum witness which, int *socket);
 /* Asks the proxy to lead a process group or a session. */
 void proxy_ask_to_lead(int proxy, enum leadership what);
 
-/* Adds the run's present descendants to the family. With `anew` it forgets the earlier ones. */
-void family_note(int run, bool anew);
+/* Adds the run's present descendants to the family. With `prunes` it forgets those that have left
+ * the tree of a run that is alive, as daemons do. */
+void family_note(int run, bool prunes);
 
 /* Returns how many members are alive, and sends each of them the signal unless it is 0. */
 size_t family_signal(int number);
 
-/* The witnesses' sockets, for the waiter to poll; -1 where there is none. */
+/* For the waiter to poll: the witnesses' sockets, or -1, and its own signals. */
 extern int relay_sockets[WITNESS_COUNT];
+extern int relay_own_signals;
 
 void relay_begin(int run);
 void relay_meet_proxy(int proxy);
 void relay_take_witnesses(const int pids[WITNESS_COUNT], const int sockets[WITNESS_COUNT]);
+void relay_hear_own_signals(void);
 void relay_hear_witness(enum witness which);
 void relay_hear_proxy(struct signal_report signal);
 
@@ -101,7 +104,7 @@ void relay_stop_run(void);
 bool relay_look_around(void);
 
 /* The run has ended. Returns whether the witnesses are to outlive the proxy. */
-bool relay_end_run(void);
+bool relay_end_run(int status);
 
 /* The proxy has gone: kills and reaps the run. Then relay_linger passes signals on to the run's
  * descendants, for as long as a supervisor may still look for them. */

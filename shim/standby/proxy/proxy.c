@@ -36,9 +36,10 @@ static void end_witnesses(const int witnesses[WITNESS_COUNT])
 
 void proxy_prepare(void)
 {
-    BLOCK_SIGNALS();
+    uint64_t blocked = signals_set_mask(UINT64_MAX);
     for (int which = 0; which < WITNESS_COUNT; which++)
         proxy.witnesses[which] = witness_start(which, &proxy.sockets[which]);
+    signals_set_mask(blocked);
 }
 
 static void close_sockets(void)
@@ -80,7 +81,9 @@ static void hear_signal(struct signal_report signal)
         if (getpgid(0) != getpid() &&
             (signal.value == LEADS_SESSION ? setsid() : setpgid(0, 0)) >= 0)
             replace_witnesses();
-    } else if (signal.sender != proxy.waiter) {
+    } else if (signal.sender != proxy.waiter && signal.sender != proxy.witnesses[GROUP_WITNESS] &&
+               signal.sender !=
+                   proxy.witnesses[CHILD_WITNESS]) { /* a witness that stops causes SIGCHLD */
         proxy.had_signals |= signal_bit(signal.number);
         note_send(proxy.socket,
                   (struct note){signal.number == PROXY_SIGNAL ? NOTE_PARENT_DIED : NOTE_SIGNAL,

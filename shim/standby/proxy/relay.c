@@ -2,10 +2,11 @@
  *
  *   Who has had it           It was sent to                  The waiter sends it to
  *   the proxy alone          the launch's process ID         the run
- *   and the group witness    the group, or by name           nobody, since the run has had it too
- *   the child witness        the launch's descendants        the run's descendants
- *   all three                the launch's tree               the run and its descendants
- *   the waiter too           all processes of a user or job  nobody
+ *   and the group witness    the launch's group              nobody, since the run has had it too
+ *   and both witnesses       the launch's tree               the run and its descendants
+ *   the witnesses alone      the launch's children           the run's descendants
+ *   the proxy and the waiter all with the job's name or user nobody
+ *   the waiter alone         the oldest with the job's name  the run
  *
  * A process cannot join a group of another session. So a run may lead a group of its own, which its
  * parent knows nothing of, and that group then gets what is sent to the launch's. */
@@ -20,32 +21,35 @@
 
 enum {
     FLUSH_MS = 500,
-    RENEW_MS = 100,   /* by then a supervisor has been through its list of children */
+    LIST_MS = 100, /* a sender takes no longer to go through a list of processes */
+    FAMILY_NOTE_MS = 150,
     FORGET_MS = 1000, /* a witness's report that the proxy has not matched */
     LINGER_MS = 500,  /* a supervisor may kill the parent first, and fail if a child is gone */
     FAMILY_MS = 60000 /* it may also try SIGTERM on the children, wait, and try SIGKILL */
 };
 
 int relay_sockets[WITNESS_COUNT];
+int relay_own_signals;
 
 static struct {
     int run;
-    int proxy; /* 0 once it has gone */
-    int own_signals;
+    int proxy;   /* 0 once it has gone */
     int session; /* that the standby was made in */
     int witnesses[WITNESS_COUNT];
     bool has_own_group;
     bool has_ended;
     bool is_reaped;
-    bool is_supervised; /* a signal has come for the launch alone or for its children */
+    bool is_supervised; /* someone has sent a signal, and may go on to the launch's children */
     bool has_stopped_family;
     bool has_signalled_family;
     bool has_lost_group_witness;
     int64_t heard_at;
+    int64_t family_noted_at;
     struct tracked_signal {
         unsigned reports[WITNESS_COUNT];
-        bool reached_waiter;
-        bool is_withheld; /* it seemed to be for the group */
+        int64_t reached_waiter_at;
+        bool awaits_proxy;   /* the waiter has had it, and the proxy has not reported it yet */
+        int64_t withheld_at; /* it seemed to be for the group */
     } signals[NSIG];
 } relay;
 
@@ -56,7 +60,8 @@ static bool has_passed(int milliseconds, int64_t since)
 
 static void note_family(void)
 {
-    family_note(relay.is_reaped ? 0 : relay.run, !relay.has_ended && !relay.has_signalled_family);
+    family_note(relay.is_reaped ? 0 : relay.run, !relay.has_ended && !relay.is_supervised);
+    relay.family_noted_at = now_ns();
 }
 
 static bool has_own_group(void)
@@ -104,11 +109,11 @@ static void drop_witnesses(void)
     drop_witness(CHILD_WITNESS);
 }
 
-static void hear_own_signals(void)
+void relay_hear_own_signals(void)
 {
-    for (struct signal_report signal; signal_read(relay.own_signals, &signal);) {
-        relay.signals[signal.number].reached_waiter = true;
-        relay.heard_at = now_ns();
+    for (struct signal_report signal; signal_read(relay_own_signals, &signal);) {
+        relay.heard_at = relay.signals[signal.number].reached_waiter_at = now_ns();
+        relay.signals[signal.number].awaits_proxy = true;
     }
 }
 
@@ -116,7 +121,7 @@ void relay_begin(int run)
 {
     relay.run = run;
     /* The waiter gets these two for reasons of its own, and a second one does the run no harm. */
-    relay.own_signals = signals_open(~(signal_bit(SIGCHLD) | signal_bit(SIGCONT)));
+    relay_own_signals = signals_open(~(signal_bit(SIGCHLD) | signal_bit(SIGCONT)));
     relay.session = getsid(0);
     relay_sockets[GROUP_WITNESS] = relay_sockets[CHILD_WITNESS] = -1;
 }
@@ -125,6 +130,8 @@ void relay_begin(int run)
 void relay_meet_proxy(int proxy)
 {
     relay.proxy = proxy;
+    relay_hear_own_signals(); /* these were for the standby */
+    take_name_of(proxy);
     relay.has_own_group = getsid(proxy) != relay.session;
 }
 
@@ -133,7 +140,6 @@ void relay_take_witnesses(const int pids[WITNESS_COUNT], const int sockets[WITNE
     drop_witnesses();
     memcpy(relay.witnesses, pids, sizeof relay.witnesses);
     memcpy(relay_sockets, sockets, sizeof relay_sockets);
-    hear_own_signals(); /* these were for the standby, or have been dealt with */
     memset(relay.signals, 0, sizeof relay.signals);
     relay.has_signalled_family = relay.has_lost_group_witness = false;
 }
@@ -142,21 +148,28 @@ void relay_take_witnesses(const int pids[WITNESS_COUNT], const int sockets[WITNE
 static void await_senders_list(void)
 {
     usleep(1000);
-    hear_own_signals();
+    relay_hear_own_signals();
+}
+
+static bool has_just_reached_waiter(int number)
+{
+    return !has_passed(LIST_MS, relay.signals[number].reached_waiter_at);
 }
 
 static void hear_child_witness(struct signal_report signal)
 {
     struct tracked_signal *tracked = &relay.signals[signal.number];
     await_senders_list();
-    if (tracked->reached_waiter)
+    if (has_just_reached_waiter(signal.number))
         return;
     signal_family(signal.number);
-    if (tracked->is_withheld && !relay.is_reaped) {
+    /* A walk of the tree that began with the launch has only now come to this witness. */
+    if (!has_passed(LIST_MS, tracked->withheld_at) && !tracked->reports[GROUP_WITNESS] &&
+        !socket_await(relay_sockets[GROUP_WITNESS], 0) && !relay.is_reaped) {
         signal_run(signal);
         tracked->reports[CHILD_WITNESS]--;
     }
-    tracked->is_withheld = false;
+    tracked->withheld_at = 0;
 }
 
 /* Returns whether the witness has more to say before its answer to NOTE_FLUSH. */
@@ -212,8 +225,11 @@ void relay_hear_proxy(struct signal_report signal)
     flush(CHILD_WITNESS);
     bool reached_group = take_report(signal.number, GROUP_WITNESS);
     bool reached_children = reached_group && take_report(signal.number, CHILD_WITNESS);
-    if (signal.sender == relay.run ||
-        (reached_group && relay.signals[signal.number].reached_waiter))
+    bool reached_waiter = relay.signals[signal.number].awaits_proxy;
+    relay.signals[signal.number].awaits_proxy = false;
+    relay.is_supervised = true;
+    note_family();
+    if (signal.sender == relay.run || reached_waiter)
         return;
     if (reached_group && !reached_children && has_own_group())
         kill(-relay.run, signal.number);
@@ -221,7 +237,7 @@ void relay_hear_proxy(struct signal_report signal)
              (signal.number == SIGCONT && process_is_stopped(relay.run)))
         signal_run(signal);
     else
-        relay.signals[signal.number].is_withheld = true;
+        relay.signals[signal.number].withheld_at = now_ns();
 }
 
 void relay_stop_run(void)
@@ -231,15 +247,28 @@ void relay_stop_run(void)
     kill(is_for_group && has_own_group() ? -relay.run : relay.run, SIGSTOP);
 }
 
+static void pass_on_waiters_signals(void)
+{
+    for (int number = 1; number < NSIG; number++)
+        if (relay.signals[number].awaits_proxy && !has_just_reached_waiter(number)) {
+            relay.signals[number].awaits_proxy = false;
+            /* The proxy has not had one that stops, if SIGCONT has come before it could read it. */
+            if (number != SIGTSTP && number != SIGTTIN && number != SIGTTOU)
+                signal_run((struct signal_report){.number = number});
+        }
+}
+
 bool relay_look_around(void)
 {
-    hear_own_signals();
+    if (has_passed(FAMILY_NOTE_MS, relay.family_noted_at))
+        note_family();
     if (!relay.has_stopped_family && process_is_stopped(relay.witnesses[CHILD_WITNESS]))
         signal_family(SIGSTOP);
     if (process_is_stopped(relay.proxy)) {
         relay.heard_at = now_ns();
         return false;
     }
+    pass_on_waiters_signals();
     if (process_is_stopped(relay.witnesses[GROUP_WITNESS]))
         kill(relay.witnesses[GROUP_WITNESS], SIGCONT);
     /* A program may make its group past the C library, as Go does. */
@@ -251,14 +280,15 @@ bool relay_look_around(void)
         relay.heard_at = 0;
     }
     /* A supervisor that has signalled the launch's children waits until they are gone. */
-    return has_passed(RENEW_MS, relay.heard_at) &&
+    return has_passed(LIST_MS, relay.heard_at) &&
            (relay.has_lost_group_witness ||
             (relay.has_signalled_family && !relay.has_stopped_family && !family_signal(0)));
 }
 
-bool relay_end_run(void)
+bool relay_end_run(int status)
 {
     relay.has_ended = true;
+    relay.is_supervised |= WIFSIGNALED(status);
     bool stay = relay.is_supervised || has_own_group();
     if (!stay)
         drop_witnesses();
@@ -276,6 +306,7 @@ void relay_reap_run(void)
     waitpid(relay.run, NULL, 0);
     relay.has_ended = relay.is_reaped = true;
     relay.proxy = 0;
+    take_title("gpufast-waiter"); /* pgrep must not find a job that has ended */
     memset(relay.signals, 0, sizeof relay.signals);
 }
 
@@ -290,7 +321,7 @@ static void pass_on_to_own_group(void)
         if (take_report(number, GROUP_WITNESS) && has_group_left()) {
             await_senders_list();
             flush(CHILD_WITNESS);
-            if (!take_report(number, CHILD_WITNESS) && !relay.signals[number].reached_waiter)
+            if (!take_report(number, CHILD_WITNESS) && !has_just_reached_waiter(number))
                 kill(-relay.run, number);
         }
     if (relay.has_lost_group_witness && has_group_left())

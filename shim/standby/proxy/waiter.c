@@ -1,5 +1,7 @@
-/* The waiter is a standby's parent. It ends the standby for the server, and once that runs a job it
- * tells the proxy what waitpid says, and passes on what was done to the proxy from outside.
+/* The waiter is a standby's parent. While the standby waits, it kills that when the server asks.
+ * Once the standby runs a job, it tells the proxy what waitpid says, and passes on to the run what
+ * is done to the proxy from outside. It then has the job's name, so that it gets the signals that
+ * are sent by name, and can tell that the run has had them too.
  *
  * It has a session of its own. With a parent in another group of the launch's session, the run
  * would keep the launch's group from being orphaned, and its end would send SIGHUP to stopped
@@ -111,7 +113,8 @@ static void hear_of_run(void)
         return;
     waiter.has_ended = true;
     int status = info.si_code == CLD_EXITED ? W_EXITCODE(info.si_status, 0) : info.si_status;
-    if (!note_send(waiter.pair[0], (struct note){NOTE_ENDED, .end = {status, relay_end_run()}}))
+    if (!note_send(waiter.pair[0],
+                   (struct note){NOTE_ENDED, .end = {status, relay_end_run(status)}}))
         leave();
 }
 
@@ -165,10 +168,13 @@ static void *wait_for_run(void *unused)
                                    {waiter.pair[0], POLLIN, 0},
                                    {waiter.server, POLLRDHUP, 0},
                                    {relay_sockets[GROUP_WITNESS], POLLIN, 0},
-                                   {relay_sockets[CHILD_WITNESS], POLLIN, 0}};
+                                   {relay_sockets[CHILD_WITNESS], POLLIN, 0},
+                                   {relay_own_signals, POLLIN, 0}};
         int count = poll(watched, COUNT_OF(watched), waiter.heard_proxy ? LOOK_AGAIN_MS : -1);
         if (watched[0].revents)
             hear_of_run();
+        if (watched[3 + WITNESS_COUNT].revents)
+            relay_hear_own_signals();
         if (watched[1].revents)
             hear_proxy();
         if (watched[2].revents)

@@ -28,10 +28,9 @@ bool signal_read(int signals, struct signal_report *report)
 static _Noreturn void report_signals(enum witness which, int proxy, int socket)
 {
     prctl(PR_SET_PDEATHSIG, (long)SIGCONT); /* a stopped one could never exit */
-    if (which == CHILD_WITNESS) {
+    if (which == CHILD_WITNESS)
         setsid();
-        take_title("gpufast-witness");
-    }
+    take_title("gpufast-witness");
     descriptors_close_all_but(socket);
     (void)!chdir("/");
     struct pollfd watched[] = {{socket, POLLIN, 0}, {signals_open(UINT64_MAX), POLLIN, 0}};
@@ -44,8 +43,6 @@ static _Noreturn void report_signals(enum witness which, int proxy, int socket)
                 note_send(socket, (struct note){NOTE_SIGNAL, .signal = signal});
         if (watched[0].revents)
             note_send(socket, note);
-        if (getppid() != proxy) /* pgrep must not find a job that has ended */
-            take_title("gpufast-witness");
     }
 }
 
