@@ -105,11 +105,19 @@ def arm_table(results: Results, names: Iterable[str], labels: dict[str, str] | N
 
 
 def paused_table(results: Results) -> str:
-    return arm_table(results, ["paused"])
+    return arm_table(results, ["paused", "product"])
 
 
-def gromacs_table(results: Results) -> str:
-    return arm_table(results, ["gromacs"])
+def copies_table(results: Results) -> str:
+    return arm_table(results, ["copies", "weights"])
+
+
+def launch_table(results: Results) -> str:
+    return arm_table(results, ["launches"])
+
+
+def line_table(results: Results) -> str:
+    return arm_table(results, ["python-line", "python-own"])
 
 
 def sweep_table(results: Results) -> str:
@@ -118,10 +126,6 @@ def sweep_table(results: Results) -> str:
 
 def suite_table(results: Results) -> str:
     return arm_table(results, ["suite"])
-
-
-def queue_table(results: Results) -> str:
-    return arm_table(results, ["queues"])
 
 
 def python_table(results: Results) -> str:
@@ -133,7 +137,8 @@ def new_python_table(results: Results) -> str:
 
 
 def more_python_table(results: Results) -> str:
-    return arm_table(results, [f"python-{name}" for name in ("whole", "cores", "edit", "jax", "unserved")])
+    names = "whole", "cores", "pretrained", "edit", "jax", "unserved"
+    return arm_table(results, [f"python-{name}" for name in names])
 
 
 def phase_table(results: Results) -> str:
@@ -161,8 +166,7 @@ def pinned_table(results: Results) -> str:
 
 def cost_table(results: Results) -> str:
     labels = {
-        "launches": "a million launches at `fast`",
-        "stream-loop": "8 streams of ten 1 ms kernels at `fast`",
+        "stream-loop": "8 streams of ten 1 ms kernels, with learned queues",
         "select": "`cudaSetDevice` and `cudaSetDeviceFlags`",
     }
     rows = list(timer_rows(results, labels))
@@ -252,8 +256,8 @@ def chart(results: Results) -> str:
 
 TABLES = [
     wall_table, sweep_table, phase_table, pinned_table, cost_table, estimate_table, wait_table, memory_table,
-    simulated_table, paused_table, gromacs_table, suite_table, queue_table, python_table, new_python_table,
-    more_python_table,
+    simulated_table, paused_table, copies_table, launch_table, line_table, suite_table,
+    python_table, new_python_table, more_python_table,
 ]
 
 

@@ -1,7 +1,7 @@
 #!/bin/bash
 # Usage: bench.sh BUILD FOLDER [WORKLOAD...]. Leaves the figures in FOLDER, for bench-report.py.
 # Without a GPU it runs the workloads that need none. RUNS sets the rounds of the quickest.
-# BASELINE may name the build folder of another release, and GROMACS_INPUT a .tpr file for gmx.
+# BASELINE may name the build folder of another release.
 # ARMS, such as "stock|max", limits the workloads whose arms run one after another.
 # shellcheck disable=SC2016,SC2317 # workloads are called by name, and other shells expand some words
 set -eu
@@ -116,7 +116,7 @@ in_arms() { # FUNCTION ARM...
         esac
     done
 }
-all_arms=(stock default fast max "baseline fast" "baseline max" "MPS, one queue")
+all_arms=(stock default fast max "baseline max" "MPS, one queue")
 
 repeat() { # TIMES PAUSE COMMAND...
     for ((turn = 0; turn < $1; turn++)); do "${@:3}" && sleep "$2" || return; done
@@ -160,26 +160,6 @@ gpu_suite() {
     in_arms suite stock default fast max "baseline max" "MPS, one queue" >"$out/suite.tsv"
 }
 
-gromacs() {
-    local mdrun=(gmx -quiet -nobackup mdrun -s "$GROMACS_INPUT" -ntmpi 1 -ntomp 4 -notunepme -noconfout -deffnm "$OUTPUT")
-    repeat "$([[ $ARM == *fast || $ARM == *max ]] && echo 2 || echo 1)" 0.6 "${mdrun[@]}" 2>/dev/null
-    repeat 3 0.5 timed GROMACS 1 "${mdrun[@]}" 2>/dev/null
-}
-
-gpu_gromacs() {
-    [ -z "${GROMACS_INPUT-}" ] ||
-        OUTPUT=$work/md in_arms gromacs stock default fast max "baseline max" "MPS, one queue" >"$out/gromacs.tsv"
-}
-
-# The price of spare queues: the minimal program beside a keeper, with one copy queue.
-gpu_queues() {
-    local arms=() queues
-    for queues in 1 2 3 4 8; do arms+=("$queues=$shim GPUFAST_LEVEL=fast CUDA_DEVICE_MAX_CONNECTIONS=$queues CUDA_DEVICE_MAX_COPY_CONNECTIONS=1"); done
-    export -f timed
-    gpufast batch -q -- bash -c 'for round in 1 2 3 4 5; do for arm; do
-        sleep 0.15; ARM=${arm%%=*} timed minimal 1 env ${arm#*=} minimal; done; done' - "${arms[@]}" >"$out/queues.tsv"
-}
-
 gpu_cupy() {
     has_module cupy || return 0
     local command=(python3 -c "import cupy; print(cupy.arange(10).sum())")
@@ -200,11 +180,11 @@ data.pin_memory(); print(f'pin_memory: {1e3 * (time.perf_counter() - began):.1f}
 
 # Each job runs alone after a pause, and then four at a time.
 python_jobs() {
-    local job jobs=(torch_line mlp resnet gpt cupy_fft jax_grad)
+    local job jobs=(torch_line mlp resnet gpt cupy_fft)
     for job in "${jobs[@]}"; do
         [[ $ARM != *max ]] || repeat 3 0.5 python3 "$job.py" </dev/null >/dev/null
         [[ $ARM == MPS* ]] || repeat "$([[ $ARM == *max ]] && echo 3 || echo 1)" 0.8 timed "$job" 1 python3 "$job.py" </dev/null
-        [[ $job == jax_grad || ($ARM == MPS* && $job != mlp) ]] || python_sweep "$job, -P4" "$job"
+        [[ $ARM == MPS* && $job != mlp ]] || python_sweep "$job, -P4" "$job"
     done
 }
 

@@ -8,6 +8,9 @@
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+#if defined(__x86_64__)
+#include <emmintrin.h>
+#endif
 
 enum { SPIN_NS = 300000, IDLE_NS = 250000000 };
 
@@ -21,9 +24,9 @@ static struct {
     _Atomic int threads;
     _Atomic int asleep;
     _Atomic unsigned bell; /* a futex */
-    _Alignas(64) _Atomic size_t allowed;
-    _Alignas(64) _Atomic size_t claimed;
-    _Alignas(64) _Atomic size_t finished;
+    _Atomic size_t allowed;
+    _Atomic size_t claimed;
+    _Atomic size_t finished;
     _Atomic size_t done[RING_SLOTS]; /* the number of the slot's last piece, plus one */
 } crew;
 
@@ -34,6 +37,23 @@ static bool make_present(const char *start, size_t size, bool for_writing)
     size_t into_page = (uintptr_t)start % (size_t)getpagesize();
     return madvise((void *)(start - into_page), size + into_page,
                    for_writing ? POPULATE_WRITE : POPULATE_READ) == 0;
+}
+
+/* Writes past the processor's cache. The card reads the slot next, and would otherwise have to
+ * fetch each line from this core, which takes a third off the speed. A slot is aligned. */
+static void fill_slot(char *slot, const char *host, size_t size)
+{
+    size_t done = 0;
+#if defined(__x86_64__)
+    enum { LINE = 64, AHEAD = 4096 };
+    for (; done + LINE <= size; done += LINE) {
+        __builtin_prefetch(host + done + AHEAD, 0, 2);
+        for (size_t at = done; at < done + LINE; at += sizeof(__m128i))
+            _mm_stream_si128((__m128i *)(slot + at), _mm_loadu_si128((const __m128i *)(host + at)));
+    }
+    _mm_sfence();
+#endif
+    memcpy(slot + done, host + done, size - done);
 }
 
 bool crew_lend_hand(void)
@@ -48,10 +68,12 @@ bool crew_lend_hand(void)
     char *slot = job->ring + piece % RING_SLOTS * PIECE_SIZE;
     char *host = job->host + piece * PIECE_SIZE;
     size_t size = MIN(job->size - piece * PIECE_SIZE, PIECE_SIZE);
-    if (crew.has_failed || !make_present(host, size, !job->to_card))
+    if (crew.has_failed || !(job->is_known_valid || make_present(host, size, !job->to_card)))
         crew.has_failed = true;
+    else if (job->to_card)
+        fill_slot(slot, host, size);
     else
-        memcpy(job->to_card ? slot : host, job->to_card ? host : slot, size);
+        memcpy(host, slot, size);
     crew.done[piece % RING_SLOTS] = number + 1;
     crew.finished++;
     return true;

@@ -1,6 +1,6 @@
 /* Threads that move pieces of a copy between the program's memory and a ring of pinned slots. They
- * call only madvise and memcpy. One thread at a time leads them, and it can do any piece itself, so
- * a copy never depends on a thread being started or scheduled. */
+ * only call madvise and copy bytes. One thread at a time leads them, and it can do any piece
+ * itself, so a copy never depends on a thread being started or scheduled. */
 #pragma once
 
 #include "common/base.h"
@@ -12,6 +12,7 @@ struct crew_job {
     char *host;
     size_t size;
     bool to_card;
+    bool is_known_valid; /* all of `host` can be read, so no piece need be checked */
 };
 
 /* Piece n of the job goes through slot n % RING_SLOTS. */

@@ -4,8 +4,11 @@
 #include "shim/core/driver.h"
 #include "shim/memory/huge_pages.h"
 
+#include <fcntl.h>
 #include <sched.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #define RING_SIZE ((size_t)RING_SLOTS * PIECE_SIZE)
 
@@ -98,14 +101,30 @@ static bool may_send(const struct transfer *transfer, size_t piece)
            !crew_has_failed();
 }
 
+/* Whether the range lies in one anonymous mapping that can be read. Linux tells that from 6.11 on.
+ * The crew's own check marks each page as used, which halves the speed of its first reading. */
+static bool is_readable_and_anonymous(const char *start, size_t size)
+{
+    enum { READABLE = 1 };
+    struct mapping_query { /* struct procmap_query of linux/fs.h */
+        uint64_t size, query_flags, address, start, end, flags, page_size, offset, inode, unused[4];
+    } query = {sizeof query, .address = (uintptr_t)start};
+    int maps = open("/proc/self/maps", O_RDONLY | O_CLOEXEC);
+    bool is_told = ioctl(maps, _IOWR('f', 17, struct mapping_query), &query) == 0;
+    close(maps);
+    return is_told && (query.flags & READABLE) && !query.inode && size <= query.end - query.address;
+}
+
 enum cause ring_transfer(struct transfer transfer, int helpers)
 {
     size_t count = (transfer.size + PIECE_SIZE - 1) / PIECE_SIZE;
     size_t sent = 0;    /* pieces that the driver has been given */
     size_t arrived = 0; /* those of them that it has finished */
     CUresult result = CUDA_SUCCESS;
-    crew_begin((struct crew_job){ring.memory, transfer.host, transfer.size, transfer.to_card},
-               helpers);
+    bool is_valid = transfer.to_card && is_readable_and_anonymous(transfer.host, transfer.size);
+    crew_begin(
+        (struct crew_job){ring.memory, transfer.host, transfer.size, transfer.to_card, is_valid},
+        helpers);
     while (arrived < count && result == CUDA_SUCCESS && !crew_has_failed()) {
         crew_allow(transfer.to_card ? MIN(count, arrived + RING_SLOTS) : arrived);
         if (sent < count && may_send(&transfer, sent)) {

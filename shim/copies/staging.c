@@ -112,7 +112,7 @@ static enum cause why_not(const struct transfer *transfer)
         return CAUSE_ODD_CARD_RANGE;
     if (driver_shares_host_memory(card))
         return CAUSE_SHARES_HOST_MEMORY;
-    if ((staging.seen_bytes += transfer->size) < BYTES_BEFORE_FIRST)
+    if (atomic_fetch_add(&staging.seen_bytes, transfer->size) + transfer->size < BYTES_BEFORE_FIRST)
         return CAUSE_FEW_BYTES;
     return helpers_now() ? CAUSE_NONE : CAUSE_NO_IDLE_PROCESSOR;
 }
@@ -167,8 +167,10 @@ static enum cause stage_in_turn(const struct call *call, CUstreamCaptureMode *mo
                                 CUresult *result)
 {
     struct transfer rest = call->transfer;
-    if ((staging.lasting_cause = ring_prepare()))
-        return staging.lasting_cause;
+    enum cause cause = ring_prepare();
+    staging.lasting_cause = cause;
+    if (cause)
+        return cause;
     driver.exchange_capture_mode(mode);
     *result = call->real(call->to, call->from, HEAD_SIZE, call->given_stream);
     driver.exchange_capture_mode(mode);

@@ -56,16 +56,19 @@ int list_add(struct image_list *list, const struct image *image)
     return (int)list->count++;
 }
 
-#define EACH_NAME(name, entry)                                                           \
-    for (const char *name = (entry)->names; name < (entry)->names + (entry)->names_size; \
-         name += strlen(name) + 1)
+/* Returns the entry's first name for NULL, and otherwise the one after; or NULL at the end. */
+static const char *next_name(const struct listed_image *entry, const char *name)
+{
+    name = name ? name + strlen(name) + 1 : entry->names;
+    return name < entry->names + entry->names_size ? name : NULL;
+}
 
 void list_add_name(struct listed_image *entry, const char *name)
 {
     size_t size = strlen(name) + 1;
-    EACH_NAME(known, entry)
-    if (strcmp(known, name) == 0)
-        return;
+    for (const char *known = NULL; (known = next_name(entry, known));)
+        if (strcmp(known, name) == 0)
+            return;
     if (size > NAMES_SIZE - entry->names_size || strchr(name, '\n'))
         return;
     memcpy(entry->names + entry->names_size, name, size);
@@ -74,8 +77,8 @@ void list_add_name(struct listed_image *entry, const char *name)
 
 void list_add_names(struct listed_image *entry, const struct listed_image *from)
 {
-    EACH_NAME(name, from)
-    list_add_name(entry, name);
+    for (const char *name = NULL; (name = next_name(from, name));)
+        list_add_name(entry, name);
 }
 
 /* The line is "AGE CALL OFFSET DIGEST FILE". Returns the new entry, or NULL. */
@@ -134,8 +137,8 @@ static size_t format(const struct image_list *list, char *text)
         const struct image *image = &entry->image;
         end += snprintf(end, sizeof *entry, "%u %d %" PRIx64 " %" PRIx64 " %s\n", entry->age,
                         (int)image->call, image->offset, image->digest, image->file);
-        EACH_NAME(name, entry)
-        end = stpcpy(stpcpy(stpcpy(end, " "), name), "\n");
+        for (const char *name = NULL; (name = next_name(entry, name));)
+            end = stpcpy(stpcpy(stpcpy(end, " "), name), "\n");
     }
     return (size_t)(end - text);
 }

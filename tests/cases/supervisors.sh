@@ -15,6 +15,7 @@ await_family() {
 start_family() { # WAY
     prepare
     ./family "$1" >>heard &
+    # shellcheck disable=SC2034 # the tests use it
     launch=$!
     await_family
 }

@@ -106,6 +106,8 @@ def check(build, python, row):
 
 def check_all(build, python, rows):
     failed, used = [], set()
+    # Matplotlib's first import makes its cache of fonts, which no template may do.
+    subprocess.run([python, "-c", "import matplotlib.font_manager"], capture_output=True)
     with ThreadPoolExecutor(max(2, os.cpu_count() // 2)) as pool:
         for row, (failure, excuses, told) in zip(rows, pool.map(lambda row: check(build, python, row), rows)):
             print(f"{'FAIL' if failure else 'ok'}: {row}\n{told}{failure}", end="", flush=True)

@@ -198,8 +198,10 @@ static void step(void)
 /* The driver's own memcpy gets SIGSEGV on the calling thread, whose handler mends the page. */
 static void mend(int number)
 {
+    /* NOLINTBEGIN(bugprone-signal-handler): each is one system call */
     (void)!write(STDOUT_FILENO, gettid() == getpid() && number ? "main " : "other ", 5);
     mprotect(sides->host, SIZE, PROT_READ | PROT_WRITE);
+    /* NOLINTEND(bugprone-signal-handler) */
 }
 
 static void copy_with_bad_page(bool to_card)

@@ -32,11 +32,12 @@ struct strike {
 struct series {
     struct request request; /* of its latest launch */
     bool exists;
-    bool only_ran;   /* no launch has asked yet: MESSAGE_RAN has told of the program's first run */
-    int64_t seen_at; /* when a launch last came, or a run ended */
+    bool only_ran; /* no launch has asked yet: MESSAGE_RAN has told of the program's first run */
+    bool follows_pause;  /* its latest launch came after a pause, with no run under way */
+    bool has_given_up;   /* its standbys keep dying, so nothing more is forked for it */
+    int64_t seen_at;     /* when a launch last came, or a run ended */
     uint64_t seen_turn;  /* the pool's `turn` at its last launch, which orders the series by age */
     int repeats;         /* launches in a row that a standby could have waited for */
-    bool follows_pause;  /* its latest launch came after a pause, with no run under way */
     int wanted;          /* how many standbys are to wait */
     int made;            /* standbys, in all */
     int used;            /* those of them that got a job */
@@ -50,14 +51,13 @@ struct series {
     card_set cards;
 
     /* Why the series has no template, or gets no standby; launches are told so. While it is set,
-     * nothing is forked before `paused_until`, and nothing at all once the pool has given up. */
+     * nothing is forked before `paused_until`. */
     enum cause trouble;
     char detail[DETAIL_SIZE]; /* what its template or a standby last gave with a cause */
+    int setbacks;             /* pauses since a launch was last served; each doubles the next */
+    int refusals;             /* jobs in a row that standbys have refused */
+    int failures;             /* standbys or templates in a row that have died */
     int64_t paused_until;
-    bool has_given_up;
-    int setbacks; /* pauses since a launch was last served; each doubles the next */
-    int refusals; /* jobs in a row that standbys have refused */
-    int failures; /* standbys or templates in a row that have died */
 
     /* For Python only. */
     bool is_branch; /* another template has forked its template, and not a launch */
