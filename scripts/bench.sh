@@ -191,13 +191,14 @@ python_jobs() {
 python_sweep() { # TIMER JOB [COUNT]. With a count, nothing is warmed first.
     local count=${3-$([[ $ARM == *max ]] && echo 24 || echo 8)}
     [[ $ARM != *max || -n ${3-} ]] || seq 8 | xargs -P4 -n1 python3 "$2.py" --seed >/dev/null
+    [ -n "${3-}" ] || pause
     timed "$1" "$count" xargs -P4 -n1 python3 "$2.py" --seed < <(seq "$count")
 }
 
 # Waits, as a person would, until no template imports.
 pause() {
     sleep 0.8
-    while [[ $ARM == shell && $(gpufast status --json) == *'"importing": true'* ]]; do sleep 0.8; done
+    while [[ $ARM =~ ^(shell|max)$ && $(gpufast status --json) == *'"importing": true'* ]]; do sleep 0.8; done
 }
 
 # One script starts the template. Each of the others runs once, after a pause.
@@ -254,7 +255,7 @@ for turn in 'first', 'second':
 python_pretrained() {
     local job=(python3 more/pretrained.py "$GPUFAST_PROFILES-model")
     repeat 4 0.5 "${job[@]}" >/dev/null 2>&1
-    repeat 3 0.8 timed "from_pretrained, a small model" 1 "${job[@]}" 2>/dev/null
+    for _ in 1 2 3; do pause && timed "from_pretrained, a small model" 1 "${job[@]}" 2>/dev/null; done
 }
 
 python_cores() {

@@ -52,8 +52,8 @@ def may_act_at_death(kind: type, is_runs: bool) -> bool:
 
 def has_work_left(thing: Any) -> bool:
     kind = type(thing)
-    if kind is GENERATOR:
-        return thing.gi_frame is not None
+    if kind is GENERATOR:  # one that has not begun, as in a decorator that contextmanager has made, has no `finally`
+        return thing.gi_frame is not None and getattr(thing, "gi_suspended", thing.gi_frame.f_lasti >= 0)
     if issubclass(kind, REFERENCE):  # those of the libraries and of weak containers only tidy up
         module = str(getattr(thing.__callback__, "__module__", None) or "weakref").partition(".")[0]
         return module not in PLAIN

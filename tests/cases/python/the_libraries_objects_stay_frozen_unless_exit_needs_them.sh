@@ -12,7 +12,8 @@ END
 library "$SITE/libwitness.so" <<<'void collected(void) { puts("collected"); }'
 in_python_batch <<'END'
 warm_up job
-for harmless in "" "file = open('job.py')" "file = open('written', 'w'); file.close()" "done = (_ for _ in ()); list(done)"; do
+for harmless in "" "file = open('job.py')" "file = open('written', 'w'); file.close()" "done = (_ for _ in ()); list(done)" \
+    "not_begun = (_ for _ in ())"; do
     outcome job "$harmless" >/dev/null
     lacks out collected
 done
