@@ -27,8 +27,9 @@ WORKLOADS = {
     "torch": "PyTorch one-liner",
 }
 SWEEPS = {"1 0": "empty, in a loop", "4 0": "empty, -P4", "1 100": "100 ms, in a loop", "4 100": "100 ms, -P4"}
-CHARTED = [("sweeps", "1 100", "C jobs of 100 ms in a loop, a job"),
-           ("python-jobs", "mlp, -P4", "A PyTorch sweep under xargs -P4, a job")]
+CHARTED = [("python-tools", "Trainer, 8 steps", "transformers' Trainer, 8 steps"),
+           ("python-jobs", "mlp, -P4", "A PyTorch sweep under xargs -P4, a job"),
+           ("product", "one cuBLAS product", "A C program with one cuBLAS product")]
 KEPT = ["shim", "median", "speedup", "phases", "recorded_saving", "comparison"]
 Arm = dict[str, Any]
 Results = dict[str, Any]
@@ -73,11 +74,15 @@ def ms(seconds: float) -> str:
     return f"{seconds * 1000:.{1 if seconds < 0.02 else 0}f}"
 
 
+def measured(results: Results, names: list[str]) -> list[str]:
+    return [name for name in names if any(name in arms(results, workload) for workload in WORKLOADS)]
+
+
 def wall_table(results: Results) -> str:
     def cell(arm: Arm) -> str:
         return ms(arm["median"]) + (f" ({arm['speedup']['ratio']:.2f}x)" if arm["speedup"] else "")
 
-    columns = ["stock", "default", "fast", "max", "MPS", "MPS, one queue"]
+    columns = measured(results, ["stock", "default", "fast", "max", "MPS", "MPS, one queue"])
     return table(
         ["Workload", "Runs", *columns],
         (
@@ -117,7 +122,11 @@ def launch_table(results: Results) -> str:
 
 
 def line_table(results: Results) -> str:
-    return arm_table(results, ["python-line", "python-own"])
+    return arm_table(results, ["python-line"])
+
+
+def own_table(results: Results) -> str:
+    return arm_table(results, ["python-own"])
 
 
 def sweep_table(results: Results) -> str:
@@ -180,7 +189,7 @@ def estimate_table(results: Results) -> str:
         saved = stock["median"] - arm["median"]
         return f"{ms(arm['recorded_saving'])} / {ms(saved)} ({100 * arm['recorded_saving'] / saved - 100:+.0f}%)"
 
-    levels = ["default", "fast", "max"]
+    levels = measured(results, ["default", "fast", "max"])
     return table(
         ["Workload", *levels],
         (
@@ -239,7 +248,8 @@ def chart(results: Results) -> str:
                  if timer in each and not arm[0].isdigit()}  # another release's
         for label, time in times.items():
             width = 440 * time / max(times.values())
-            colour, prefix = ("#2a7f62", "gpufast, ") if label in ("default", "fast", "max") else ("#9aa0a6", "")
+            is_ours = label in ("default", "fast", "max", "shell")
+            colour, prefix = ("#2a7f62", "gpufast, ") if is_ours else ("#9aa0a6", "")
             parts.append(
                 f'<text x="132" y="{y + 12}" text-anchor="end">{prefix}{escape(label)}</text>'
                 f'<rect x="140" y="{y}" width="{width:.0f}" height="15" fill="{colour}"/>'
@@ -256,7 +266,7 @@ def chart(results: Results) -> str:
 
 TABLES = [
     wall_table, sweep_table, phase_table, pinned_table, cost_table, estimate_table, wait_table, memory_table,
-    simulated_table, paused_table, copies_table, launch_table, line_table, suite_table,
+    simulated_table, paused_table, copies_table, launch_table, line_table, own_table, suite_table,
     python_table, new_python_table, more_python_table,
 ]
 

@@ -15,7 +15,7 @@
 #include <unistd.h>
 
 static const struct choice CHOICES[] = {
-    {'q', "quiet", NULL, "leave out the last line, of processes served and time saved"},
+    {'q', "quiet", NULL, "leave out the last line, which counts the GPU processes and the time saved"},
     {'S', "standby", "N", "at --level max, the most standbys on each card (default 6)"},
     {'I', "idle", "TIME", "at --level max, how long standbys wait (default 30s; in a shell 5m)"},
     {0},
@@ -82,7 +82,7 @@ static int await(pid_t child, const sigset_t *signals)
 
 static void print_totals(const struct program_tally *totals, bool advises)
 {
-    fprintf(stderr, "gpufast: %ld GPU process%s served%s", totals->runs,
+    fprintf(stderr, "gpufast: %ld GPU process%s ran%s", totals->runs,
             totals->runs == 1 ? "" : "es",
             totals->served ? text_of(", %ld of them in standbys", totals->served) : "");
     if (totals->runs)

@@ -7,8 +7,7 @@
 
 #include <cuda.h>
 
-/* Around each call of the program's that gives a stream work. `stream` is NULL if it is not known.
- */
+/* Around each of the program's calls that gives a stream work. `stream` is NULL if unknown. */
 void turn_enter_call(CUstream stream);
 void turn_leave_call(void);
 

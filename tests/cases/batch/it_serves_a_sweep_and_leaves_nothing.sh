@@ -9,5 +9,5 @@ run SIM_NODE="$PWD/node" SIM_INIT_MS=50 SIM_CONTEXT_MS=30 GPUFAST_LOG=1 setsid -
 counts out " = 1" 8
 is left ""
 test ! -e "$(<folder)"
-has err "gpufast: 8 GPU processes served; an estimated " "cards: applied" "keep: applied: a keeper was running"
+has err "gpufast: 8 GPU processes ran; an estimated " "cards: applied" "keep: applied: a keeper was running"
 counts err "a helper took all" 8
