@@ -122,7 +122,8 @@ def check_all(build, python, rows):
 
 def check_without_renewals(build, python, rows):
     failed = []
-    for row, line in ((row, line) for row in rows for line in re.findall(r"(?m)^excuse: .* -> \w+", ROWS[row])):
+    renewal = r"(?m)^excuse: .* -> (?!dateutil_year)\w+"  # that one shows only after a New Year
+    for row, line in ((row, line) for row in rows for line in re.findall(renewal, ROWS[row])):
         with tempfile.TemporaryDirectory() as copy:
             for name in "gpufast", "gpufast-helper":
                 shutil.copy(f"{build}/{name}", copy)
