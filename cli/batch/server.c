@@ -288,8 +288,9 @@ static void carry_out(struct pool_action action)
     case ACTION_OFFER:
         message_send(
             caller->socket,
-            &(struct message){MESSAGE_OFFER,
-                              .offer = {standby->pid, server.pool.series[action.series].facts.id}},
+            &(struct message){
+                MESSAGE_OFFER,
+                .offer = {standby->pid, server.pool.series[action.series].facts.id, action.cause}},
             -1);
         message_send(standby->socket, &(struct message){.kind = MESSAGE_LAUNCH}, caller->socket);
         hang_up(caller);

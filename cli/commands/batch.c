@@ -15,7 +15,8 @@
 #include <unistd.h>
 
 static const struct choice CHOICES[] = {
-    {'q', "quiet", NULL, "leave out the last line, which counts the GPU processes and the time saved"},
+    {'q', "quiet", NULL,
+     "leave out the last line, which counts the GPU processes and the time saved"},
     {'S', "standby", "N", "at --level max, the most standbys on each card (default 6)"},
     {'I', "idle", "TIME", "at --level max, how long standbys wait (default 30s; in a shell 5m)"},
     {0},
@@ -82,15 +83,14 @@ static int await(pid_t child, const sigset_t *signals)
 
 static void print_totals(const struct program_tally *totals, bool advises)
 {
-    fprintf(stderr, "gpufast: %ld GPU process%s ran%s", totals->runs,
-            totals->runs == 1 ? "" : "es",
-            totals->served ? text_of(", %ld of them in standbys", totals->served) : "");
+    fprintf(stderr, "gpufast: %ld GPU process%s ran%s", totals->runs, totals->runs == 1 ? "" : "es",
+            totals->served ? text_of(", %ld of them served by standbys", totals->served) : "");
     if (totals->runs)
         fprintf(stderr, "; an estimated %s of their time saved",
                 duration_text(totals->seconds_saved));
     const struct miss *miss = commonest_miss(totals);
     if (miss && 2 * totals->served < totals->runs)
-        fprintf(stderr, "; most got no standby, %ld because %s", miss->count,
+        fprintf(stderr, "; most were not served, %ld because %s", miss->count,
                 terminal_text(miss_text(miss)));
     if (advises && totals->seconds_in_queues >= 0.1)
         fprintf(stderr, "; --level max would save about %s more by fewer queues alone",

@@ -53,7 +53,7 @@ static void print_node(const struct node *node, const json_t *diagnosis)
     json_object_foreach(json_at(diagnosis, "settings"), name, setting)
     {
         const char *value = text_at(setting, "value", "none");
-        printf("  %-18s%s%s\n", name, *value ? value : "unset",
+        printf("  %-20s%s%s\n", name, *value ? value : "unset",
                true_at(setting, "default") ? "" : styled(CYAN, " (set)"));
     }
 }

@@ -45,7 +45,8 @@ static struct start_plan profile_plan(const char *file, const struct settings *s
                                       enum level level)
 {
     struct profile profile;
-    bool is_learned = setting_is_given(settings, "GPUFAST_QUEUES") /* else as in gpufast batch */
+    /* Outside a batch or shell, `max` is shown as gpufast batch would run it. */
+    bool is_learned = setting_is_given(settings, "GPUFAST_QUEUES") || batch_pid()
                           ? settings->queues == QUEUES_LEARNED
                           : level == LEVEL_MAX;
     bool known = file && profile_read(file, &profile, NULL);

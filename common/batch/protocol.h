@@ -73,7 +73,7 @@ struct holdings {
     X(JOB)       /* launch to standby: a struct job in place of a message, with the descriptors */ \
     X(STARTED)   /* standby to launch, with a socket to the waiter; and to server */ \
     X(PROXY)     /* launch to standby: it is a proxy; for Python, with the probation's memory */ \
-    X(COMMIT)    /* run to proxy: its probation is over; the answer is the socket's end */ \
+    X(COMMIT)    /* run to proxy: its probation is over; the proxy prints what is held, then closes */ \
     /* A template. */ \
     X(TEMPLATE)  /* to server: `template_pid`, which is new after each import */ \
     X(READY)     /* to server: `ready`; it can fork */ \
@@ -117,6 +117,7 @@ struct message {
         struct {
             int standby_pid;
             int template_id;
+            enum cause why_no_better; /* why it is not from a template with more modules */
         } offer;
         int template_pid;
         struct {
@@ -127,8 +128,9 @@ struct message {
             int parent_id;
             int id;
         } branch;
-        /* If the addressee is gone, a template gets its message back, and a run's goes to the first
-         * template for its request. */
+        /* The addressee may have exited. The server then returns a template's message to it, so
+         * that it forgets that branch, and gives a run's to the template that the others were
+         * forked from. */
         struct {
             int addressee_id;
             struct request request;

@@ -96,6 +96,8 @@ static bool hand_over(void)
         state = launch_step(state, event);
         if (event == HEARD_OFFER && state == LAUNCH_OFFERING) {
             python->last_template = asking.heard.offer.template_id;
+            if (!launch.job.missed.cause)
+                launch.job.missed.cause = asking.heard.offer.why_no_better;
             announcement = served_announce(standby = asking.heard.offer.standby_pid);
             if (!send_job(standby)) {
                 asking.miss = reason_of(CAUSE_DIFFERS, "confinement");

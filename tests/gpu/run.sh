@@ -329,7 +329,7 @@ test_draws() {
     has_torch_and_cupy || return
     local draws column
     draws=$(seq 58 | GPUFAST_KEEP='' "$build/gpufast" batch --level max -- xargs -P4 -n1 python3 "$here/draws.py" 2>log)
-    grep -E "58 GPU processes ran, 5. of them in standbys" log
+    grep -E "58 GPU processes ran, 5. of them served by standbys" log
     verdict $? "fifty unseeded runs are served: $(<log)"
     for column in {1..7}; do
         [ "$(cut -d' ' -f"$column" <<<"$draws" | sort -u | wc -l)" = 58 ]

@@ -18,8 +18,7 @@ enum {
 
 enum template_state { NO_TEMPLATE, TEMPLATE_STARTING, TEMPLATE_READY, TEMPLATE_ENDING };
 
-/* The launch of this script has taken its job back from a Python template, `count` times in a row.
- */
+/* This script's launches have taken their job back from a template `count` times in a row. */
 struct strike {
     uint64_t script;
     int launch; /* the process ID of the last of those launches */
@@ -37,7 +36,8 @@ struct series {
     bool has_given_up;   /* its standbys keep dying, so nothing more is forked for it */
     int64_t seen_at;     /* when a launch last came, or a run ended */
     uint64_t seen_turn;  /* the pool's `turn` at its last launch, which orders the series by age */
-    int repeats;         /* launches in a row that a standby could have waited for */
+    int repeats;         /* launches in a row with fewer other programs between them than a card has
+                            standbys */
     int wanted;          /* how many standbys are to wait */
     int made;            /* standbys, in all */
     int used;            /* those of them that got a job */
@@ -87,7 +87,7 @@ struct standby {
     int64_t since;
     card_set cards; /* whose budgets it counts against */
     bool has_context;
-    int64_t copied_bytes;    /* of its template's */
+    int64_t copied_bytes;    /* the pages of its template that it may copy */
     struct start_wish start; /* for Python */
 };
 
@@ -105,7 +105,7 @@ struct waiting_launch {
 struct pool_card {
     uint64_t id;  /* 0: the place is free */
     int budget;   /* how many standbys may wait on it */
-    bool yielded; /* a program has run out of its memory, so no standby may be there */
+    bool yielded; /* a program has found this card full, so no standby may be there */
 };
 
 struct pool_action {
@@ -159,10 +159,12 @@ void pool_launch_gone(struct pool *pool, int launch);
 void pool_program_ran(struct pool *pool, uint64_t program);
 void pool_python_ran(struct pool *pool, const struct request *request);
 
-/* Each returns a series, or -1: that of a Python template; that of the first template for such a
- * launch; and a new one, for a template that another has forked. */
+/* Returns the series of the Python template with that ID, or -1. */
 int python_series_with_id(const struct pool *pool, int id);
+/* Returns the series of the template that a launch of this interpreter has forked, and from which
+ * its other templates descend, or -1. */
 int python_first_series(const struct pool *pool, const struct request *request);
+/* Returns a new series for a template that another has forked, or -1 if there is no room. */
 int pool_template_branched(struct pool *pool, int parent_id, int id);
 
 void pool_template_described(struct pool *pool, int index, struct template_facts facts);

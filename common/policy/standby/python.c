@@ -78,13 +78,27 @@ static void hear_verdict(struct pool *pool, const struct python_request *request
     }
 }
 
-static bool may_serve(const struct pool *pool, struct series *series, const struct request *request)
+static bool fits(const struct pool *pool, struct series *series, const struct request *request)
 {
     const struct python_request *python = &request->python;
     return is_kin(series, request) && series->template_state == TEMPLATE_READY &&
            !why_none_can_start(pool, series) && !(series->facts.needs & ~python->libraries) &&
-           ((series->facts.has & python->libraries) || python->start.driver == DRIVER_WANTED) &&
-           count_strikes(series, python) < MOST_STRIKES;
+           ((series->facts.has & python->libraries) || python->start.driver == DRIVER_WANTED);
+}
+
+static bool may_serve(const struct pool *pool, struct series *series, const struct request *request)
+{
+    return fits(pool, series, request) && count_strikes(series, &request->python) < MOST_STRIKES;
+}
+
+enum cause python_why_no_better(struct pool *pool, const struct waiting_launch *launch)
+{
+    int modules = launch->series < 0 ? 0 : pool->series[launch->series].facts.needed_modules;
+    for (struct series *series = pool->series; series < pool->series + MAX_SERIES; series++)
+        if (fits(pool, series, &launch->request) && !may_serve(pool, series, &launch->request) &&
+            series->facts.needed_modules > modules)
+            return CAUSE_TAKEN_BACK_BEFORE;
+    return CAUSE_NONE;
 }
 
 /* The template with more modules saves more. Among equals, prefer the one that has failed this
@@ -280,7 +294,8 @@ static void miss(struct pool *pool, int index)
         action.cause = trouble                                               ? trouble
                        : series->trouble && (forks || !has_template(series)) ? series->trouble
                        : launch->series >= 0                                 ? CAUSE_NOT_READY
-                                                                             : CAUSE_NO_TEMPLATE;
+                       : python_why_no_better(pool, launch) ? CAUSE_TAKEN_BACK_BEFORE
+                                                            : CAUSE_NO_TEMPLATE;
         action.detail = miss_detail(series, action.cause, EQUAL_COUNT);
         if (forks) {
             series->trouble = CAUSE_NONE;

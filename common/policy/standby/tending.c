@@ -309,7 +309,8 @@ bool offer_parked(struct pool *pool, int index)
         series->spares_from =
             pool->now + (series->follows_pause ? AFTER_PAUSE_MS : HEAD_START_MS) * MS;
     launch->exists = false;
-    act(pool, (struct pool_action){ACTION_OFFER, index, launch->series, .standby = standby});
+    act(pool, (struct pool_action){ACTION_OFFER, index, launch->series, .standby = standby,
+                                   .cause = python_why_no_better(pool, launch)});
     return true;
 }
 

@@ -59,6 +59,9 @@ const char *miss_detail(const struct series *series, enum cause cause, int attri
 
 /* python.c has the rest. */
 void python_launch_asks(struct pool *pool, int launch, const struct request *request);
+/* Returns a cause if a template with more modules than the launch's would fit it, but has had to
+ * give this script's job back. */
+enum cause python_why_no_better(struct pool *pool, const struct waiting_launch *launch);
 void python_answer(struct pool *pool, int index, int ahead);
 bool python_is_importing(const struct pool *pool, const struct series *series);
 

@@ -1,12 +1,12 @@
 /* Decides who gets a signal that the proxy or one of its witnesses has had.
  *
- *   Who has had it           It was sent to                  The waiter sends it to
- *   the proxy alone          the launch's process ID         the run
- *   and the group witness    the launch's group              nobody, since the run has had it too
- *   and both witnesses       the launch's tree               the run and its descendants
- *   the witnesses alone      the launch's children           the run's descendants
- *   the proxy and the waiter all with the job's name or user nobody
- *   the waiter alone         the oldest with the job's name  the run
+ *   Who has had it           | It was sent to                  | The waiter sends it to
+ *   the proxy alone          | the launch's process ID         | the run
+ *   and the group witness    | the launch's group              | nobody: the run has had it too
+ *   and both witnesses       | the launch's tree               | the run and its descendants
+ *   the witnesses alone      | the launch's children           | the run's descendants
+ *   the proxy and the waiter | the job's name or user (pkill)  | nobody: the run has had it too
+ *   the waiter alone         | the oldest so named (pkill -o)  | the run
  *
  * A process cannot join a group of another session. So a run may lead a group of its own, which its
  * parent knows nothing of, and that group then gets what is sent to the launch's. */
@@ -252,7 +252,8 @@ static void pass_on_waiters_signals(void)
     for (int number = 1; number < NSIG; number++)
         if (relay.signals[number].awaits_proxy && !has_just_reached_waiter(number)) {
             relay.signals[number].awaits_proxy = false;
-            /* The proxy has not had one that stops, if SIGCONT has come before it could read it. */
+            /* SIGCONT discards a pending stop signal, so the proxy may have got this one and never
+             * read it. Passing it on now would stop a run that has been continued. */
             if (number != SIGTSTP && number != SIGTTIN && number != SIGTTOU)
                 signal_run((struct signal_report){.number = number});
         }

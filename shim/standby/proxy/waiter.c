@@ -120,7 +120,8 @@ static void hear_of_run(void)
 
 static void *wait_for_run(void *unused);
 
-/* PR_SET_PDEATHSIG fires when the parent thread ends, so another thread carries on. */
+/* The launch's parent has died, so the run must get its PR_SET_PDEATHSIG signal. The kernel sends
+ * that when the parent thread exits, so this thread exits and a new one does the waiter's work. */
 static void imitate_parents_death(void)
 {
     if (thread_start(&(pthread_t){0}, wait_for_run, NULL))
@@ -155,7 +156,8 @@ static void hear_server(void)
 {
     if (atomic_compare_exchange_strong(waiter.proxy, &(int){0}, ENDED_FOR_SERVER))
         leave();
-    /* It may be stopped, between its claim and a launch that has given up. */
+    /* The standby has accepted a job, so it is not ours to kill. But its launch may have given up
+     * because the standby is stopped, and only a running one can notice that and exit. */
     if (!waiter.heard_proxy)
         kill(waiter.run, SIGCONT);
     waiter.server = -1;

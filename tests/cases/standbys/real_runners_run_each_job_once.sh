@@ -7,5 +7,5 @@ for runner in "seq 24 | xargs -P4 -n1 ./job" "seq 24 | HOME=. parallel --will-ci
     rm -f "done"
     in_batch <<<"$runner"
     equal "$(sort -n "done" | xargs)" "$(seq 24 | xargs)"
-    has log "of them in standbys"
+    has log "of them served by standbys"
 done
