@@ -25,15 +25,19 @@ FORK_SAFE_THREAD = b"jemalloc_bg_thd\n"
 FIRST_FILTERS = filters.current()[:]
 
 
-def take_surroundings(surroundings: Surroundings) -> None:
+def take_surroundings(surroundings: Surroundings) -> list[int]:
+    """Returns the master ends of its pseudo-terminals. isatty() fails on a terminal once that end is closed."""
     entries, folder, terminals, processors = surroundings
     variables.put_all(variables.table_of(entries))
     os.chdir(folder)
     os.sched_setaffinity(0, processors)
+    masters: list[int] = []
     for number, is_terminal in enumerate(terminals):
         ends = os.openpty() if is_terminal else (host.new_file(),)
         os.dup2(ends[-1], number)
         os.close(ends[-1])
+        masters += ends[:-1]
+    return masters
 
 
 def count_threads() -> int:
@@ -97,14 +101,14 @@ class Trial:
     def run(self, steps: list[Step]) -> list[Part]:
         """Imports the steps in turn, as their run did. Returns the new parts, with everything hidden again."""
         own_variables, processors = variables.table_of(host.variables()), os.sched_getaffinity(0)
-        low = set(os.listdir("/proc/self/fd"))
+        masters: list[int] = []
         thresholds = gc.get_threshold()
         gc.set_threshold(0)  # imports make little garbage, and collections take a good part of their time
         self.recorder.spies.install(FIRST_FILTERS)
         self.shelf.places.take_writes(True)
         for module, surroundings in [*((name, steps[0][1]) for name in SPIED_MODULES), *steps]:
             if module not in sys.modules:
-                take_surroundings(surroundings)
+                masters += take_surroundings(surroundings)
                 self.run_step(module)
             if module in SPIED_MODULES:
                 self.recorder.spies.install_in(module)
@@ -121,8 +125,8 @@ class Trial:
         null = os.open("/dev/null", os.O_RDWR)
         for number in range(3):
             os.dup2(null, number)
-        for number in {*map(int, set(os.listdir("/proc/self/fd")) - low), null}:
-            os.closerange(number, number + 1)
+        for number in (*masters, null):
+            os.close(number)
         gc.set_threshold(*thresholds)
         return self.recorder.made
 
