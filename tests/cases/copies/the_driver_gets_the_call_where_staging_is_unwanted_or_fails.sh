@@ -11,3 +11,5 @@ left_to_driver "shares the host's memory" GPUFAST_COPIES=on SIM_FLIPPED=18
 left_to_driver "copies: skipped" GPUFAST_COPIES=on SIM_FAULT=cuEventRecord:999
 same GPUFAST_LOG=1 GPUFAST_COPIES=on ./copies 4 2
 has err "copies: applied"
+shimmed GPUFAST_LOG=1 GPUFAST_COPIES=on static set:0 launch
+lacks err "copies: "

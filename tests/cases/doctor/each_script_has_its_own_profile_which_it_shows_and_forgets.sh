@@ -10,6 +10,6 @@ equal "$(find gpufast -name '*.profile' | wc -l)" 3
 run gpufast doctor --queues learned one.py
 counts out "Profile of " 1
 has out "queues          yes: 2 of 8"
-SHELL=sh gpufast shell -q -- -c 'gpufast doctor one.py' >out
+SHELL=/bin/sh gpufast shell -q -- -c 'gpufast doctor one.py' >out
 has out "queues          no: GPUFAST_QUEUES=all"
 equal "$(gpufast doctor --forget one.py && gpufast doctor --forget)" $'forgot 1 profile\nforgot 2 profiles'

@@ -8,3 +8,5 @@ in_python_batch <<<'warm_up job; as_stock job'
 echo 'import gc; del gc.freeze' >"$SITE/sitecustomize.py"
 script <<<'import heavy; print("done")'
 job_imports_itself "an error of gpufast's"
+echo 'import os; del os.lstat' >"$SITE/sitecustomize.py"
+in_python_batch <<<'warm_up job; taken_back AttributeError job'
