@@ -34,11 +34,12 @@ LEFT_OUT = re.compile("^(aarch64|install|mpi|ab|scenarios|timed)/|^alone/(?!.*(s
 ALONE = {path.stem for path in Path("tests/cases/alone").glob("*.sh")}
 BOUNDS = {" < ": " <= ", " <= ": " < ", " > ": " >= ", " >= ": " > ", " == ": " != ", " != ": " == "}
 LESSER = re.compile(r"(\S+) [<>] (\S+) \? \1 : \2")  # with <= it gives the same
+# A probe makes a file whose name is that of cached bytecode. The guard would take any other for an effect.
 PROBE_HEADER = """#include <errno.h>
 #include <stdio.h>
 #include <sys/stat.h>
-#define PROBE(n) ({ static char done, path[32]; int saved = errno; \\
-    if (!done++) sprintf(path, "/tmp/hits/%d", n), mkdir(path, 0777); done = 1; errno = saved; })
+#define PROBE(n) ({ static char done, path[40]; int saved = errno; \\
+    if (!done++) sprintf(path, "/tmp/__pycache__/%d.pyc", n), mkdir(path, 0777); done = 1; errno = saved; })
 """
 WORKERS = 2 * (os.cpu_count() or 1)
 # For each sandbox. All of them together may take half of the machine's memory.
@@ -122,9 +123,9 @@ class Tree:
         hits.mkdir(parents=True, exist_ok=True)
         test_process = subprocess.Popen(
             ["timeout", str(seconds), "bwrap", "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "--size",
-             str(MOST_BYTES // 4), "--tmpfs", "/tmp", "--bind", hits, "/tmp/hits", "--unshare-pid", "--as-pid-1",
-             "--die-with-parent", "--new-session", "--unshare-user", "--cap-add", "ALL", "bash", "-c",
-             'build/run-tests build "$0"; exit $?', test],
+             str(MOST_BYTES // 4), "--tmpfs", "/tmp", "--bind", hits, "/tmp/__pycache__", "--unshare-pid",
+             "--as-pid-1", "--die-with-parent", "--new-session", "--unshare-user", "--cap-add", "ALL",
+             "bash", "-c", 'build/run-tests build "$0"; exit $?', test],
             cwd=self.folder, start_new_session=True,
             stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
         Thread(target=watch, args=[test_process], daemon=True).start()
@@ -177,7 +178,8 @@ def watch(test: "subprocess.Popen[bytes]") -> None:
 
 
 def probe(fault: Fault, number: int) -> str:
-    in_python = f"__import__('os').close(__import__('os').open('/tmp/hits/{number}', 65))"
+    posix = "__import__('posix')"
+    in_python = f"{posix}.close({posix}.open('/tmp/__pycache__/{number}.pyc', 65))"
     return fault.probed.replace("PROBE", f"PROBE({number})" if fault.path.suffix == ".c" else in_python)
 
 
@@ -203,7 +205,8 @@ def main() -> None:
     for_each(lambda test: times.update({test: tree.time_of(test)}), tests)
     print("left out, since they fail without a fault:", *(test for test in tests if not times[test]), flush=True)
     reaching = [{test: seconds for test, seconds in times.items()
-                 if seconds and (tree.folder / "hits" / test / str(number)).exists()} for number in range(len(chosen))]
+                 if seconds and (tree.folder / "hits" / test / f"{number}.pyc").exists()}
+                for number in range(len(chosen))]
 
     caught = planted = 0
     for number in options.only or range(len(chosen)):
