@@ -92,7 +92,18 @@ static long change_mask(const long *arguments, uint64_t *mask)
     return 0;
 }
 
-/* Whether the call asks about our handler, or would let a handler run with SIGSYS blocked. */
+/* LLVM's OpenMP asks for the handler of SIGSYS as it starts. It gets the program's, not ours. */
+static bool answer_about_sigsys(const struct system_call *call)
+{
+    const long *given = call->arguments;
+    bool asks = call->number == SYS_rt_sigaction && (int)given[0] == SIGSYS && !given[1] &&
+                given[2] && given[3] == sizeof(uint64_t);
+    if (asks)
+        *(struct kernel_action *)given[2] = dispatch.programs_action;
+    return asks;
+}
+
+/* Whether the call would replace our handler, or let a handler run with SIGSYS blocked. */
 static bool concerns_sigsys(const struct system_call *call)
 {
     const struct kernel_action *action = (const struct kernel_action *)call->arguments[1];
@@ -113,6 +124,10 @@ static void on_sigsys(int number, siginfo_t *info, void *context)
     struct system_call call = {
         info->si_syscall, .arguments = {registers[REG_RDI], registers[REG_RSI], registers[REG_RDX],
                                         registers[REG_R10], registers[REG_R8], registers[REG_R9]}};
+    if (stub && answer_about_sigsys(&call)) {
+        registers[REG_RAX] = 0;
+        return;
+    }
     if (!stub || concerns_sigsys(&call))
         call.number = NO_SYSTEM_CALL;
     if (call.number == SYS_rt_sigprocmask) {

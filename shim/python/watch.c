@@ -40,6 +40,7 @@ static struct {
     struct sigaction actions[NSIG]; /* as they were before the import */
     size_t object_count;            /* that watch_find_keeper_of_arguments has seen */
     bool searches_arguments;
+    int (*shm_open)(const char *, int, mode_t);
 } watch;
 
 bool watch_pause(void)
@@ -197,6 +198,16 @@ static int watch_exit_function(void (*function)(void))
     return cpython.Py_AtExit(function);
 }
 
+/* LLVM's OpenMP makes a file named by its process ID as it starts, so that a second copy of it in
+ * the process can abort. A template, or a run that is taken back, would leave that file behind. So
+ * it gets one without a name. */
+static int open_shared_memory(const char *name, int flags, mode_t mode)
+{
+    if ((flags & O_CREAT) && starts_with(name, "/__KMP_REGISTERED_LIB_"))
+        return (int)syscall(SYS_memfd_create, "openmp", 1 /* MFD_CLOEXEC */);
+    return watch.shm_open(name, flags, mode);
+}
+
 static void swap(const struct slot *slot, integer_function *real, integer_function watcher)
 {
     if (*real && (watch.is_on || *slot->address == (void *)watcher))
@@ -214,6 +225,9 @@ static void swap_slot(const struct slot *slot)
     WATCHED(SWAP)
     if (strcmp(slot->name, "Py_AtExit") == 0)
         slot_write(slot, (void *)watch_exit_function);
+    if (watch.is_on && strcmp(slot->name, "shm_open") == 0 &&
+        (watch.shm_open = symbols_named("shm_open").first))
+        slot_write(slot, (void *)open_shared_memory);
     if (strcmp(slot->name + strspn(slot->name, "_"), "environ") == 0)
         note(READ_ENVIRON, slot->object->path);
 }

@@ -300,6 +300,8 @@ class Recorder:
                 self.use_excuse(module, "terminal")
             else:
                 self.probe("whether a stream is a terminal", terminal_probe(int(text)))
+        elif (kind, text) == (b"l", b"/dev/shm") and "shared-memory" in excuses_of(self.stack[-1][0]):
+            pass  # LLVM's OpenMP opens it only to see that it exists
         elif kind == b"l" and fsdecode(text) not in sys.path:  # search.py compares those
             part.files += host.describe_file(text, True)
         elif kind == b"h":

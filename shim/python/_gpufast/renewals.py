@@ -167,6 +167,12 @@ def torch_generator(native: Any) -> None:
     native.default_generator.seed()
 
 
+def torch_threads(native: Any) -> None:
+    """Starts LLVM's OpenMP with PyTorch's number of threads. It forgets that number in a fork, and would otherwise
+    start at its first use, by the variables that are set then."""
+    native.init_num_threads()
+
+
 def dynamo_debug_directory(config: Any) -> None:
     config._config["debug_dir_root"].default = config.default_debug_dir_root()
 
