@@ -29,6 +29,7 @@ static struct {
     py codes; /* these two lists: what has been called since heap_take_calls */
     py natives;
     const void **recent;
+    size_t head_size;
 } heap;
 
 static size_t scatter(const void *address, size_t size)
@@ -142,9 +143,10 @@ static int see_call(py unused, void *frame, int event, py callee)
         add_once(heap.codes, code, code);
         cpython.Py_DecRef(code);
     } else if (event == TRACE_C_CALL && !watch_is_paused()) {
-        const void *function = cpython.PyCFunction_GetFunction(callee);
-        if (function)
-            add_once(heap.natives, callee, function);
+        /* Its PyMethodDef, which follows the head, tells it from others. Its C function does not,
+         * since pybind11 has one for all. */
+        if (cpython.PyCFunction_GetFunction(callee))
+            add_once(heap.natives, callee, *(void **)((char *)callee + heap.head_size));
         else
             cpython.PyErr_Clear();
     }
@@ -160,8 +162,9 @@ py heap_take_calls(void)
     return calls;
 }
 
-void heap_trace(bool on)
+void heap_trace(bool on, size_t head_size)
 {
+    heap.head_size = head_size;
     if (!heap.recent && (heap.recent = calloc(RECENT_CALLS, sizeof *heap.recent)))
         heap_take_calls();
     cpython.PyEval_SetProfile(on && heap.recent ? see_call : NULL, NULL);

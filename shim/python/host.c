@@ -270,8 +270,9 @@ FUNCTION(forget)
 FUNCTION(trace)
 {
     int on = 0;
-    TAKE("p", &on);
-    heap_trace(on);
+    ssize_t head_size = 0;
+    TAKE("pn", &on, &head_size);
+    heap_trace(on, (size_t)head_size);
     return NONE;
 }
 

@@ -96,7 +96,8 @@ bool heap_track(py container, enum container_kind kind);
 py heap_changed(bool thorough);
 void heap_forget(void);
 
-void heap_trace(bool on);
+/* `head_size` is sizeof(PyObject), which is larger in a free-threaded build. */
+void heap_trace(bool on, size_t head_size);
 py heap_take_calls(void);
 
 /* files.c: what an import has found at a path, in a form that can be checked again quickly. */

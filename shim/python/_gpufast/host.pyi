@@ -30,7 +30,7 @@ def changed(thorough: bool, /) -> list[int]: ...  # since the last call; `thorou
 def forget() -> None: ...  # the tracked containers
 
 # The guard of a template's imports.
-def trace(on: bool, /) -> None: ...
+def trace(on: bool, head_size: int, /) -> None: ...
 def take_calls() -> tuple[list[CodeType], list[Any]]: ...  # the code that has run, and the built-in functions
 def describe_file(path: bytes, is_listed: bool, /) -> bytes: ...  # a record for changed_file
 def changed_file(records: bytes, /) -> bytes | None: ...  # the first path that differs from its record

@@ -56,11 +56,12 @@ class Part:
         self.patches_seen = 0  # bit n is set if the patches of segment n were in force when its import ended
         self.subclasses: list[tuple[type, type]] = []  # an older part's class, and one of its own
         self.natives: list[str] = []  # its extension modules
+        self.stateful_call = ""  # a native function that it has called, and that the table does not list as stateless
         self.is_standard = False
         self.is_firm = False  # it cannot be imported a second time in one process, as with native code
         self.renewals: list[tuple[str, Callable[[], object]]] = []  # among its actions, with their modules
-        # The PyTorch operators that it has defined, with what removes them; see renewals.operator_libraries.
-        self.operators: list[tuple[set[str], Callable[[], object]]] = []
+        # What it has registered in PyTorch's native code; see renewals.registrations.
+        self.registrations: list[tuple[set[str], Callable[[], object]]] = []
         self.is_visible = True
         self.why_dropped = ""
 

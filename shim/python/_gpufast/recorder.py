@@ -15,8 +15,8 @@ from .places import HEAP_TYPE, NAMESPACE, Absent, is_cache, of_class
 from .shelf import Obstacle
 from .spies import Spies
 from .streams import ORIGINALS, keep_stream, require_stream, terminal_probe
-from .table import (EXCUSES, REPEATABLE, REPEATABLE_BELOW, SCANNERS, SELF_CONTAINED, SHARED_BY_NATIVES, covers,
-                    excuses_of)
+from .table import (EXCUSES, REPEATABLE, REPEATABLE_BELOW, SCANNERS, SELF_CONTAINED, SHARED_BY_NATIVES, STATELESS,
+                    covers, excuses_of)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -38,6 +38,7 @@ STANDARD = tuple({f"{prefix}/{sys.platlibdir}/python{sys.version_info[0]}"
                   for prefix in (sys.base_prefix, sys.base_exec_prefix)})
 IPYTHON_NAMES = {"__IPYTHON__", "get_ipython"}  # the built-ins that the act "ipython" looks for
 LONGEST_NAME = 64
+BUILT_IN = {None, "_gpufast.host", *sys.builtin_module_names}  # a method of a built-in type has None for its module
 
 
 def is_standard(path: str) -> bool:
@@ -72,6 +73,18 @@ def names_in(code: CodeType) -> set[str]:
     folder, _, file = code.co_filename.rpartition("/")
     names.add(folder.rpartition("/")[2] if file == "__init__.py" else file.removesuffix(".py"))
     return names
+
+
+def stateful_call(natives: list[Any]) -> str:
+    """Returns the name of a library's function among these that may keep something of a call, such as a registration
+    that a second call would fail on. Returns "" if there is none."""
+    for native in [each for each in natives if each.__module__ not in BUILT_IN]:
+        module = str(getattr(native.__module__, "__name__", native.__module__))  # psutil's hold the module itself
+        name = f"{module}.{native.__name__}"
+        package = sys.modules.get(module.partition(".")[0])
+        if not (package and is_standard(file_of(package))) and not covers(STATELESS, name):
+            return name
+    return ""
 
 
 def is_patch(place: Place, key: object, old: object, new: object, part: Part) -> bool:
@@ -256,6 +269,7 @@ class Recorder:
                 part.names |= names
                 if "modules" in names and "sys" in names and not is_standard(code.co_filename):
                     self.note_tests_of_modules(code)
+        part.stateful_call = part.stateful_call or stateful_call(natives)
         if not CLOCKS.isdisjoint(map(id, natives)):
             self.act("clock")
         if not any(about == renewals.TORCH_STATE for about, _, _ in segment.probes) and renewals.makes_tensors(natives):
@@ -391,8 +405,11 @@ class Recorder:
         part.is_firm = not part.is_standard and (
             (bool(host.library_of(part.name)) and not may_repeat)
             or not all(map(self.can_stay_loaded, part.natives)))
+        if part.stateful_call and not part.is_firm and not part.is_standard:
+            host.log(f"{part.name} cannot be imported twice, since it calls {part.stateful_call}".encode())
+            part.is_firm = True
         written = [write for segment in part.segments for write in segment.writes]
-        part.operators = renewals.operator_libraries(written)
+        part.registrations = renewals.registrations(written)
         older = len(self.shelf.places.all)
         self.shelf.places.adopt(part.modules, written, part.package,
                                 lambda holder, key, name: keep_stream(self.segment, holder, key, name))

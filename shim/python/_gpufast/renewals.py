@@ -71,10 +71,10 @@ def renew_older_modules() -> None:
             renew(sys.modules[name])
 
 
-def operator_libraries(writes: Iterable[Any]) -> list[tuple[set[str], Callable[[], object]]]:
-    """Finds each torch.library.Library that an import has made, by the weakref.finalize that it leaves. Returns the
-    names of its operators, and a function that takes them out of PyTorch's dispatcher. That is needed before anyone
-    defines them again, because the dispatcher refuses an operator that it has."""
+def registrations(writes: list[Any]) -> list[tuple[set[str], Callable[[], object]]]:
+    """Finds what an import has registered in PyTorch's native code, which refuses to get it a second time: each
+    torch.library.Library, by the weakref.finalize that it leaves, and each opaque type. Returns for each the names of
+    its operators, and a function that takes it out."""
     torch: Any = sys.modules.get("torch")  # it may be hidden by the time that they are removed
 
     def remover(operators: set[str], native: Any) -> Callable[[], object]:
@@ -84,9 +84,13 @@ def operator_libraries(writes: Iterable[Any]) -> list[tuple[set[str], Callable[[
                 vars(getattr(torch.ops, space)).pop(name, None)  # this cached object points into freed memory
         return remove
 
+    def unregister(name: str) -> Callable[[], object]:
+        return lambda: torch._C._unregister_opaque_type(name)
+
     return [(new.args[3], remover(new.args[3], new.args[5])) for place, _, _, new in writes
             if place.name == "_registry" and getattr(getattr(new, "func", None), "__name__", "") == "_del_library"
-            and hasattr(new.args[5], "reset")]
+            and hasattr(new.args[5], "reset")] + [
+        (set(), unregister(key)) for place, key, _, _ in writes if place.name == "_OPAQUE_TYPES_BY_NAME"]
 
 
 def register(function: Callable[..., object], /, *given: object, **named: object) -> None:
@@ -175,6 +179,14 @@ def torch_threads(native: Any) -> None:
 
 def dynamo_debug_directory(config: Any) -> None:
     config._config["debug_dir_root"].default = config.default_debug_dir_root()
+
+
+def inductor_directory(config: Any) -> None:
+    """CUTLASS's directory may be given as a relative path, and that for Intel's cards is "" by default."""
+    given = os.environ.get("TORCHINDUCTOR_CUTLASS_DIR")
+    for name, entry in config._config.items():
+        if name.endswith("xpu.cutlass_dir" if given is None else ".cutlass_dir"):
+            entry.default = os.path.realpath(given or "")
 
 
 def sympy_generators(random: Any) -> None:

@@ -34,6 +34,7 @@ FOR_CARDS = rows_with("card")
 REPEATABLE = rows_with("repeatable")
 REPEATABLE_BELOW = rows_with("repeatable-below")
 SELF_CONTAINED = column("self-contained")
+STATELESS = column("stateless") | SELF_CONTAINED
 PLAIN = column("plain")
 IDLE = column("idle")
 UNREAD = column("unread")

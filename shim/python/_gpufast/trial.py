@@ -142,7 +142,7 @@ class Trial:
         recorder.outside.needs.clear()
         code = compile("__import__(module)", "<string>", "exec")
         failure = ""
-        host.trace(True)
+        host.trace(True, object.__basicsize__)
         host.watch(self.verdict, os.fsencode(sys.pycache_prefix or ""))
         try:
             exec(code, {"__name__": "__main__", "__builtins__": sys.modules["builtins"], "module": module})
@@ -153,7 +153,7 @@ class Trial:
         except BaseException as error:
             failure = f"raises {error!r:.100}"
         host.unwatch()
-        host.trace(False)
+        host.trace(False, object.__basicsize__)
         host.excuse(module, 0)
         recorder.collect()
         # Frozen garbage is never finalised, and a dropped class would stay in __subclasses__().
