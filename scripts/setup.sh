@@ -69,6 +69,10 @@ if wants libraries && ! cmp -s tests/libraries/requirements.txt "$tools/librarie
     "$tools/libraries/bin/pip" install -q --no-deps -r tests/libraries/requirements.txt
     cp tests/libraries/requirements.txt "$tools/libraries"
 fi
+if wants libraries && [ ! -d "$tools/conda-torch" ]; then
+    micromamba create -q -y -p "$tools/conda-torch" -c conda-forge python=3.12 pytorch-cpu=2.13.0 torchvision=0.28.0 \
+        numpy=2.5.4 mkl=2026.1.0 llvm-openmp=23.1.3 sympy=1.14.0 gmpy2=2.3.2 optree=0.20.0
+fi
 if wants lint && [ ! -d "$tools/actionlint" ]; then
     micromamba create -q -y -p "$tools/actionlint" -c conda-forge actionlint
 fi

@@ -42,12 +42,16 @@ compile_commands.json: FORCE
 	bear --output $@ -- $(MAKE) -B all $(BUILD)/run-tests $(FIXTURES)
 
 LIBRARIES_PYTHON := build/tools/libraries/bin/python
+# conda-forge's later PyTorch, with MKL as a library of its own, LLVM's OpenMP, gmpy2 and optree.
+CONDA_PYTHON := build/tools/conda-torch/bin/python
 libraries: all
 	scripts/setup.sh libraries
 
 check-libraries: libraries
 	tests/libraries/check.py $(BUILD) $(LIBRARIES_PYTHON) $(ROWS)
 	$(if $(ROWS),,tests/libraries/tools.sh $(BUILD) $(LIBRARIES_PYTHON))
+	$(if $(ROWS),,tests/libraries/check.py $(BUILD) $(CONDA_PYTHON) numpy torch torchvision)
+	$(if $(ROWS),,MKL_NUM_THREADS=1 tests/libraries/check.py $(BUILD) $(CONDA_PYTHON) torch)
 
 check-renewals: libraries
 	tests/libraries/check.py --without-renewals $(BUILD) $(LIBRARIES_PYTHON) $(ROWS)

@@ -4,8 +4,8 @@
 PYTHON has the real libraries. Each row's script runs in a batch of its own, in each scenario of rows/scenario.py.
 With all rows, and if all are installed, each excuse in the table must have been needed: since an act without an
 excuse leaves the library to the run, the row's test would fail without it. Those whose reason begins "in other
-versions" are left to the GPU suite and to the test each_version_of_python_is_served. --without-renewals takes each
-renewal out of a copy of the shim in turn, and expects its row to fail.
+versions" are left to conda-forge's PyTorch, the GPU suite and each_version_of_python_is_served. --without-renewals
+takes each other renewal out of a copy of the shim in turn, and expects its row to fail.
 """
 
 import difflib
@@ -122,7 +122,7 @@ def check_all(build, python, rows):
 
 def check_without_renewals(build, python, rows):
     failed = []
-    renewal = r"(?m)^excuse: .* -> (?!dateutil_year)\w+"  # that one shows only after a New Year
+    renewal = r"(?m)^excuse: .* -> (?!dateutil_year)\w+(?=: (?!in other versions))"  # that one needs a New Year
     for row, line in ((row, line) for row in rows for line in re.findall(renewal, ROWS[row])):
         with tempfile.TemporaryDirectory() as copy:
             for name in "gpufast", "gpufast-helper":

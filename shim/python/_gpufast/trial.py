@@ -71,6 +71,7 @@ def process_state() -> dict[str, object]:
     """Returns state that an import must leave as it was, and that the guard cannot see. Each key describes a change."""
     return {"leaves a descriptor open": os.listdir("/proc/self/fd"),
             "changes the collector's settings": (gc.get_threshold(), gc.isenabled()),
+            "binds its thread to a processor": os.sched_getaffinity(0),  # as OpenMP does under OMP_PROC_BIND
             "sets a tracer": sys.gettrace(),
             "replaces a standard stream": [id(getattr(sys, name)) for name in STREAM_NAMES]}
 
