@@ -99,7 +99,7 @@ def check(build, python, row):
                                ",".join(["numpy", *named]), "--", sys.executable, __file__, "--in-batch", python, row],
                               cwd=folder, env=variables, capture_output=True, text=True)
         log = Path(folder, "log").read_text()
-    refusals = "".join(re.findall(r"(?m)^.*(?:refused|error).*\n", log))
+    refusals = "".join(re.findall(r"(?m)^.*(?:refused|error|imported twice).*\n", log))
     used = set(re.findall(r"an excuse is used: (.*)", log))
     return done.stderr + refusals if done.returncode else "", used, done.stdout
 

@@ -60,8 +60,8 @@ class Part:
         self.is_standard = False
         self.is_firm = False  # it cannot be imported a second time in one process, as with native code
         self.renewals: list[tuple[str, Callable[[], object]]] = []  # among its actions, with their modules
-        # What it has registered in PyTorch's native code; see renewals.registrations.
-        self.registrations: list[tuple[set[str], Callable[[], object]]] = []
+        # The PyTorch operators that it has defined, with what removes them; see renewals.operator_libraries.
+        self.operators: list[tuple[set[str], Callable[[], object]]] = []
         self.is_visible = True
         self.why_dropped = ""
 

@@ -301,6 +301,7 @@ class Recorder:
             if word in excuses_of(module):
                 self.use_excuse(module, word)
             else:
+                host.log(f"{module} asks for {questions[word][0]}, so a run must have the same".encode())
                 self.probe(*questions[word])
 
     def digest_note(self, kind: bytes, text: bytes) -> None:
@@ -405,11 +406,13 @@ class Recorder:
         part.is_firm = not part.is_standard and (
             (bool(host.library_of(part.name)) and not may_repeat)
             or not all(map(self.can_stay_loaded, part.natives)))
+        written = [write for segment in part.segments for write in segment.writes]
+        part.operators = renewals.operator_libraries(written)
+        if "_dispatch_library" in part.names and not part.operators:  # an old PyTorch's cannot be undone
+            part.stateful_call = "torch._C._dispatch_library"
         if part.stateful_call and not part.is_firm and not part.is_standard:
             host.log(f"{part.name} cannot be imported twice, since it calls {part.stateful_call}".encode())
             part.is_firm = True
-        written = [write for segment in part.segments for write in segment.writes]
-        part.registrations = renewals.registrations(written)
         older = len(self.shelf.places.all)
         self.shelf.places.adopt(part.modules, written, part.package,
                                 lambda holder, key, name: keep_stream(self.segment, holder, key, name))

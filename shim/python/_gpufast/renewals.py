@@ -71,10 +71,10 @@ def renew_older_modules() -> None:
             renew(sys.modules[name])
 
 
-def registrations(writes: list[Any]) -> list[tuple[set[str], Callable[[], object]]]:
-    """Finds what an import has registered in PyTorch's native code, which refuses to get it a second time: each
-    torch.library.Library, by the weakref.finalize that it leaves, and each opaque type. Returns for each the names of
-    its operators, and a function that takes it out."""
+def operator_libraries(writes: Iterable[Any]) -> list[tuple[set[str], Callable[[], object]]]:
+    """Finds each torch.library.Library that an import has made, by the weakref.finalize that it leaves. Returns the
+    names of its operators, and a function that takes them out of PyTorch's dispatcher. That is needed before anyone
+    defines them again, because the dispatcher refuses an operator that it has."""
     torch: Any = sys.modules.get("torch")  # it may be hidden by the time that they are removed
 
     def remover(operators: set[str], native: Any) -> Callable[[], object]:
@@ -84,13 +84,9 @@ def registrations(writes: list[Any]) -> list[tuple[set[str], Callable[[], object
                 vars(getattr(torch.ops, space)).pop(name, None)  # this cached object points into freed memory
         return remove
 
-    def unregister(name: str) -> Callable[[], object]:
-        return lambda: torch._C._unregister_opaque_type(name)
-
-    return [(new.args[3], remover(new.args[3], new.args[5])) for place, _, _, new in writes
-            if place.name == "_registry" and getattr(getattr(new, "func", None), "__name__", "") == "_del_library"
-            and hasattr(new.args[5], "reset")] + [
-        (set(), unregister(key)) for place, key, _, _ in writes if place.name == "_OPAQUE_TYPES_BY_NAME"]
+    libraries = [new.weakref() for place, _, _, new in writes
+                 if place.name == "_registry" and getattr(getattr(new, "func", None), "__name__", "") == "_del_library"]
+    return [(each._op_defs, remover(each._op_defs, each.m)) for each in libraries if each and hasattr(each.m, "reset")]
 
 
 def register(function: Callable[..., object], /, *given: object, **named: object) -> None:

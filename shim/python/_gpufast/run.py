@@ -132,7 +132,7 @@ class Run:
         defined, and would refuse the same names to the script. So such a part is dropped, with its operators."""
         for part in self.shelf.parts if kind != "IMPL" else ():
             if not part.is_visible and not part.why_dropped and any(
-                    name.startswith(f"{namespace}::") for names, _ in part.registrations for name in names):
+                    name.startswith(f"{namespace}::") for names, _ in part.operators for name in names):
                 self.avoid(Obstacle(part, f"the run defines operators in {namespace}"))
 
     def put_back(self, name: str) -> None:

@@ -259,7 +259,7 @@ class Shelf:
     def drop(self, parts: Iterable[Part], why: str) -> None:
         for part in (part for part in parts if not part.why_dropped):
             part.why_dropped = why
-            for _, remove in part.registrations:
+            for _, remove in part.operators:
                 remove()
             self.kept.update({name: part.modules[name] for name in part.natives if not part.is_standard})
 

@@ -20,7 +20,7 @@ else:
     ModuleType = type(sys)
 
 # The standard modules in which functions are replaced. Each trial imports them first, so that it can do that.
-SPIED_MODULES = ("warnings", "logging", "tempfile")
+SPIED_MODULES = ("warnings", "logging", "tempfile", "inspect")
 ARGUMENT_USES = """__getitem__ __setitem__ __delitem__ __iter__ __reversed__ __len__ __eq__ __ne__ __add__ __radd__
     __iadd__ __contains__ __repr__ append clear copy count extend index insert pop remove""".split()
 
@@ -147,7 +147,18 @@ class Spies:
 
     def install_in(self, module: str) -> None:
         if module != "warnings":
-            (self.install_in_logging if module == "logging" else self.install_in_tempfile)(sys.modules[module])
+            getattr(self, f"install_in_{module}")(sys.modules[module])
+
+    def install_in_inspect(self, inspect: Any) -> None:
+        """inspect.getmodule makes every module's __file__ absolute. Some modules, such as torch.ops, have a made-up
+        relative one, and the working directory would count as an input of whichever import calls that first."""
+        absolute = inspect.getabsfile
+
+        def unguarded(thing: object, *rest: object, **named: object) -> tuple[object] | None:
+            path = getattr(thing, "__file__", None) if issubclass(type(thing), ModuleType) else None
+            return (absolute(thing, *rest, **named),) if type(path) is str and not path.startswith("/") else None
+
+        self.wrap(inspect, "getabsfile", unguarded)
 
     def install_in_logging(self, logging: Any) -> None:
         """Notes each question to a logger as an input. The answer depends on how the script has set logging up."""

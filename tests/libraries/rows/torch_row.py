@@ -1,11 +1,7 @@
-import importlib.util
-
 from scenario import begin, end, midway, own, seed, show
 
 begin()
 import torch
-if importlib.util.find_spec("optree"):  # this cannot be imported twice, and "again" is about what can
-    import torch.utils._cxx_pytree
 midway(torch, "manual_seed")
 import torch._dynamo
 import torch.distributed._composable
