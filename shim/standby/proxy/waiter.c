@@ -112,6 +112,7 @@ static void hear_of_run(void)
         waitid(P_PID, (id_t)waiter.run, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || !info.si_pid)
         return;
     waiter.has_ended = true;
+    waiter.is_stopped = false; /* waitid reports no continuing for a run that has ended */
     int status = info.si_code == CLD_EXITED ? W_EXITCODE(info.si_status, 0) : info.si_status;
     if (!note_send(waiter.pair[0],
                    (struct note){NOTE_ENDED, .end = {status, relay_end_run(status)}}))

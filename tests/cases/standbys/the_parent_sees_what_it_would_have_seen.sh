@@ -20,7 +20,10 @@ for target in proxy run; do
     kill -CONT ${!target} && until_true both_are S
     sleep 0.2 && both_are S
     kill -STOP $proxy && until_true both_are T && kill -CONT $proxy
-    kill $proxy
+    kill $proxy && until_true eval '! kill -0 $proxy'
+    start
+    kill -STOP ${!target} && until_true both_are T
+    kill -KILL $run && until_true eval '! kill -0 $proxy' # it was never continued
 done
 mkfifo pipe && start pipe && cat pipe && started && kill $proxy # the reader sees the end before the run's
 S
