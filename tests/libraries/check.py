@@ -113,7 +113,7 @@ def check_all(build, python, rows):
             print(f"{'FAIL' if failure else 'ok'}: {row}\n{told}{failure}", end="", flush=True)
             failed += [row] * bool(failure)
             used |= excuses
-    excuses = set(re.findall(r"(?m)^excuse: ([^ ]+ [\w-]+)(?: ->|: (?!in other versions))", TABLE))
+    excuses = set(re.findall(r"(?m)^excuse: ([^ ]+ [\w-]+)(?: -> \w+)?: (?!in other versions)", TABLE))
     for excuse in sorted(excuses - used) if len(rows) == len(ROWS) else ():
         print(f"FAIL: no row needs the excuse {excuse}")
         failed.append(excuse)
