@@ -254,7 +254,7 @@ for turn in 'first', 'second':
 
 python_pretrained() {
     local job=(python3 more/pretrained.py "$GPUFAST_PROFILES-model")
-    repeat 4 0.5 "${job[@]}" >/dev/null 2>&1
+    repeat "$([ "$ARM" = stock ] && echo 1 || echo 4)" 0.5 "${job[@]}" >/dev/null 2>&1
     for _ in 1 2 3; do pause && timed "from_pretrained, a small model" 1 "${job[@]}" 2>/dev/null; done
 }
 
@@ -303,7 +303,7 @@ gpu_python_jobs() { in_python_arms python_jobs stock max "baseline max" "MPS, on
 gpu_python_whole() { in_python_arms python_whole stock max; }
 gpu_python_line() { in_python_arms python_line stock shell "baseline max"; }
 gpu_python_own() { in_python_arms python_own max "baseline max"; }
-gpu_python_pretrained() { in_python_arms python_pretrained max "baseline max"; }
+gpu_python_pretrained() { in_python_arms python_pretrained stock max "baseline max"; }
 gpu_python_cores() { in_python_arms python_cores stock max "baseline max"; }
 gpu_python_unserved() { in_python_arms python_unserved max; }
 gpu_python_jax() { in_python_arms python_jax stock max; }
