@@ -20,17 +20,17 @@ for at in range(1 << 19, 128 << 20, 2 << 20):
 END
 script <<<'import library, zlib; print(zlib.crc32(library.buffer))'
 in_python_batch <<'END'
-# Rounded, since a page that the kernel moves or swaps can be counted wrongly. The smallest copy is half a MiB.
-own_mib() {
+own_kib() {
     for pid in $(pgrep -s 0 gpufast-standby); do
-        awk '/^Private_Dirty/ { own = int(($2 + 512) / 1024) } /^VmFlags.* rr/ { print own }' "/proc/$pid/smaps"
+        awk '/^Private_Dirty/ { own = $2 } /^VmFlags.* rr/ { print own }' "/proc/$pid/smaps"
     done | sort -n | tail -n 1
 }
-has_copied() { [ "$(own_mib)" = 64 ]; }
+# A page that the kernel is moving may count as private for a moment. One that was copied stays so.
+owns() { [ "$(own_kib)" = "$1" ]; }
 warm_up job
 until_true has_parked && sleep 0.3
-equal "$(own_mib)" 0
+until_true owns 0
 echo "0.00 0.00 0.00 1/6000 1" >loadavg
-until_true has_copied
+until_true owns 65536
 served_as_stock job
 END
