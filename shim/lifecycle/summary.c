@@ -75,11 +75,11 @@ void summary_print(const struct timing *timing, struct savings saved)
     if (saved.estimated_ns >= 1000000)
         log_summary("in all: saved about %.0f ms, of which %.0f are an estimate",
                     to_ms(saved.measured_ns + saved.estimated_ns), to_ms(saved.estimated_ns));
-    /* The cards' times overlap, so only the longest is certain to have been in the way. */
+    /* The cards' times overlap, so only the longest counts. */
     double waited_ms = to_ms(timing->waited_first_ns + timing->waited_ns);
     double saved_ms = to_ms(longest_ns) - waited_ms;
     if (saved_ms >= 1)
-        log_summary("start: saved at least %.0f ms; the program waited %.1f ms for contexts",
+        log_summary("start: saved about %.0f ms; the program waited %.1f ms for contexts",
                     saved_ms, waited_ms);
     else if (outcome_of(MECHANISM_DEFER).applied)
         log_summary("start: nothing saved: the program had no host work to overlap, and waited "
