@@ -62,7 +62,7 @@ timers() { # WORKLOAD ROUNDS ARM=VARIABLES... -- COMMAND...
 }
 
 gpu_minimal() {
-    ab minimal "fast max mps mps1" -r "$runs" --breakdown 2 --prepare "sleep 0.25" -- minimal
+    ab minimal "fast max mps mps1" -r "$runs" --breakdown "$runs" --prepare "sleep 0.25" -- minimal
     ab first fast -r "$runs" --first-run -- minimal
     ab reset fast -r 3 -- busy 0 reset
 }
