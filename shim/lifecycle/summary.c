@@ -79,8 +79,8 @@ void summary_print(const struct timing *timing, struct savings saved)
     double waited_ms = to_ms(timing->waited_first_ns + timing->waited_ns);
     double saved_ms = to_ms(longest_ns) - waited_ms;
     if (saved_ms >= 1)
-        log_summary("start: saved about %.0f ms; the program waited %.1f ms for contexts",
-                    saved_ms, waited_ms);
+        log_summary("start: saved about %.0f ms; the program waited %.1f ms for contexts", saved_ms,
+                    waited_ms);
     else if (outcome_of(MECHANISM_DEFER).applied)
         log_summary("start: nothing saved: the program had no host work to overlap, and waited "
                     "%.1f ms for contexts",
